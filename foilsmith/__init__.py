@@ -1,0 +1,1 @@
+"""Foilsmith turns course material into multiple-choice questions with checked distractors."""

@@ -1,0 +1,3 @@
+from foilsmith.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Question types, job specs, protocols, text handling and settings."""

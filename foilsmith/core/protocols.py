@@ -1,0 +1,80 @@
+"""What the methods need of a model: batches of strings in, plain values out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict
+
+Vectors = NDArray[np.float32]
+MASK = "<mask>"
+
+
+class ModelNames(BaseModel):
+    """A Hugging Face name or a local folder for each role."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    entailer: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
+    multilingual_entailer: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+    writer: str = "google/flan-t5-base"
+    filler: str = "FacebookAI/roberta-base"
+    continuer: str = "HuggingFaceTB/SmolLM2-135M"
+
+
+class Verdict(NamedTuple):
+    entailment: float
+    neutral: float
+    contradiction: float
+
+
+class Embedder(Protocol):
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        """One unit vector a text."""
+
+
+class Entailer(Protocol):
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
+        """One verdict for each (premise, hypothesis)."""
+
+
+class Prompt(NamedTuple):
+    text: str
+    opening: str = ""  # words that the reply must start with
+
+
+class Writer(Protocol):
+    def write(self, prompts: Sequence[Prompt], replies: int, max_tokens: int) -> list[list[str]]:
+        """The likeliest replies to each instruction, best first."""
+
+
+class Filler(Protocol):
+    def fill(self, texts: Sequence[str], top: int) -> list[dict[str, float]]:
+        """The likeliest whole words for the one `MASK` in each text, with their probabilities."""
+
+
+class Likelihood(NamedTuple):
+    total: float  # natural logarithm
+    tokens: int
+
+
+class Continuer(Protocol):
+    def extend(self, texts: Sequence[str], max_tokens: int) -> list[str]:
+        """What would follow each text."""
+
+    def score(self, texts: Sequence[str]) -> list[Likelihood]:
+        """How likely each text is."""
+
+
+@dataclass(frozen=True)
+class Models:
+    names: ModelNames
+    embedder: Embedder
+    entailer: Entailer
+    multilingual_entailer: Entailer
+    writer: Writer
+    filler: Filler
+    continuer: Continuer

@@ -1,0 +1,78 @@
+"""A question, and what can be said against one."""
+
+from enum import StrEnum
+
+from pydantic import BaseModel, ConfigDict
+
+BLANK = "____"
+
+
+class Kind(StrEnum):
+    CLOZE = "cloze"
+    QUESTION = "question"
+    TRUE_STATEMENT = "true-statement"
+    FALSE_STATEMENT = "false-statement"
+    TITLE = "title"
+
+
+GENERATED_KINDS = (Kind.CLOZE, Kind.QUESTION, Kind.FALSE_STATEMENT, Kind.TRUE_STATEMENT)
+STATEMENT_KINDS = (Kind.FALSE_STATEMENT, Kind.TRUE_STATEMENT)
+
+
+class _Value(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Evidence(_Value):
+    text: str  # one span of the source, word for word
+    source: str = ""
+    location: str = ""
+
+
+class Provenance(_Value):
+    method: str
+    model: str = ""
+    seed: int | None = None
+
+
+class Flag(_Value):
+    """One fault. `option` is the offending option's text, if the fault lies in one."""
+
+    rule: str
+    option: str | None = None
+    message: str
+
+
+class Question(_Value):
+    id: str = ""
+    stem: str
+    answer: str
+    distractors: tuple[str, ...] = ()
+    kind: Kind | None = None
+    passage: str | None = None
+    language: str | None = None
+    answer_index: int | None = None
+    evidence: Evidence | None = None
+    feedback: str | None = None
+    option_feedback: dict[str, str] = {}  # by the option's text
+    topic: str | None = None
+    tags: tuple[str, ...] = ()
+    spares: tuple[str, ...] = ()  # further distractors that passed the gate
+    shuffle: bool = True  # false when the options' order carries meaning
+    provenance: Provenance | None = None
+
+    @property
+    def options(self) -> list[str]:
+        """The options as a student sees them; the key is first until it has been given a place."""
+        options = list(self.distractors)
+        options.insert(self.answer_index or 0, self.answer)
+        return options
+
+
+class Rejection(_Value):
+    """A draft, or one of its candidate distractors, that the gate turned down."""
+
+    kind: Kind
+    stem: str
+    answer: str
+    flag: Flag

@@ -1,0 +1,33 @@
+"""Identities of questions that need no model."""
+
+import hashlib
+import json
+import re
+import unicodedata
+
+from foilsmith.core.questions import Question
+
+_ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def answer_key(answer: str) -> str:
+    """An index key that reworded repeats share: the answer without case, article or final stop."""
+    return _ARTICLE.sub("", _tidy(answer).casefold()).rstrip(".")[:200]
+
+
+def fingerprint(question: Question) -> str:
+    """Equal for the same question with its options in any order.
+
+    Letter case counts in options, where it can be the whole point (`Aa` and `AA`, `Co` and `CO`).
+    """
+    parts = [
+        _tidy(question.passage or "").casefold(),
+        _tidy(question.stem).casefold(),
+        _tidy(question.answer),
+        sorted(_tidy(option) for option in question.distractors),
+    ]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]

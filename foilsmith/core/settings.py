@@ -1,0 +1,40 @@
+"""Settings. They come from the environment alone, so only whoever runs the service can choose models."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+from pydantic import Field, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from foilsmith.core.protocols import ModelNames
+
+
+class Settings(BaseSettings):
+    """Each field is read from `FOILSMITH_<FIELD>`, and a model from `FOILSMITH_MODELS__<ROLE>`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="FOILSMITH_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
+    )
+
+    home: Path = Field(default_factory=lambda: user_data_path("foilsmith", appauthor=False))
+    # Empty means a SQLite file in `home`. These may hold passwords.
+    database_url: str = Field(default="", repr=False)
+    broker_url: str = Field(default="", repr=False)
+    cache_dir: Path | None = None
+    models: ModelNames = ModelNames()
+
+    # Long, because a model call that holds the GIL starves the heartbeat.
+    lease_seconds: float = Field(default=90, gt=0)
+    sweep_seconds: float = Field(default=2, gt=0)
+    max_crashes: int = Field(default=3, ge=1)
+    max_errors: int = Field(default=2, ge=1)
+
+    @field_validator("home", "cache_dir")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser().absolute()
+
+    @property
+    def model_cache(self) -> Path:
+        """Where converted models are kept."""
+        return self.cache_dir or self.home / "models"
