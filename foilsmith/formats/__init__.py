@@ -1,0 +1,1 @@
+"""Documents in; question files in and out."""

@@ -1,0 +1,136 @@
+"""PowerPoint: bullets, tables, SmartArt and speaker notes, each citing its slide."""
+
+import io
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import pptx
+from pptx.enum.shapes import PP_PLACEHOLDER
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import qn
+from pptx.shapes.group import GroupShape
+
+from foilsmith.formats.documents.apparatus import Role, role_of
+from foilsmith.formats.documents.headings import looks_like_heading
+from foilsmith.formats.documents.office import checked_package
+from foilsmith.formats.documents.parts import (
+    Heading,
+    Part,
+    Passage,
+    Reading,
+    Run,
+    Script,
+    ends_sentence,
+    numbered_places,
+    passage_of,
+    row_of,
+    text_of,
+)
+
+_FURNITURE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.SLIDE_NUMBER)
+_SMART_ART = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}relIds"
+_ON = ("1", "true")
+
+
+def read(name: str, data: bytes) -> Reading:
+    parts: list[Part] = []
+    hidden, textless = [], []
+    with checked_package(name, data, "PPTX"):
+        slides = list(pptx.Presentation(io.BytesIO(data)).slides)
+        footers = _typed_footers(slides)
+        for number, slide in enumerate(slides, 1):
+            if slide.element.get("show") in ("0", "false"):
+                hidden.append(number)
+                continue
+            title, passages = _slide(slide, f"slide {number}", footers)
+            if title or passages:
+                parts += [Heading(1, title), *passages]
+            else:
+                textless.append(number)
+    warnings = [f"No text on {numbered_places('slide', textless)}."] if textless else []
+    if hidden:
+        warnings.append(f"Left out as hidden: {numbered_places('slide', hidden)}.")
+    return Reading(parts, paged=True, warnings=warnings)
+
+
+def _slide(slide: Any, place: str, footers: set[str]) -> tuple[str, list[Passage]]:
+    shapes = [shape for shape in _shapes(slide.shapes) if _text(shape) not in footers]
+    title = slide.shapes.title
+    if title is None:
+        title = next((shape for shape in [s for s in shapes if _text(s)][:1] if _is_typed_title(shape)), None)
+    passages: list[Passage] = []
+    for shape in (shape for shape in shapes if shape != title):
+        # A subtitle is the speaker and the date, unless it says something.
+        if _placeholder(shape) != PP_PLACEHOLDER.SUBTITLE or ends_sentence(_text(shape)):
+            passages += _passages(shape, place)
+    heading = "" if title is None else _text(title)
+    notes = slide.notes_slide.notes_placeholder if slide.has_notes_slide else None
+    if notes is not None and role_of(heading) is not Role.OPENING:
+        passages += _paragraphs(notes.element, f"{place}, notes", listed=False)
+    return heading, [passage for passage in passages if passage.text]
+
+
+def _shapes(shapes: Iterable[Any]) -> Iterator[Any]:
+    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+        if isinstance(shape, GroupShape):
+            yield from _shapes(shape.shapes)
+        elif _placeholder(shape) not in _FURNITURE:
+            yield shape
+
+
+def _placeholder(shape: Any) -> Any:
+    return shape.placeholder_format.type if shape.is_placeholder else None
+
+
+def _text(shape: Any) -> str:
+    return text_of(run for p in shape.element.iter(qn("a:p")) for run in (*_runs(p), Run(" ")))
+
+
+def _is_typed_title(shape: Any) -> bool:
+    return shape.has_text_frame and len(shape.text_frame.paragraphs) == 1 and looks_like_heading(_text(shape))
+
+
+def _typed_footers(slides: list[Any]) -> set[str]:
+    """Text boxes copied onto most of the slides."""
+    boxes = ({_text(shape) for shape in slide.shapes if not shape.is_placeholder} for slide in slides)
+    counts = Counter(text for texts in boxes for text in texts if text)
+    return {text for text, count in counts.items() if count >= max(3, len(slides) / 2)}
+
+
+def _passages(shape: Any, place: str) -> Iterator[Passage]:
+    if getattr(shape, "has_table", False):
+        for index, row in enumerate(shape.table.rows):
+            cells = [
+                [run for p in cell.text_frame.paragraphs for run in (*_runs(p._p), Run(" "))]
+                for cell in row.cells
+            ]
+            passage = row_of(cells, place)
+            # Every new table is marked as having a header row, whether or not it has one.
+            names_columns = all(len(text_of(cell).split()) <= 3 for cell in cells)
+            if not (index == 0 and shape.table.first_row and names_columns and len(shape.table.rows) > 1):
+                yield passage
+    elif (diagram := next(shape.element.iter(_SMART_ART), None)) is not None:
+        yield from _paragraphs(parse_xml(shape.part.related_part(diagram.get(qn("r:dm"))).blob), place)
+    else:
+        yield from _paragraphs(shape.element, place)
+
+
+def _paragraphs(element: Any, place: str, listed: bool = True) -> Iterator[Passage]:
+    for paragraph in element.iter(qn("a:p")):
+        passage = passage_of(list(_runs(paragraph)), place, listed)
+        if (numbering := next(paragraph.iter(qn("a:buAutoNum")), None)) is not None:
+            passage = replace(passage, label="a)" if numbering.get("type", "").startswith("alpha") else "1.")
+        yield passage
+
+
+def _runs(paragraph: Any) -> Iterator[Run]:
+    for child in paragraph:
+        if child.tag == qn("a:br"):
+            yield Run("\n")
+        elif child.tag == qn("a:r"):
+            look = next((dict(found.attrib) for found in child.iter(qn("a:rPr"))), {})
+            rise = float(look.get("baseline", "0").rstrip("%"))
+            script: Script = "sup" if rise > 0 else "sub" if rise < 0 else None
+            yield Run(child.findtext(qn("a:t")) or "", look.get("b") in _ON or look.get("i") in _ON, script)

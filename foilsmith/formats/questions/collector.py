@@ -1,0 +1,139 @@
+"""What all readers share: every entry of a file ends as a question, a skip or an error."""
+
+from collections.abc import Callable, Sequence
+from pathlib import PurePath
+from typing import Any, NamedTuple
+
+from foilsmith.core.errors import InputError
+from foilsmith.core.questions import Question
+from foilsmith.formats import limits
+from foilsmith.formats.decoding import decode
+from foilsmith.formats.questions.results import Problem, ReadResult
+from foilsmith.formats.questions.tidying import map_text, printable
+
+Losses = list[str]  # the parts left out of a question that is kept
+
+
+class Unsupported(Exception):
+    """A sound question of a type that a bank cannot hold."""
+
+
+class Malformed(Exception):
+    """A question with a fault in it."""
+
+
+class Choice(NamedTuple):
+    text: str
+    credit: float  # 1 for full marks
+    feedback: str = ""
+
+
+class Collector:
+    def __init__(self, name: str, format: str) -> None:
+        self.name = name
+        self.result = ReadResult(format)
+        self._id_prefix = PurePath(name).name.partition(".")[0] or "question"
+        self._entries = self._characters = 0
+
+    def text(self, data: bytes) -> str:
+        limits.check_file_size(self.name, len(data), limits.MAX_QUESTION_TEXT)
+        text = decode(self.name, data)
+        if max(text.count("\n"), text.count("\r")) > limits.MAX_LINES:
+            raise InputError(f"{self.name} has more than the limit of {limits.MAX_LINES:,} lines.")
+        return text
+
+    def expect(self, entries: int) -> None:
+        """Refuses a file with too many questions. Readers call it early where counting is cheap."""
+        if entries > limits.MAX_QUESTIONS:
+            raise InputError(
+                f"{self.name} holds more than the limit of {limits.MAX_QUESTIONS:,} questions. "
+                "Split it into smaller files."
+            )
+
+    def take(self, place: str, build: Callable[[Losses], Question]) -> None:
+        losses: Losses = []
+        try:
+            question = map_text(build(losses), printable)
+            _check(question)
+        except Unsupported as reason:
+            self.skip(place, str(reason))
+        except Malformed as reason:
+            self.reject(place, str(reason))
+        else:
+            self._count()
+            self._weigh(question)
+            if not question.id:
+                question = question.model_copy(update={"id": f"{self._id_prefix}-{self._entries}"})
+            self.result.questions.append(question)
+            self.result.skipped.extend(
+                Problem(place, f"{loss} left out; the question is kept", question_kept=True)
+                for loss in losses
+            )
+
+    def skip(self, place: str, reason: str) -> None:
+        self._count()
+        self.result.skipped.append(Problem(place, reason))
+
+    def reject(self, place: str, reason: str) -> None:
+        self._count()
+        self.result.errors.append(Problem(place, reason))
+
+    def _weigh(self, question: Question) -> None:
+        texts = [question.stem, *question.options, question.feedback, *question.option_feedback.values()]
+        texts.append(question.evidence.text if question.evidence else None)
+        earlier = self.result.questions
+        if not earlier or question.passage is not earlier[-1].passage:  # a shared one is held once
+            texts.append(question.passage)
+        self._characters += sum(len(text or "") for text in texts)
+        if self._characters > limits.MAX_QUESTION_TEXT:
+            raise InputError(
+                f"{self.name} holds more than the limit of {limits.MAX_QUESTION_TEXT:,} characters of "
+                "questions. Split it into smaller files."
+            )
+
+    def _count(self) -> None:
+        self._entries += 1
+        self.expect(self._entries)
+
+
+def _check(question: Question) -> None:
+    texts = [question.stem, question.answer, *question.distractors]
+    if not question.stem.strip():
+        raise Malformed("the question has no text")
+    if not question.answer.strip():
+        raise Malformed("the key is empty")
+    if not all(text.strip() for text in texts):
+        raise Malformed("an option is empty")
+    if len(question.distractors) >= limits.MAX_OPTIONS:
+        raise Malformed(f"the question has more than the limit of {limits.MAX_OPTIONS} options")
+    if sum(map(len, texts)) + len(question.passage or "") > limits.MAX_QUESTION_CHARS:
+        raise Malformed(f"the question is longer than the limit of {limits.MAX_QUESTION_CHARS:,} characters")
+
+
+def single_answer(choices: Sequence[Choice], losses: Losses, **fields: Any) -> Question:
+    """The question that these choices make, if exactly one of them earns full marks."""
+    if len(choices) < 2:
+        raise Malformed("the question has fewer than two options")
+    keys = [index for index, choice in enumerate(choices) if choice.credit >= 1]
+    partial = any(0 < choice.credit < 1 for choice in choices)
+    if len(keys) > 1:
+        raise Unsupported("not single-answer: several options are fully right")
+    if not keys and partial:
+        raise Unsupported("not single-answer: the credit is split between options")
+    if not keys:
+        raise Malformed("no option is marked as right")
+    if partial:
+        losses.append("partial credit")
+    return Question(
+        answer=choices[keys[0]].text,
+        distractors=tuple(choice.text for choice in choices if choice.credit < 1),
+        answer_index=keys[0],
+        option_feedback={choice.text: choice.feedback for choice in choices if choice.feedback},
+        **fields,
+    )
+
+
+def quoted(text: str) -> str:
+    """A piece of the file, short enough for a message."""
+    line = " ".join(text[:200].split())
+    return f'"{line}"' if len(line) <= 40 else f'"{line[:39]}…"'

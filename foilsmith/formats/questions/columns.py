@@ -1,0 +1,101 @@
+"""What the headings of a spreadsheet mean."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from string import ascii_lowercase
+
+from foilsmith.core.errors import InputError
+from foilsmith.formats.questions.collector import quoted
+
+_HEADINGS = {
+    "stem": "question|questions|question text|stem|question stem|prompt|frage|pregunta|вопрос|题目|問題",
+    "answer": "answer|answers|key|answer key|correct|correct answer|right answer|correct option"
+    "|correct choice|correct letter|answer letter|correct response|solution|ans"
+    "|antwort|lösung|respuesta|ответ|答案",
+    "id": "id|question id",
+    "passage": "passage|context|support|reading",
+    "feedback": "feedback|general feedback|explanation|rationale",
+    "evidence": "evidence",
+    "source": "source",
+    "location": "location",
+    "topic": "topic|category",
+    "tags": "tags|tag|keywords",
+    "kind": "kind",
+    "language": "language",
+    "shuffle": "shuffle",
+}
+_FIELDS = {heading: name for name, headings in _HEADINGS.items() for heading in headings.split("|")}
+_OPTION = re.compile(
+    r"(?:(?:answer option|answer choice|option|choice|answer|response|alternative|opt) ?)?([a-z]|\d\d?)"
+)
+_DISTRACTOR = re.compile(
+    r"(?:distract[oe]r|foil|(?:wrong|incorrect)(?: answer| option| choice)?) ?(?:[a-z]|\d\d?)?"
+)
+_OPTION_FEEDBACK = re.compile(r"feedback ?([a-z]|\d\d?)")
+
+
+@dataclass
+class Columns:
+    """Column numbers by meaning. Options are keyed by their position, from 0."""
+
+    width: int = 0
+    fields: dict[str, int] = field(default_factory=dict)
+    options: dict[int, int] = field(default_factory=dict)
+    option_feedback: dict[int, int] = field(default_factory=dict)
+    distractors: list[int] = field(default_factory=list)
+    numbered: bool = False  # "Option 1" rather than "A"
+    unknown: list[str] = field(default_factory=list)
+    repeated: list[str] = field(default_factory=list)
+
+    @property
+    def is_header(self) -> bool:
+        return "stem" in self.fields and bool("answer" in self.fields or self.options or self.distractors)
+
+    def require_clear(self, where: str) -> None:
+        if "answer" not in self.fields:
+            raise InputError(f'{where} has no column for the key. Head one "Answer".')
+        if self.repeated:
+            raise InputError(f"{where} has two columns that could be {quoted(self.repeated[0])}. Rename one.")
+        if self.options and self.distractors:
+            raise InputError(f"{where} has both option and distractor columns. Keep one sort.")
+        if self.unknown and not (self.options or self.distractors):
+            raise InputError(
+                f"{where} has no option columns, and {quoted(self.unknown[0])} is not a known heading. "
+                'Head the options "A", "B", "C" and so on.'
+            )
+
+
+def read_headings(cells: Sequence[str]) -> Columns:
+    columns = Columns()
+    for number, cell in enumerate(cells):
+        if not cell.strip():
+            continue
+        columns.width = number + 1
+        heading = _normalise(cell)
+        if heading in _FIELDS:
+            name = _FIELDS[heading]
+            if columns.fields.setdefault(name, number) != number and name in ("stem", "answer"):
+                columns.repeated.append(cell)
+        elif (option := _OPTION.fullmatch(heading)) and _position(option[1]) <= len(cells):
+            columns.numbered = option[1].isdigit()
+            if columns.options.setdefault(_position(option[1]), number) != number:
+                columns.repeated.append(cell)
+        elif _DISTRACTOR.fullmatch(heading):
+            columns.distractors.append(number)
+        elif feedback := _OPTION_FEEDBACK.fullmatch(heading):
+            columns.option_feedback[_position(feedback[1])] = number
+        elif heading not in ("", "no", "number", "question no", "question number"):
+            columns.unknown.append(cell)
+    return columns
+
+
+def _normalise(cell: str) -> str:
+    """ "Correct_Answer (A-D)*" is "correct answer", and "Question #" is not "question"."""
+    heading = re.sub(r"(?<=\w)\s*\(.*\)", "", cell[:100])
+    heading = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold().replace("#", " no ")
+    return " ".join(re.findall(r"[^\W_]+", heading))
+
+
+def _position(label: str) -> int:
+    return int(label) - 1 if label.isdigit() else ascii_lowercase.index(label)

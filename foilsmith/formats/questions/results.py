@@ -1,0 +1,39 @@
+"""What reading or writing a question file gives back."""
+
+from dataclasses import dataclass, field
+
+from foilsmith.core.questions import Question
+
+
+@dataclass(frozen=True)
+class Problem:
+    place: str  # "row 7", "line 18", "quiz.xml, line 40"
+    reason: str
+    question_kept: bool = False  # only a part was left out, such as an image
+
+    def __str__(self) -> str:
+        return f"{self.place}: {self.reason}"
+
+
+@dataclass
+class ReadResult:
+    format: str
+    questions: list[Question] = field(default_factory=list)
+    skipped: list[Problem] = field(default_factory=list)  # sound content that a bank cannot hold
+    errors: list[Problem] = field(default_factory=list)  # faults in the file
+
+
+@dataclass(frozen=True)
+class Refusal:
+    id: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.id}: {self.reason}"
+
+
+@dataclass
+class WriteResult:
+    written: int = 0
+    refused: list[Refusal] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)  # what the format left out of the questions written

@@ -1,0 +1,90 @@
+"""XML from strangers, read one question at a time. It reaches no other file and no network."""
+
+import io
+from collections.abc import Container, Iterator
+from typing import IO, Any, TypeAlias
+
+from lxml import etree
+
+from foilsmith.core.errors import InputError
+from foilsmith.formats import limits
+
+Element: TypeAlias = etree._Element
+
+
+class BadXml(InputError):
+    """XML that is not well-formed. In a zip, it spoils one file and not the rest."""
+
+
+def stream(data: bytes) -> IO[bytes]:
+    """Empty lines above the declaration are common in pasted files, and XML forbids them."""
+    return io.BytesIO(data.lstrip())
+
+
+def local_name(element: Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def root_name(name: str, source: IO[bytes]) -> str:
+    return local_name(next(_events(name, source))[1])
+
+
+def elements(name: str, source: IO[bytes], wanted: Container[str]) -> Iterator[Element]:
+    """Each outermost element with a wanted name, without namespaces. It is discarded after use."""
+    depth = size = 0
+    wanted_depth = None
+    for event, element in _events(name, source):
+        if event == "start":
+            depth += 1
+            size += 1
+            if depth > limits.MAX_NESTING:
+                raise _too_deep(name)
+            tag = element.tag
+            if tag[0] == "{":
+                element.tag = tag = tag.rpartition("}")[2]
+            if wanted_depth is None:
+                size = 0
+                wanted_depth = depth if tag in wanted else None
+            elif size > limits.MAX_QUESTION_ELEMENTS:
+                raise InputError(
+                    f"{name} has a question past the limit of {limits.MAX_QUESTION_ELEMENTS:,} XML elements."
+                )
+            continue
+        if depth == wanted_depth:
+            wanted_depth = None
+            yield element
+        if wanted_depth is None:
+            element.clear()
+            while depth > 1 and element.getprevious() is not None:
+                del element.getparent()[0]
+        depth -= 1
+
+
+def _too_deep(name: str) -> InputError:
+    return InputError(f"{name} nests elements deeper than the limit of {limits.MAX_NESTING}.")
+
+
+def _events(name: str, source: IO[bytes]) -> Iterator[tuple[str, Any]]:
+    events = etree.iterparse(
+        source,
+        events=("start", "end"),
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        huge_tree=True,  # Moodle embeds whole videos as text
+    )
+    try:
+        first = next(events)
+        declarations = first[1].getroottree().docinfo.internalDTD
+        if declarations is not None and declarations.entities():
+            raise InputError(
+                f"{name} declares XML entities, which are not allowed. Export it again without them."
+            )
+        yield first
+        yield from events
+    except etree.XMLSyntaxError as error:
+        if error.msg.startswith("Excessive depth"):  # the parser reads ahead, and can meet it first
+            raise _too_deep(name) from error
+        raise BadXml(f"{name} is not well-formed XML: {error.msg}") from error

@@ -1,0 +1,65 @@
+"""Which option a spreadsheet's Answer cell names: by its letter, its number or its text."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from string import ascii_lowercase
+
+from foilsmith.formats.questions.collector import Malformed, Unsupported, quoted
+
+_LABEL = re.compile(r"(?:(?:option|choice|answer) ?)?\(?([a-z]|\d\d?)[.)]?")
+_LABEL_AND_TEXT = re.compile(r"\(?([A-Za-z])[.):] *(.+)", re.DOTALL)
+_SEVERAL = re.compile(r"[a-h](?: ?(?:[,;&/+ ]|and) ?[a-h])+")
+
+
+@dataclass(frozen=True)
+class Key:
+    """The two ways to read one cell. With the options B, A and O, the key "A" could be either."""
+
+    cell: str
+    by_label: int | None
+    by_text: int | None
+
+    @classmethod
+    def read(cls, cell: str, options: Mapping[int, str], numbered: bool) -> "Key":
+        if both := _LABEL_AND_TEXT.fullmatch(cell):
+            position = ascii_lowercase.index(both[1].lower())
+            if _fold(options.get(position, "")) == _fold(both[2]):
+                return cls(cell, position, position)
+        by_label = None
+        if (label := _LABEL.fullmatch(_fold(cell))) and (numbered or label[1].isalpha()):
+            by_label = int(label[1]) - 1 if label[1].isdigit() else ascii_lowercase.index(label[1])
+        same = [position for position, text in options.items() if text == cell]
+        alike = same or [position for position, text in options.items() if _fold(text) == _fold(cell)]
+        by_text = by_label if by_label in same else alike[0] if same or len(alike) == 1 else None
+        return cls(cell, by_label if by_label in options else None, by_text)
+
+    def position(self, habit: str | None) -> int:
+        readings = {"label": self.by_label, "text": self.by_text}
+        if habit and (usual := readings[habit]) is not None:
+            return usual
+        positions = {position for position in readings.values() if position is not None}
+        if len(positions) == 1:
+            return positions.pop()
+        if positions:
+            raise Malformed(
+                f"the key {quoted(self.cell)} is the label of one option and the text of another; "
+                'write both, as in "B) text"'
+            )
+        if _SEVERAL.fullmatch(_fold(self.cell)):
+            raise Unsupported("not single-answer: several options are marked as right")
+        raise Malformed(f"the key {quoted(self.cell)} is neither the letter nor the text of an option")
+
+
+def habit(keys: Iterable[Key]) -> str | None:
+    """ "label" or "text", if every key that can be read in just one way is of that sort."""
+    sorts = {
+        "text" if key.by_label is None else "label"
+        for key in keys
+        if (key.by_label is None) != (key.by_text is None)
+    }
+    return sorts.pop() if len(sorts) == 1 else None
+
+
+def _fold(text: str) -> str:
+    return " ".join(text.casefold().replace("’", "'").split())

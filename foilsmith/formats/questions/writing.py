@@ -1,0 +1,62 @@
+"""Writing questions in any format, without ever writing one damaged."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import BinaryIO
+
+from foilsmith.core.options import is_catch_all, naming_others
+from foilsmith.core.questions import Question
+from foilsmith.formats import limits
+from foilsmith.formats.questions.registry import Format, format_named
+from foilsmith.formats.questions.results import Refusal, WriteResult
+from foilsmith.formats.questions.tidying import map_text, printable
+
+
+def write_questions(questions: Iterable[Question], out: BinaryIO, format: str, title: str) -> WriteResult:
+    """Writes the questions that the format can carry, with their options in the order they have."""
+    chosen = format_named(format)
+    result = WriteResult()
+    notes: Counter[str] = Counter()
+
+    def accepted() -> Iterator[Question]:
+        for number, original in enumerate(questions, 1):
+            question = original if chosen.verbatim else _tidy(original)
+            if reason := _obstacle(question, chosen):
+                result.refused.append(Refusal(original.id or f"question {number}", reason))
+                continue
+            result.written += 1
+            notes.update(_left_out(question, chosen))
+            yield question
+
+    chosen.write(accepted(), out, " ".join(printable(title).split()) or "Questions")
+    result.notes = [f"{note} ({count:,} of {result.written:,} questions)." for note, count in notes.items()]
+    return result
+
+
+def _obstacle(question: Question, format: Format) -> str | None:
+    if len(question.distractors) >= limits.MAX_OPTIONS:
+        return f"it has more than {limits.MAX_OPTIONS} options"
+    if format.verbatim:
+        return None
+    if not question.distractors:
+        return "it has no distractors"
+    if not (question.stem and all(question.options)):
+        return "its stem or one of its options is empty"
+    if not format.has_shuffle_setting and (naming := naming_others(question.options)):
+        return (
+            f'"{naming[0]}" is wrong once shuffled, and {format.label} cannot turn that off; use Moodle XML'
+        )
+    return format.obstacle(question)
+
+
+def _left_out(question: Question, format: Format) -> Iterator[str]:
+    if not format.has_feedback and (question.feedback or question.evidence or question.option_feedback):
+        yield f"{format.label} has no place for feedback or evidence"
+    if not format.has_shuffle_setting and any(map(is_catch_all, question.options)):
+        yield f'{format.label} cannot pin options like "None of the above": turn off shuffling in the quiz'
+
+
+def _tidy(question: Question) -> Question:
+    question = map_text(question, lambda text: printable(text).strip())
+    tags = tuple(" ".join(tag.split()) for tag in question.tags if tag)
+    return question if tags == question.tags else question.model_copy(update={"tags": tags})
