@@ -1,0 +1,1 @@
+"""The algorithms and the quality gate, as plain Python over protocols."""

@@ -1,0 +1,58 @@
+"""What sort of thing each term is, read from a masked language model's guesses."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from foilsmith.core.protocols import MASK, Filler
+from foilsmith.methods.english.words import capitalise, singular
+from foilsmith.methods.terms import Term
+
+_CONTEXT_WORDS = 30
+_GUESSES = 60
+
+
+@dataclass(frozen=True)
+class Category:
+    labels: dict[str, float]  # "organelle", "structure", ... with their probabilities
+    is_person: bool
+
+    def likeness(self, other: "Category") -> float:
+        """From 0 to 1: the Bhattacharyya coefficient of the two sets of guesses."""
+        return sum(math.sqrt(share * other.labels.get(label, 0.0)) for label, share in self.labels.items())
+
+
+def _context(term: Term) -> str:
+    use = term.best_use
+    before = use.sentence.clean[: use.mention.start].split()[-_CONTEXT_WORDS // 2 :]
+    after = use.sentence.clean[use.mention.start :].split()[: _CONTEXT_WORDS - len(before)]
+    return " ".join(before + after).rstrip(".,;:") + "."
+
+
+def categorise(terms: Sequence[Term], filler: Filler) -> dict[Term, Category]:
+    names = [term for term in terms if term.is_name]
+    pronouns = filler.fill(
+        [f"{_context(term)} {term.text} is known for {MASK} history." for term in names], top=10
+    )
+    people = {
+        term
+        for term, guesses in zip(names, pronouns, strict=True)
+        if guesses.get("his", 0) + guesses.get("her", 0) > guesses.get("its", 0) + guesses.get("their", 0)
+    }
+    probes = [
+        f"{_context(term)} {capitalise(_with_article(term))} and similar {MASK} are studied here."
+        for term in terms
+    ]
+    categories = {}
+    for term, guesses in zip(terms, filler.fill(probes, top=_GUESSES), strict=True):
+        labels: dict[str, float] = defaultdict(float)
+        for word, probability in guesses.items():
+            labels[singular(word)] += probability / sum(guesses.values())
+        categories[term] = Category(dict(labels), term in people)
+    return categories
+
+
+def _with_article(term: Term) -> str:
+    bare = term.best_use.mention.plural or term.takes("")
+    return term.text if bare else f"the {term.text}"

@@ -1,0 +1,45 @@
+"""Turns a stem and one of its options into the claim that choosing the option makes."""
+
+import re
+
+from foilsmith.core.questions import Kind, Question
+from foilsmith.methods.english.tagging import FINITE, tag
+from foilsmith.methods.english.words import capitalise, words
+
+_BLANK = re.compile(r"_{2,}|(?<!\S)_(?!\w)")
+_EXCEPTION = re.compile(r"\b(?:not|except|false|incorrect|untrue|wrong|least)\b|n['’]t\b", re.IGNORECASE)
+_ASKS_FOR_TRUTH = re.compile(r"\b(?:statements?|true|correct|accurate)\b", re.IGNORECASE)
+_WH_PHRASE = re.compile(
+    r"(?:^|(?<=[,.:] ))(?:which|what|who)\b(?: one)?(?: of (?:the following|these))?", re.IGNORECASE
+)
+
+
+def asks_for_exception(question: Question) -> bool:
+    """Whether the key is the one option that the source does not support."""
+    if question.kind is not None and question.kind is not Kind.QUESTION:
+        return question.kind is Kind.FALSE_STATEMENT or bool(
+            re.search(r"\bexcept\b", question.stem, re.IGNORECASE)
+        )
+    if _BLANK.search(question.stem):
+        return bool(re.search(r"\bexcept\b|_ (?:is|are|does|do) not\b", question.stem, re.IGNORECASE))
+    return bool(_EXCEPTION.search(question.stem))
+
+
+def as_statement(question: Question, option: str) -> str:
+    stem = question.stem.strip()
+    if question.kind is Kind.TRUE_STATEMENT or (_ASKS_FOR_TRUTH.search(stem) and len(words(option)) > 3):
+        return option
+    blanks = len(_BLANK.findall(stem))
+    if blanks:
+        parts = re.split(r" ?[;,] ", option) if blanks > 1 else [option.rstrip(".")]
+        if len(parts) == blanks:
+            return capitalise(_BLANK.sub(lambda _: parts.pop(0), stem))
+    elif not stem.endswith("?"):
+        return f"{stem.rstrip(':.… ')} {option.rstrip('.')}."
+    elif found := _WH_PHRASE.search(stem):
+        rest = stem[found.end() : -1]
+        verb = next((token for token in tag(f"the{rest}.") if token.tag in FINITE), None)
+        # "Which gas do plants take in?" asks for the object, which has no fixed place in the statement.
+        if verb and verb.lower not in ("do", "does", "did"):
+            return capitalise(f"{stem[: found.start()]}{option.rstrip('.')} {rest[verb.start - 3 :]}.")
+    return f"{stem} {capitalise(option).rstrip('.')}."

@@ -1,0 +1,1 @@
+"""The one gate that judges every method's output, and says why it rejects what it does."""

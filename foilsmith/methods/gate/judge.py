@@ -1,0 +1,110 @@
+"""Takes a draft and its candidates, and lets through only distractors that are sound."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from foilsmith.core.protocols import Models
+from foilsmith.core.questions import Flag
+from foilsmith.methods.english.mentions import Role
+from foilsmith.methods.gate.relations import are_aliases
+from foilsmith.methods.gate.second_key import FOR_NEW, SecondKeyJudge, Trial
+from foilsmith.methods.gate.wording import misfit
+from foilsmith.methods.material import Material
+from foilsmith.methods.slots import Slot
+
+MIN_SUPPORT = 0.8
+_REFUTED_BETWEEN_DEFINITIONS = 0.65
+_FULL_DEFINITION = 11  # information; "a cell with a large nucleus" has less, and may fit a sibling
+_ALIKE = 0.66
+MAX_TRIALS = 8  # further down the list, candidates are no longer plausible
+
+
+@dataclass(eq=False)
+class Hearing:
+    """One slot before the gate. `passed` and `flags` fill as its candidates are tried, best first."""
+
+    slot: Slot
+    candidates: list[str]
+    wanted: int
+    beyond_doubt: bool = False  # a term must be ruled out by its own description
+    passed: list[str] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
+    trials: int = 0
+
+
+class Gate:
+    def __init__(self, material: Material, models: Models) -> None:
+        self._material = material
+        self._source = material.source
+        self._second_keys = SecondKeyJudge(material.source, models.embedder, models.entailer, FOR_NEW)
+
+    def unsupported(self, claims: Sequence[tuple[str, str]]) -> list[Flag | None]:
+        """For each (evidence, claim), whether tidying or rewriting has changed what the source says."""
+        changed = [(evidence, claim) for evidence, claim in claims if evidence != claim]
+        verdicts = dict(zip(changed, self._second_keys.verdicts(changed), strict=True))
+        return [
+            Flag(rule="unsupported", message="The source does not support the key.")
+            if pair in verdicts and verdicts[pair].entailment < MIN_SUPPORT
+            else None
+            for pair in claims
+        ]
+
+    def hear(self, hearings: Sequence[Hearing]) -> None:
+        """Tries no more candidates than are still wanted, in rounds that share the model's batches."""
+        while round_ := [(hearing, option) for hearing in hearings for option in self._next(hearing)]:
+            trials = [self._trial(hearing, option) for hearing, option in round_]
+            for (hearing, option), flag in zip(round_, self._second_keys.judge(trials), strict=True):
+                if flag:
+                    hearing.flags.append(flag)
+                else:
+                    hearing.passed.append(option)
+
+    def _trial(self, hearing: Hearing, option: str) -> Trial:
+        slot = hearing.slot
+        described = self._material.description(option, slot)
+        trial = Trial(slot.key, option, slot.say, slot.sentence.clean)
+        if described:
+            vectors = self._source.vectors
+            alike = (
+                vectors[described.index] @ vectors[slot.sentence.index] >= _ALIKE and not slot.mention.is_name
+            )
+            trial = replace(trial, description=described.clean, described_alike=bool(alike))
+        if slot.shareable or (hearing.beyond_doubt and slot.term and not slot.term.is_name):
+            return replace(trial, refutation=math.inf)
+        term = self._material.term(option)
+        if (
+            term
+            and term.defined
+            and slot.mention.role >= Role.APPOSED
+            and slot.information >= _FULL_DEFINITION
+        ):
+            # A text that defines two terms differently has gone far towards telling them apart.
+            return replace(trial, refutation=_REFUTED_BETWEEN_DEFINITIONS)
+        return trial
+
+    def _next(self, hearing: Hearing) -> list[str]:
+        chosen: list[str] = []
+        while (
+            hearing.candidates
+            and hearing.trials < MAX_TRIALS
+            and len(hearing.passed + chosen) < hearing.wanted
+        ):
+            option = hearing.candidates.pop(0)
+            others = hearing.passed + chosen
+            if flag := misfit(hearing.slot.clue, hearing.slot.key, option, others) or self._alias(
+                option, others
+            ):
+                hearing.flags.append(flag)
+            else:
+                hearing.trials += 1
+                chosen.append(option)
+        return chosen
+
+    def _alias(self, option: str, others: Sequence[str]) -> Flag | None:
+        for other in others:
+            if any(
+                are_aliases(option, other, sentence.text) for sentence in self._source.naming(option, other)
+            ):
+                return Flag(rule="repeated-option", option=option, message=f"“{option}” is “{other}” again.")
+        return None

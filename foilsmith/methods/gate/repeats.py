@@ -1,0 +1,50 @@
+"""Whether two questions ask the same thing, however they are worded."""
+
+import re
+from collections.abc import Sequence
+
+from foilsmith.core.protocols import Embedder
+from foilsmith.core.questions import BLANK, STATEMENT_KINDS, Question
+from foilsmith.core.repeats import fingerprint
+from foilsmith.methods.english.words import roots
+from foilsmith.methods.gate.equivalence import why_equivalent
+
+SAME_MEANING = 0.8
+_NEGATED = re.compile(r"\b(?:not|except|false|incorrect|least)\b|n['’]t\b", re.IGNORECASE)
+_ASKING = re.compile(
+    r"\b(?:which of the following|(?:what is the|which) (?:term|name) (?:for|of|describes|refers to)|"
+    r"is (?:called|known as|termed))\b",
+    re.IGNORECASE,
+)
+
+
+def _gist(question: Question) -> str:
+    return " ".join(_ASKING.sub("", question.stem).replace(BLANK, "").split())
+
+
+def _could_repeat(one: Question, other: Question) -> bool:
+    same_passage = not (one.passage and other.passage) or one.passage == other.passage
+    same_polarity = bool(_NEGATED.search(one.stem)) == bool(_NEGATED.search(other.stem))
+    same_numbers = set(re.findall(r"\d+", one.stem)) == set(re.findall(r"\d+", other.stem))
+    return same_passage and same_polarity and same_numbers and bool(why_equivalent(one.answer, other.answer))
+
+
+def are_repeats(pairs: Sequence[tuple[Question, Question]], embedder: Embedder) -> list[bool]:
+    """Two questions with different keys are different questions, however alike their stems."""
+    close = [_could_repeat(*pair) for pair in pairs]
+    gists = list(
+        dict.fromkeys(
+            _gist(question) for pair, near in zip(pairs, close, strict=True) if near for question in pair
+        )
+    )
+    vectors = dict(zip(gists, embedder.embed(gists), strict=True)) if gists else {}
+
+    def same(one: Question, other: Question) -> bool:
+        if fingerprint(one) == fingerprint(other) or (one.kind in STATEMENT_KINDS and one.kind == other.kind):
+            return True
+        if one.evidence and other.evidence and one.evidence.text == other.evidence.text:
+            return True
+        first, second = _gist(one), _gist(other)
+        return roots(first) == roots(second) or float(vectors[first] @ vectors[second]) >= SAME_MEANING
+
+    return [near and same(*pair) for pair, near in zip(pairs, close, strict=True)]

@@ -1,0 +1,65 @@
+"""Course material made searchable: by meaning, and by the phrases that it contains."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from foilsmith.core.documents import Document
+from foilsmith.core.protocols import Embedder, Vectors
+from foilsmith.methods.english.words import ARTICLES, uninflected
+from foilsmith.methods.sentences import Sentence, split_sentences
+
+Span = tuple[int, int]
+
+
+@lru_cache(maxsize=20_000)
+def _spelled(text: str) -> tuple[tuple[str, Span], ...]:
+    return tuple((uninflected(word[0]), word.span()) for word in re.finditer(r"\w+", text))
+
+
+def _phrase_words(phrase: str) -> list[str]:
+    found = [word for word, _ in _spelled(phrase)]
+    return found[1:] if len(found) > 1 and found[0] in ARTICLES else found
+
+
+def locate(phrase: str, text: str) -> list[Span]:
+    """Where the phrase stands in the text, whatever its case or number."""
+    wanted, spelled = _phrase_words(phrase), _spelled(text)
+    found = [word for word, _ in spelled]
+    return [
+        (spelled[first][1][0], spelled[first + len(wanted) - 1][1][1])
+        for first in range(len(found) - len(wanted) + 1)
+        if wanted and found[first] == wanted[0] and found[first : first + len(wanted)] == wanted
+    ]
+
+
+class Source:
+    def __init__(self, documents: Sequence[Document], embedder: Embedder, language: str = "en") -> None:
+        self.sentences = split_sentences(documents, language)
+        self._embedder = embedder
+        self._postings: dict[str, set[int]] = defaultdict(set)
+        for sentence in self.sentences:
+            for word, _ in _spelled(sentence.text):
+                self._postings[word].add(sentence.index)
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return self._embedder.embed([sentence.clean for sentence in self.sentences])
+
+    def naming(self, *phrases: str) -> list[Sentence]:
+        """The sentences that contain every one of the phrases."""
+        postings = [self._postings.get(word, set()) for phrase in phrases for word in _phrase_words(phrase)]
+        candidates = (self.sentences[index] for index in sorted(set.intersection(*postings or [set()])))
+        return [
+            sentence for sentence in candidates if all(locate(phrase, sentence.text) for phrase in phrases)
+        ]
+
+    def nearest(
+        self, vector: Vectors, count: int, among: Iterable[Sentence] | None = None
+    ) -> list[tuple[Sentence, float]]:
+        pool = self.sentences if among is None else list(among)
+        similarities = (self.vectors if among is None else self.vectors[[s.index for s in pool]]) @ vector
+        return [(pool[i], float(similarities[i])) for i in np.argsort(-similarities, kind="stable")[:count]]

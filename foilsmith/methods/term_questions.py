@@ -1,0 +1,120 @@
+"""Cloze and written questions: the key is a term, and the distractors are its siblings."""
+
+import re
+from collections.abc import Sequence
+
+from foilsmith.core.questions import BLANK, Flag, Kind, Question
+from foilsmith.methods.candidates import nearby_years
+from foilsmith.methods.english.words import capitalise, indefinite_article, phrase_key, root, roots
+from foilsmith.methods.gate.judge import Hearing
+from foilsmith.methods.gate.wording import echoed_words, gives_key_away, lone_echo
+from foilsmith.methods.slots import Slot
+from foilsmith.methods.workshop import Workshop
+from foilsmith.methods.written import can_ask, write_stems
+
+DISTRACTORS = 3
+SPARES = 1
+_REUSE_PENALTY = 0.08
+
+
+def _siblings(shop: Workshop, kind: Kind, slot: Slot) -> dict[str, float]:
+    # A written stem has no article for the options to agree with.
+    scores = shop.material.siblings(slot, any_article=kind is Kind.QUESTION)
+    return {option: score for option, score in scores.items() if score >= shop.bar.distractor}
+
+
+def _merit(shop: Workshop, kind: Kind, slot: Slot) -> float:
+    """A question is as good as its clue and its third-best distractor."""
+    if shop.coverage.keys[phrase_key(slot.key)] > (shop.bar.showings - 1) // 2:
+        return 0.0
+    asked = 0.3 ** shop.coverage.keys[phrase_key(slot.key)] * 0.6 ** shop.coverage.shown(slot.sentence)
+    if kind is Kind.CLOZE and (slot.term is None or slot.term.is_name):
+        asked *= 0.5  # "Who ...?" and "In what year ...?" ask for these better
+    if slot.term is None:
+        return slot.score * asked
+    scores = list(_siblings(shop, kind, slot).values())
+    return (
+        slot.score * asked * min(1.2, scores[DISTRACTORS - 1] - 1.35) if len(scores) >= DISTRACTORS else 0.0
+    )
+
+
+def _candidates(shop: Workshop, kind: Kind, slot: Slot) -> list[str]:
+    if slot.term is None:
+        return nearby_years(int(slot.key), shop.random(slot))
+    siblings = shop.reranked(slot, _siblings(shop, kind, slot), shop.bar.distractor)
+    echoed = {root(word) for word in echoed_words(slot.key, slot.clue)}
+    return sorted(
+        siblings,
+        # A word that the stem shares with the key tells nothing if a distractor has it too.
+        key=lambda option: (
+            _REUSE_PENALTY * shop.coverage.options[option]
+            - siblings[option]
+            - 0.3 * len(echoed & roots(option))
+        ),
+    )
+
+
+def _cloze_stem(slot: Slot, options: Sequence[str]) -> str:
+    stem = re.sub(r"(?<=\w)$", ".", slot.clue)
+    if len(set(map(indefinite_article, options))) == 1:
+        return stem
+    return re.sub(rf"\b([Aa])n? {BLANK}", rf"\1(n) {BLANK}", stem)
+
+
+def _alike_in_case(options: Sequence[str], starts_sentence: bool) -> list[str]:
+    """One capital among lower-case options ("Golgi apparatus") would stand out."""
+    mixed = len({option[0].isupper() for option in options}) > 1
+    return [capitalise(option) if mixed or starts_sentence else option for option in options]
+
+
+def make_term_questions(shop: Workshop, kind: Kind, count: int) -> bool:
+    """Tries `count` drafts. False when none is left."""
+    slots = [slot for slot in shop.material.slots if kind is Kind.CLOZE or can_ask(slot, shop.material)]
+    taken = shop.take(kind, slots, count, lambda slot: _merit(shop, kind, slot))
+    candidates = {slot: _candidates(shop, kind, slot) for slot in taken}
+    fair = []
+    for slot in taken:
+        if flag := gives_key_away(slot.clue, slot.key) or lone_echo(slot.clue, slot.key, candidates[slot]):
+            shop.reject(kind, slot, flag)
+        else:
+            fair.append(slot)
+    fair = shop.supported(kind, fair)
+    stems: dict[Slot, str] = {}
+    written = (
+        write_stems(fair, shop.material, shop.models) if kind is Kind.QUESTION else [s.clue for s in fair]
+    )
+    for slot, stem in zip(fair, written, strict=True):
+        if isinstance(stem, Flag):
+            shop.reject(kind, slot, stem)
+        else:
+            stems[slot] = stem
+    hearings = [Hearing(slot, candidates[slot], DISTRACTORS + SPARES) for slot in stems]
+    shop.gate.hear(hearings)
+    for hearing in hearings:
+        _finish(shop, kind, hearing, stems[hearing.slot])
+    return bool(taken)
+
+
+def _finish(shop: Workshop, kind: Kind, hearing: Hearing, stem: str) -> None:
+    slot, distractors = hearing.slot, hearing.passed[:DISTRACTORS]
+    shop.reject(kind, slot, *hearing.flags)
+    if len(distractors) < DISTRACTORS:
+        message = f"Only {len(distractors)} sound distractors were found."
+        shop.reject(kind, slot, Flag(rule="too-few-distractors", message=message))
+        return
+    if flag := lone_echo(stem, slot.key, distractors):
+        shop.reject(kind, slot, flag)
+        return
+    key, *others = _alike_in_case([slot.key, *hearing.passed], stem.startswith(BLANK))
+    draft = Question(
+        kind=kind,
+        stem=_cloze_stem(slot, [key, *others]) if kind is Kind.CLOZE else stem,
+        answer=key,
+        distractors=tuple(others[:DISTRACTORS]),
+        spares=tuple(others[DISTRACTORS:]),
+    )
+    names = shop.models.names
+    if kind is Kind.CLOZE:
+        shop.keep(slot, draft, "cloze", names.filler, names.continuer, names.entailer)
+    else:
+        shop.keep(slot, draft, "written", names.writer, names.filler, names.continuer, names.entailer)

@@ -1,0 +1,92 @@
+"""The writer and the continuer on CTranslate2 in 8-bit integers, for CPUs."""
+
+import hashlib
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import ctranslate2
+import torch
+from filelock import FileLock
+from transformers import AutoTokenizer
+
+from foilsmith.core.protocols import Likelihood, Prompt
+from foilsmith.models.hub import opening
+from foilsmith.models.tokens import NO_REPEAT_NGRAM, causal_ids, opening_ids, prompt_ids
+
+_BATCH = 32  # CTranslate2 sorts by length itself
+
+
+def _convert(folder: Path, cache_dir: Path) -> Path:
+    """Converts once for each version of the weights. A killed conversion leaves nothing that looks done."""
+    weights = [(file.name, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]
+    identity = repr((str(folder.resolve()), weights, ctranslate2.__version__))
+    target = cache_dir / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    cache_dir.mkdir(parents=True, exist_ok=True)
+    with FileLock(target.with_suffix(".lock")):
+        if not target.exists():
+            partial = target.with_suffix(".partial")
+            converter = ctranslate2.converters.TransformersConverter(str(folder))
+            converter.convert(str(partial), quantization="int8", force=True)
+            shutil.move(partial, target)
+    return target
+
+
+def _load(engine: Any, name: str, cache_dir: Path) -> tuple[Any, Any]:
+    with opening(name) as folder:
+        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        converted = str(_convert(folder, cache_dir))
+        return tokenizer, engine(converted, compute_type="int8", intra_threads=torch.get_num_threads())
+
+
+class ConvertedWriter:
+    def __init__(self, name: str, cache_dir: Path) -> None:
+        self._tokenizer, self._model = _load(ctranslate2.Translator, name, cache_dir)
+
+    def write(self, prompts: Sequence[Prompt], replies: int, max_tokens: int) -> list[list[str]]:
+        tokenizer = self._tokenizer
+        results = self._model.translate_batch(
+            [tokenizer.convert_ids_to_tokens(prompt_ids(tokenizer, prompt.text)) for prompt in prompts],
+            [tokenizer.convert_ids_to_tokens(opening_ids(tokenizer, prompt.opening)) for prompt in prompts],
+            max_batch_size=_BATCH,
+            beam_size=replies,
+            num_hypotheses=replies,
+            max_decoding_length=max_tokens,
+        )
+        return [
+            [
+                tokenizer.decode(tokenizer.convert_tokens_to_ids(tokens), skip_special_tokens=True)
+                for tokens in result.hypotheses
+            ]
+            for result in results
+        ]
+
+
+class ConvertedContinuer:
+    def __init__(self, name: str, cache_dir: Path) -> None:
+        self._tokenizer, self._model = _load(ctranslate2.Generator, name, cache_dir)
+
+    def _tokens(self, texts: Sequence[str]) -> list[list[str]]:
+        return [self._tokenizer.convert_ids_to_tokens(causal_ids(self._tokenizer, text)) for text in texts]
+
+    def extend(self, texts: Sequence[str], max_tokens: int) -> list[str]:
+        prompts = self._tokens(texts)
+        if not prompts:
+            return []
+        # The length limit runs from the end of the shortest prompt, so longer prompts need the difference.
+        lengths = [len(prompt) for prompt in prompts]
+        results = self._model.generate_batch(
+            prompts,
+            max_length=max_tokens + max(lengths) - min(lengths),
+            include_prompt_in_result=False,
+            no_repeat_ngram_size=NO_REPEAT_NGRAM,
+        )
+        return [
+            self._tokenizer.decode(result.sequences_ids[0][:max_tokens], skip_special_tokens=True)
+            for result in results
+        ]
+
+    def score(self, texts: Sequence[str]) -> list[Likelihood]:
+        results = self._model.score_batch(self._tokens(texts), max_batch_size=_BATCH // 2)
+        return [Likelihood(sum(result.log_probs), len(result.log_probs)) for result in results]

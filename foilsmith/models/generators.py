@@ -1,0 +1,94 @@
+"""The writer and the continuer on transformers, for GPUs."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
+
+from foilsmith.core.protocols import Likelihood, Prompt
+from foilsmith.models.encoders import load_torch
+from foilsmith.models.runtime import Runtime
+from foilsmith.models.tokens import NO_REPEAT_NGRAM, causal_ids, opening_ids, prompt_ids
+
+
+class TorchWriter:
+    def __init__(self, name: str, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._tokenizer, self._model = load_torch(AutoModelForSeq2SeqLM, name, runtime, runtime.precision)
+
+    @torch.inference_mode()
+    def write(self, prompts: Sequence[Prompt], replies: int, max_tokens: int) -> list[list[str]]:
+        def generate(batch: list[list[int]], opening: str) -> list[list[str]]:
+            inputs = self._tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self._runtime.device)
+            start = [self._model.config.decoder_start_token_id, *opening_ids(self._tokenizer, opening)]
+            output = self._model.generate(
+                **inputs,
+                decoder_input_ids=torch.tensor([start] * len(batch), device=self._runtime.device),
+                num_beams=replies,
+                num_return_sequences=replies,
+                max_length=max_tokens + 1,
+                do_sample=False,
+            )
+            texts = self._tokenizer.batch_decode(output, skip_special_tokens=True)
+            return [texts[first : first + replies] for first in range(0, len(texts), replies)]
+
+        # A batch must share one opening.
+        written: dict[Prompt, list[str]] = {}
+        for opening in dict.fromkeys(prompt.opening for prompt in prompts):
+            group = [prompt for prompt in prompts if prompt.opening == opening]
+            ids = [prompt_ids(self._tokenizer, prompt.text) for prompt in group]
+            texts = self._runtime.in_batches(
+                ids,
+                [len(row) * replies for row in ids],
+                lambda batch, opening=opening: generate(batch, opening),  # type: ignore[misc]
+            )
+            written.update(zip(group, texts, strict=True))
+        return [written[prompt] for prompt in prompts]
+
+
+class TorchContinuer:
+    def __init__(self, name: str, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._tokenizer, self._model = load_torch(AutoModelForCausalLM, name, runtime, runtime.precision)
+        self._tokenizer.pad_token = self._tokenizer.eos_token
+
+    def _pad(self, batch: list[list[int]], side: str) -> Any:
+        padded = self._tokenizer.pad({"input_ids": batch}, padding_side=side, return_tensors="pt")
+        return padded.to(self._runtime.device)
+
+    @torch.inference_mode()
+    def extend(self, texts: Sequence[str], max_tokens: int) -> list[str]:
+        def generate(batch: list[list[int]]) -> Any:
+            inputs = self._pad(batch, "left")
+            output = self._model.generate(
+                **inputs,
+                max_new_tokens=max_tokens,
+                do_sample=False,
+                no_repeat_ngram_size=NO_REPEAT_NGRAM,
+                pad_token_id=self._tokenizer.eos_token_id,
+            )
+            return self._tokenizer.batch_decode(
+                output[:, inputs["input_ids"].shape[1] :], skip_special_tokens=True
+            )
+
+        ids = [causal_ids(self._tokenizer, text) for text in texts]
+        return self._runtime.in_batches(ids, [len(row) for row in ids], generate)
+
+    @torch.inference_mode()
+    def score(self, texts: Sequence[str]) -> list[Likelihood]:
+        def total(batch: list[list[int]]) -> list[Likelihood]:
+            inputs = self._pad(batch, "right")
+            logits = self._model(**inputs).logits
+            return [
+                Likelihood(
+                    -torch.nn.functional.cross_entropy(
+                        row_logits[: len(row) - 1].float(), targets[1 : len(row)], reduction="sum"
+                    ).item(),
+                    len(row) - 1,
+                )
+                for row, row_logits, targets in zip(batch, logits, inputs["input_ids"], strict=True)
+            ]
+
+        ids = [causal_ids(self._tokenizer, text) for text in texts]
+        return self._runtime.in_batches(ids, [len(row) for row in ids], total)

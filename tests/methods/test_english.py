@@ -1,0 +1,181 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from foilsmith.core.documents import Block, Document
+from foilsmith.methods.english.asking import ask
+from foilsmith.methods.english.mentions import Role
+from foilsmith.methods.english.standalone import tidy
+from foilsmith.methods.english.words import indefinite_article, is_plural
+from foilsmith.methods.sentences import MAX_WORDS, split_sentences
+from foilsmith.methods.terms import find_terms
+
+
+def sentences(text):
+    return split_sentences([Document(name="notes", blocks=(Block(text=text, location="here"),))])
+
+
+def mention(sentence, text):
+    return next(mention for mention in sentence.mentions if mention.text == text)
+
+
+@pytest.mark.parametrize(
+    ("written", "tidied"),
+    [
+        ("However, ice floats (Smith & Lee, 1999).", "Ice floats."),
+        ("Short-term memory (STM) also fades.", "Short-term memory fades."),
+        ("Ice, in fact, floats [12].", "Ice floats."),
+        ("The sum (a + b) is even.", "The sum (a + b) is even."),
+        ("The first, second, and third laws hold.", "The first, second, and third laws hold."),
+        ("Generally, metals conduct.", "Generally, metals conduct."),
+    ],
+)
+def test_tidying_drops_asides_and_keeps_the_claim(written, tidied):
+    assert tidy(written) == tidied
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The process is known as weathering.",
+        "This layer holds the oldest fossils.",
+        "It forms when lava cools quickly.",
+        "Basalt is shown in the figure.",
+        "For example, granite weathers slowly.",
+        "With erosion, it moves downhill.",
+        "Why does basalt weather so quickly?",
+        "Marble is more durable.",
+        "Diffusion is the release of that stored energy.",
+    ],
+)
+def test_a_sentence_that_leans_on_others_is_known(text):
+    assert sentences(text)[0].dependence
+
+
+@pytest.mark.parametrize(
+    ("text", "term", "role"),
+    [
+        ("A tariff is a tax on imported goods.", "tariff", Role.DEFINED),
+        ("Stimulus generalization occurs when a response spreads.", "stimulus generalization", Role.DEFINED),
+        ("A general rise in prices is called inflation.", "inflation", Role.NAMED),
+        ("The idea is known as the law of demand.", "law of demand", Role.NAMED),
+        ("In a monopoly, one seller controls the market.", "monopoly", Role.APPOSED),
+        ("Central banks set interest rates.", "central banks", Role.SUBJECT),
+        ("Reptiles are ectotherms.", "reptiles", Role.SUBJECT),
+        ("The aim of a tariff is protection.", "tariff", Role.OTHER),
+    ],
+)
+def test_roles(text, term, role):
+    sentence = sentences(text)[0]
+    assert sentence.dependence is None or role is Role.NAMED
+    assert mention(sentence, term).role is role
+
+
+@pytest.mark.parametrize(
+    ("text", "claim"),
+    [
+        ("Another tool is a quota, which is a limit on imports.", "A quota is a limit on imports."),
+        (
+            "Quota: A legal limit on imported goods.",
+            "The term “quota” refers to a legal limit on imported goods.",
+        ),
+        (
+            "Tariffs raise the price of imports, whereas subsidies lower the price of exports.",
+            "Subsidies lower the price of exports.",
+        ),
+        (
+            "Marie Curie discovered radium. She founded an institute in Paris.",
+            "Marie Curie founded an institute in Paris.",
+        ),
+        (
+            "Prices sometimes fall across a whole economy. This is called deflation.",
+            "Prices sometimes fall across a whole economy. This is called deflation.",
+        ),
+    ],
+)
+def test_a_claim_is_lifted_out_and_cites_a_span_of_the_source(text, claim):
+    lifted = next(sentence for sentence in sentences(text) if sentence.clean == claim)
+    assert lifted.dependence is None
+    assert lifted.evidence.text == text
+
+
+def test_a_pronoun_with_two_people_before_it_is_left_alone():
+    assert sentences("Marie Curie met Irene Smith. She was a chemist.")[1].dependence
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "question"),
+    [
+        ("A tariff is a tax on imported goods.", "tariff", "Which term refers to a tax on imported goods?"),
+        (
+            "A general rise in prices is called inflation.",
+            "inflation",
+            "What is the term for a general rise in prices?",
+        ),
+        ("Central banks set interest rates.", "central banks", "Which of the following set interest rates?"),
+        ("When prices fall, it is called deflation.", "deflation", "What is it called when prices fall?"),
+    ],
+)
+def test_questions_by_rule(text, key, question):
+    sentence = sentences(text)[0]
+    assert ask(sentence.clean, mention(sentence, key), False, False) == question
+
+
+def test_a_defined_term_outranks_a_frequent_everyday_one():
+    text = "People drink water. " * 3 + "An aquifer is a layer of rock that holds water."
+    assert find_terms(sentences(text))[0].text == "aquifer"
+
+
+def test_number_and_articles():
+    assert [is_plural(word) for word in ("mitochondria", "lenses", "glycerol", "osmosis", "physics")] == [
+        True,
+        True,
+        False,
+        False,
+        False,
+    ]
+    assert [indefinite_article(word) for word in ("organelle", "eukaryote", "RNA strand", "hour")] == [
+        "an",
+        "a",
+        "an",
+        "an",
+    ]
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(
+            [
+                *'“”"(),;:.—?',
+                "is",
+                "called",
+                "The",
+                "a",
+                "of",
+                "This",
+                "He",
+                "which",
+                "cell",
+                "Rome",
+                "1914",
+                "In",
+                "and",
+                "term",
+                "H₂O",
+                "<mask>",
+                "____",
+            ]
+        ),
+        min_size=1,
+        max_size=100,
+    )
+)
+def test_any_jumble_splits_into_spans_of_itself(parts):
+    text = " ".join(parts).replace(" .", ".").replace(" ,", ",").replace(" :", ":")
+    found = sentences(text)
+    find_terms(found)
+    for sentence in found:
+        assert sentence.evidence.text in text
+        assert len(sentence.text.split()) <= MAX_WORDS
+        assert all(sentence.clean[m.start : m.end].lower() == m.text.lower() for m in sentence.mentions)
