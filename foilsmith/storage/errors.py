@@ -1,0 +1,11 @@
+"""Refusals that the store makes."""
+
+from foilsmith.core.errors import FoilsmithError
+
+
+class NotFoundError(FoilsmithError):
+    """Nothing has that id or name."""
+
+
+class ConflictError(FoilsmithError):
+    """The change does not fit what is stored now: a name is taken, or someone else came first."""

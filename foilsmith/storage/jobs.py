@@ -1,0 +1,148 @@
+"""Jobs: creating, cancelling, retrying and describing them."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlmodel import Session, col, select, update
+
+from foilsmith.core.errors import InputError
+from foilsmith.core.jobs import MAX_NAME_LENGTH, OPEN_STATES, JobSpec, JobState
+from foilsmith.core.questions import Rejection
+from foilsmith.storage.database import now, require
+from foilsmith.storage.errors import ConflictError
+from foilsmith.storage.paging import PAGE_SIZE, Page, paginate
+from foilsmith.storage.tables import Chunk, Job, Score, StoredRejection
+from foilsmith.storage.workers import live_workers
+
+
+@dataclass(frozen=True)
+class JobStatus:
+    job: Job  # has state, done, total, shortfall and error
+    worker_alive: bool  # whether any process could run it now
+    seconds_left: float | None
+    rejections: dict[str, int]  # by rule, commonest first
+    notice: str | None  # why an open job is not moving
+
+    @property
+    def finished(self) -> bool:
+        return self.job.state not in OPEN_STATES
+
+
+def find_submission(session: Session, spec: JobSpec, author: str, idempotency_key: str | None) -> Job | None:
+    """The job that this author has already submitted under this key."""
+    if idempotency_key is None:
+        return None
+    if not 0 < len(idempotency_key) <= MAX_NAME_LENGTH:
+        raise InputError(f"An idempotency key must be 1 to {MAX_NAME_LENGTH} characters.")
+    job = session.exec(
+        select(Job).where(Job.author == author, Job.idempotency_key == idempotency_key)
+    ).first()
+    if job and job.spec != spec.model_dump(mode="json"):
+        raise ConflictError(f"That idempotency key was used for a different request, job {job.id}.")
+    return job
+
+
+def create_job(session: Session, spec: JobSpec, author: str, idempotency_key: str | None = None) -> Job:
+    """Stores a job with the chunk that will plan it."""
+    job = Job(
+        type=spec.type,
+        spec=spec.model_dump(mode="json"),
+        bank_id=spec.bank_id,
+        author=author,
+        idempotency_key=idempotency_key,
+        created_at=now(session),
+    )
+    session.add(job)
+    session.flush()
+    session.add(Chunk(job_id=job.id))
+    return job
+
+
+def close_job(session: Session, job: Job, state: JobState, error: str | None = None) -> None:
+    """Ends a job. Its open chunks are cancelled: their workers notice, and can store nothing."""
+    job.state, job.error, job.finished_at = state, error, now(session)
+    unfinished = update(Chunk).where(col(Chunk.job_id) == job.id, col(Chunk.state).in_(OPEN_STATES))
+    session.exec(unfinished.values(state=JobState.CANCELLED))
+
+
+def cancel_job(session: Session, job_id: int) -> Job:
+    """What the job has stored stays."""
+    job = require(session, Job, job_id, lock=True)
+    if job.state in OPEN_STATES:
+        close_job(session, job, JobState.CANCELLED)
+    elif job.state != JobState.CANCELLED:
+        raise ConflictError(f"Job {job_id} has already {job.state}.")
+    return job
+
+
+def retry_job(session: Session, job_id: int) -> Job:
+    """Resumes a failed or cancelled job where it stopped."""
+    job = require(session, Job, job_id, lock=True)
+    stopped = (JobState.FAILED, JobState.CANCELLED)
+    if job.state not in stopped:
+        raise ConflictError(f"Only a failed or cancelled job can be retried; job {job_id} is {job.state}.")
+    chunks = update(Chunk).where(col(Chunk.job_id) == job_id, col(Chunk.state).in_(stopped))
+    session.exec(chunks.values(state=JobState.QUEUED, crashes=0, errors=0, error=None))
+    # The idle time is left out of the job's pace, which the time left is worked out from.
+    if job.started_at and job.progressed_at:
+        time = now(session)
+        job.started_at, job.progressed_at = job.started_at + time - job.progressed_at, time
+    job.state, job.error, job.finished_at = JobState.QUEUED, None, None
+    return job
+
+
+def list_jobs(
+    session: Session,
+    bank_id: int | None = None,
+    state: JobState | None = None,
+    after: int | None = None,
+    limit: int = PAGE_SIZE,
+) -> Page[Job]:
+    """The newest first."""
+    query = select(Job)
+    if bank_id is not None:
+        query = query.where(Job.bank_id == bank_id)
+    if state is not None:
+        query = query.where(Job.state == state)
+    return paginate(session, query, col(Job.id), after, limit, newest_first=True)
+
+
+def job_status(session: Session, job_id: int) -> JobStatus:
+    job = require(session, Job, job_id)
+    alive = any(worker.only_job_id in (None, job_id) for worker in live_workers(session))
+    seconds_left = notice = None
+    if job.state in OPEN_STATES:
+        setback = select(Chunk.error).where(
+            Chunk.job_id == job_id, col(Chunk.state).in_(OPEN_STATES), col(Chunk.error).is_not(None)
+        )
+        if not alive:
+            notice = "No worker is alive. The job will go on when one starts."
+        elif error := session.exec(setback).first():
+            notice = f"{error} Trying again."
+        if alive and job.done and job.started_at and job.progressed_at:
+            pace = (job.progressed_at - job.started_at) / job.done
+            left = pace * (job.total - job.done) - (now(session) - job.progressed_at)
+            seconds_left = left if left > 0 else None  # an estimate that has run out says nothing
+    return JobStatus(job, alive, seconds_left, dict(Counter(job.rejections).most_common()), notice)
+
+
+def record_rejections(session: Session, job: Job, rejections: Sequence[Rejection]) -> None:
+    session.add_all(
+        StoredRejection(job_id=job.id, kind=r.kind, stem=r.stem, answer=r.answer, **r.flag.model_dump())
+        for r in rejections
+    )
+    job.rejections = dict(Counter(job.rejections) + Counter(r.flag.rule for r in rejections))
+
+
+def list_rejections(
+    session: Session, job_id: int, rule: str | None = None, after: int | None = None, limit: int = PAGE_SIZE
+) -> Page[StoredRejection]:
+    query = select(StoredRejection).where(StoredRejection.job_id == job_id)
+    if rule is not None:
+        query = query.where(StoredRejection.rule == rule)
+    return paginate(session, query, col(StoredRejection.id), after, limit)
+
+
+def list_scores(session: Session, job_id: int) -> Sequence[Score]:
+    return session.exec(select(Score).where(Score.job_id == job_id).order_by(col(Score.id))).all()

@@ -1,0 +1,1 @@
+"""Alembic migrations. `python -m foilsmith.storage.migrations MESSAGE` drafts the next one."""

@@ -1,0 +1,173 @@
+"""Changes to stored questions. Each names the version it was made on, and keeps that version."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sqlalchemy import bindparam
+from sqlmodel import Session, col, select, update
+
+from foilsmith.core.errors import InputError
+from foilsmith.core.jobs import MAX_ID
+from foilsmith.core.questions import Flag, Question
+from foilsmith.core.repeats import fingerprint
+from foilsmith.storage.banks import adjust_tallies
+from foilsmith.storage.database import Database, now, require
+from foilsmith.storage.errors import ConflictError
+from foilsmith.storage.questions import Scope, content_columns
+from foilsmith.storage.search import QuestionFilter, question_batches
+from foilsmith.storage.tables import Bank, QuestionState, Revision, StoredQuestion
+
+
+@dataclass
+class BulkResult:
+    changed: int = 0
+    conflicts: list[int] = field(default_factory=list)  # left alone: someone else changed them first
+
+
+def _locked(session: Session, question_ids: Collection[int]) -> list[StoredQuestion]:
+    """The questions as they are now, locked after their banks."""
+    named = col(StoredQuestion.id).in_([number for number in question_ids if 0 < number <= MAX_ID])
+    owners = select(Bank.id).where(col(Bank.id).in_(select(StoredQuestion.bank_id).where(named)))
+    session.exec(owners.order_by(col(Bank.id)).with_for_update()).all()
+    query = select(StoredQuestion).where(named).with_for_update().execution_options(populate_existing=True)
+    found = {stored.id: stored for stored in session.exec(query)}
+    return [found.get(number) or require(session, StoredQuestion, number) for number in question_ids]
+
+
+def current_question(session: Session, question_id: int, version: int) -> StoredQuestion:
+    """The question, locked, if this is still its version."""
+    (stored,) = _locked(session, [question_id])
+    if stored.version != version:
+        history = list_revisions(session, question_id)
+        who = history[0].author if history else "Someone else"
+        raise ConflictError(f"{who} changed this question after you opened it. Your change was not saved.")
+    return stored
+
+
+def _revise(
+    session: Session,
+    questions: Sequence[StoredQuestion],
+    action: str,
+    author: str,
+    changes: Mapping[str, object],
+    reason: str = "",
+) -> None:
+    change: dict[str, Any] = {
+        "action": action,
+        "reason": reason,
+        "author": author,
+        "created_at": now(session),
+    }
+    tallies: dict[int | None, Counter[tuple[str, QuestionState]]] = defaultdict(Counter)
+    for stored in questions:
+        before = {name: getattr(stored, name) for name in ("version", "state", "content", "flag_data")}
+        session.add(Revision(question_id=stored.id, **before | change))
+        tallies[stored.bank_id][stored.content.get("topic") or "", stored.state] -= 1
+        stored.sqlmodel_update({**changes, "version": stored.version + 1})
+        tallies[stored.bank_id][stored.content.get("topic") or "", stored.state] += 1
+    for bank_id, counts in tallies.items():
+        if bank_id is not None:
+            adjust_tallies(session, bank_id, counts)
+
+
+def _flag_columns(flags: Sequence[Flag]) -> dict[str, object]:
+    return {"flagged": bool(flags), "flag_data": [flag.model_dump() for flag in flags]}
+
+
+def set_state(
+    session: Session, question_id: int, version: int, state: QuestionState, author: str, reason: str = ""
+) -> StoredQuestion:
+    """Approves, rejects, retires or returns to draft."""
+    stored = current_question(session, question_id, version)
+    set_states(session, {question_id: version}, state, author, reason)
+    return stored
+
+
+def set_states(
+    session: Session, versions: Mapping[int, int], state: QuestionState, author: str, reason: str = ""
+) -> BulkResult:
+    """`set_state` for each (question id, version)."""
+    named = _locked(session, versions)
+    conflicts = [stored.id for stored in named if stored.version != versions[stored.id]]
+    due = [stored for stored in named if stored.version == versions[stored.id] and stored.state != state]
+    _revise(session, due, state, author, {"state": state, "reason": reason}, reason)
+    return BulkResult(len(due), conflicts)
+
+
+def set_matching_states(
+    database: Database, where: QuestionFilter, state: QuestionState, author: str, reason: str = ""
+) -> BulkResult:
+    """`set_state` for all that a filter finds, a batch to a transaction."""
+    total = BulkResult()
+    for batch in question_batches(database, where):
+        versions = {stored.id: stored.version for stored in batch if stored.state != state}
+        with database.write() as session:
+            result = set_states(session, versions, state, author, reason)
+        total.changed += result.changed
+        total.conflicts += result.conflicts
+    return total
+
+
+def edit_question(
+    session: Session,
+    question_id: int,
+    version: int,
+    edited: Question,
+    author: str,
+    flags: Sequence[Flag] = (),
+    action: str = "edited",
+) -> StoredQuestion:
+    """Replaces the content but for its id. `flags` are what can be said against the new content."""
+    stored = current_question(session, question_id, version)
+    options = [option.strip() for option in edited.options]
+    if not edited.stem.strip() or len(options) < 2 or not all(options):
+        raise InputError("A question needs a stem, a key and at least one distractor, none of them empty.")
+    if len(set(options)) < len(options):
+        raise InputError("Two of the options are the same.")
+    edited = edited.model_copy(
+        update={
+            "id": stored.label,
+            "spares": tuple(spare for spare in edited.spares if spare not in options),
+            "option_feedback": {text: why for text, why in edited.option_feedback.items() if text in options},
+        }
+    )
+    if edited == stored.question:
+        return stored
+    twins = select(StoredQuestion.label).where(
+        Scope(stored.bank_id, stored.job_id).condition,
+        StoredQuestion.fingerprint == fingerprint(edited),
+        StoredQuestion.id != stored.id,
+    )
+    if twin := session.exec(twins).first():
+        raise InputError(f"That would repeat question {twin}.")
+    changes = content_columns(edited) | _flag_columns(flags) | {"exported_at": None}
+    _revise(session, [stored], action, author, changes)
+    return stored
+
+
+def list_revisions(session: Session, question_id: int) -> Sequence[Revision]:
+    """The newest first."""
+    query = select(Revision).where(Revision.question_id == question_id)
+    return session.exec(query.order_by(col(Revision.version).desc())).all()
+
+
+def set_flags(session: Session, question_id: int, judged: Question, flags: Sequence[Flag]) -> None:
+    """Records a judgement, unless the question has been edited since it was judged."""
+    (stored,) = _locked(session, [question_id])
+    if stored.question == judged:
+        stored.sqlmodel_update(_flag_columns(flags))
+
+
+def mark_exported(session: Session, versions: Mapping[int, int]) -> None:
+    """Marks each (question id, version). One that has changed meanwhile stays new."""
+    statement = (
+        update(StoredQuestion)
+        .where(col(StoredQuestion.id) == bindparam("row"), col(StoredQuestion.version) == bindparam("seen"))
+        .values(exported_at=now(session))
+    )
+    if versions:
+        session.connection().execute(
+            statement, [{"row": row, "seen": seen} for row, seen in versions.items()]
+        )

@@ -1,0 +1,96 @@
+"""Jobs on a cron schedule."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from cronsim import CronSim, CronSimError
+from sqlmodel import Session, col, select, update
+
+from foilsmith.core.errors import InputError
+from foilsmith.core.jobs import JobSpec, parse_spec
+from foilsmith.storage.database import now, require
+from foilsmith.storage.jobs import create_job
+from foilsmith.storage.tables import Bank, Job, Schedule
+
+
+def next_due(cron: str, timezone: str, after: float) -> float:
+    """The first time after `after` that a five-field cron expression names in a time zone."""
+    try:
+        zone = ZoneInfo(timezone)
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise InputError(
+            f'"{timezone}" is not a time zone. Use a name such as Europe/Paris or UTC.'
+        ) from error
+    advice = 'Give minute, hour, day, month and weekday, such as "0 6 * * MON".'
+    if len(cron.split()) != 5:
+        raise InputError(f'"{cron}" is not a cron expression. {advice}')
+    try:
+        # A time in the hour that the clocks repeat can lie before `after`.
+        times = (time.timestamp() for time in CronSim(cron, datetime.fromtimestamp(after, zone)))
+        return next(time for time in times if time > after)
+    except (CronSimError, ValueError) as error:
+        raise InputError(f'"{cron}" is not a cron expression ({str(error).lower()}). {advice}') from error
+    except StopIteration:
+        raise InputError(f'"{cron}" never comes due.') from None
+
+
+def create_schedule(session: Session, spec: JobSpec, cron: str, timezone: str, author: str) -> Schedule:
+    if spec.bank_id is not None:
+        require(session, Bank, spec.bank_id)
+    schedule = Schedule(
+        bank_id=spec.bank_id,
+        spec=spec.model_dump(mode="json"),
+        cron=" ".join(cron.split()),
+        timezone=timezone,
+        next_due=next_due(cron, timezone, now(session)),
+        author=author,
+    )
+    session.add(schedule)
+    session.flush()
+    return schedule
+
+
+def list_schedules(session: Session, bank_id: int | None = None) -> Sequence[Schedule]:
+    query = select(Schedule) if bank_id is None else select(Schedule).where(Schedule.bank_id == bank_id)
+    return session.exec(query.order_by(col(Schedule.id))).all()
+
+
+def last_job(session: Session, schedule_id: int) -> Job | None:
+    query = select(Job).where(Job.schedule_id == schedule_id).order_by(col(Job.due_at).desc())
+    return session.exec(query.limit(1)).first()
+
+
+def set_enabled(session: Session, schedule_id: int, enabled: bool) -> Schedule:
+    """A schedule that is resumed does not make up for the time it was paused."""
+    schedule = require(session, Schedule, schedule_id, lock=True)
+    if enabled and not schedule.enabled:
+        schedule.next_due = next_due(schedule.cron, schedule.timezone, now(session))
+    schedule.enabled = enabled
+    return schedule
+
+
+def delete_schedule(session: Session, schedule_id: int) -> None:
+    session.delete(require(session, Schedule, schedule_id, lock=True))
+
+
+def due_schedules(session: Session) -> Sequence[Schedule]:
+    return session.exec(select(Schedule).where(Schedule.enabled, Schedule.next_due <= now(session))).all()
+
+
+def fire_schedule(session: Session, due: Schedule) -> Job | None:
+    """Starts the job of a schedule that was read as due, unless another sweeper has.
+
+    The next time is counted from now, so that any length of downtime is caught up with one job.
+    """
+    due_at = due.next_due
+    moved = session.exec(
+        update(Schedule)
+        .where(col(Schedule.id) == due.id, col(Schedule.next_due) == due_at, col(Schedule.enabled))
+        .values(next_due=next_due(due.cron, due.timezone, now(session)))
+    )
+    if not moved.rowcount:
+        return None
+    job = create_job(session, parse_spec(due.spec), due.author)
+    job.schedule_id, job.due_at = due.id, due_at
+    return job

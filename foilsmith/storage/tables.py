@@ -1,0 +1,276 @@
+"""The tables. Times are seconds since the epoch by the database's clock.
+
+Change one only together with a migration; see docs/architecture.md.
+"""
+
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import JSON, Double, Enum, Index, UniqueConstraint
+from sqlmodel import Field, SQLModel
+
+from foilsmith.core.jobs import JobState
+from foilsmith.core.questions import Flag, Question
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+# An id that was handed out is never given to another row.
+_NO_REUSE = {"sqlite_autoincrement": True}
+
+
+class QuestionState(StrEnum):
+    DRAFT = "draft"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    RETIRED = "retired"
+
+
+# What counts towards a target.
+LIVE_STATES = (QuestionState.DRAFT, QuestionState.APPROVED)
+
+
+def _choice(choices: type[StrEnum]) -> Any:
+    return Enum(choices, native_enum=False, length=20, values_callable=lambda each: [c.value for c in each])
+
+
+def _owner(table: str, **options: Any) -> Any:
+    """A reference to the row that this one is deleted with."""
+    return Field(foreign_key=f"{table}.id", ondelete="CASCADE", **options)
+
+
+class Numbered(SQLModel):
+    id: int = Field(default=None, primary_key=True)
+
+
+class Bank(Numbered, table=True):
+    __table_args__ = _NO_REUSE
+
+    name: str = Field(unique=True)
+    target: int | None = None
+    created_at: float = Field(sa_type=Double)
+
+
+class TopicTarget(SQLModel, table=True):
+    __tablename__ = "topic_target"
+
+    bank_id: int = _owner("bank", primary_key=True)
+    topic: str = Field(primary_key=True)
+    target: int
+
+
+class Tally(SQLModel, table=True):
+    """How many questions a bank has, kept with every change so that no page has to count them."""
+
+    bank_id: int = _owner("bank", primary_key=True)
+    topic: str = Field(primary_key=True)
+    state: QuestionState = Field(sa_type=_choice(QuestionState), primary_key=True)
+    questions: int = 0
+
+
+class Source(Numbered, table=True):
+    """An uploaded document. It never changes, and is stored once however many banks and jobs use it."""
+
+    __table_args__ = _NO_REUSE
+
+    digest: str = Field(unique=True)
+    name: str
+    words: int
+    warnings: list[str] = Field(sa_type=JSON)
+    created_at: float = Field(sa_type=Double)
+
+
+class SourceText(SQLModel, table=True):
+    __tablename__ = "source_text"
+
+    source_id: int = _owner("source", primary_key=True)
+    document: str  # a Document as JSON
+
+
+class BankSource(SQLModel, table=True):
+    __tablename__ = "bank_source"
+
+    bank_id: int = _owner("bank", primary_key=True)
+    source_id: int = _owner("source", primary_key=True)
+
+
+class QuestionSet(Numbered, table=True):
+    """An uploaded file's questions, as the input of a job. They belong to no bank."""
+
+    __tablename__ = "question_set"
+    __table_args__ = _NO_REUSE
+
+    digest: str = Field(unique=True)
+    name: str
+    questions: str  # a JSON list
+
+
+class Schedule(Numbered, table=True):
+    __table_args__ = _NO_REUSE
+
+    bank_id: int | None = _owner("bank", default=None)
+    spec: dict[str, Any] = Field(sa_type=JSON)
+    cron: str
+    timezone: str
+    enabled: bool = True
+    next_due: float = Field(sa_type=Double)
+    author: str
+
+
+class Job(Numbered, table=True):
+    __table_args__ = (
+        UniqueConstraint("author", "idempotency_key"),
+        UniqueConstraint("schedule_id", "due_at"),
+        Index(None, "bank_id", "id"),
+        Index(None, "state", "id"),
+        _NO_REUSE,
+    )
+
+    type: str
+    spec: dict[str, Any] = Field(sa_type=JSON)
+    state: JobState = Field(default=JobState.QUEUED, sa_type=_choice(JobState))
+    bank_id: int | None = _owner("bank", default=None)
+    author: str
+    idempotency_key: str | None = None
+    schedule_id: int | None = Field(default=None, foreign_key="schedule.id", ondelete="SET NULL")
+    due_at: float | None = Field(default=None, sa_type=Double)
+    done: int = 0
+    total: int = 0
+    rejections: dict[str, int] = Field(default_factory=dict, sa_type=JSON)  # by rule
+    plan: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the handler's own notes
+    shortfall: str | None = None
+    error: str | None = None
+    created_at: float = Field(sa_type=Double)
+    started_at: float | None = Field(default=None, sa_type=Double)
+    progressed_at: float | None = Field(default=None, sa_type=Double)
+    finished_at: float | None = Field(default=None, sa_type=Double)
+
+
+class Chunk(Numbered, table=True):
+    """A unit of work. A job's first has no payload, and plans the others."""
+
+    __table_args__ = (Index(None, "state", "lane", "id"), Index(None, "job_id", "state", "lane"), _NO_REUSE)
+
+    job_id: int = _owner("job")
+    # Lanes of a job may run side by side. Low lanes go first, so a small job passes a bulk one.
+    lane: int = 0
+    state: JobState = Field(default=JobState.QUEUED, sa_type=_choice(JobState))
+    attempt: int = 0
+    crashes: int = 0
+    errors: int = 0
+    worker: str | None = None
+    lease_until: float | None = Field(default=None, sa_type=Double)
+    error: str | None = None
+    payload: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+    result: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)
+
+
+class Wording(Numbered):
+    """One version of a question, and what was said against it."""
+
+    content: dict[str, Any] = Field(sa_type=JSON)  # with evidence, provenance and spares
+    flag_data: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)
+
+    @property
+    def question(self) -> Question:
+        return Question.model_validate(self.content)
+
+    @property
+    def flags(self) -> list[Flag]:
+        return [Flag.model_validate(flag) for flag in self.flag_data]
+
+
+class StoredQuestion(Wording, table=True):
+    """A question of a bank or, when its job has no bank, of that job alone."""
+
+    __tablename__ = "question"
+    __table_args__ = (
+        UniqueConstraint("bank_id", "first_fingerprint"),
+        Index(None, "bank_id", "fingerprint"),
+        Index(None, "bank_id", "label"),
+        Index(None, "bank_id", "answer_key"),
+        Index(None, "bank_id", "source_id", "block"),
+        Index(None, "bank_id", "id"),
+        Index(None, "bank_id", "state", "id"),
+        Index(None, "bank_id", "topic_key", "id"),
+        Index(None, "bank_id", "topic_key", "state", "id"),
+        Index(None, "bank_id", "kind", "id"),
+        Index(None, "bank_id", "kind", "state", "id"),
+        Index(None, "bank_id", "flagged", "id"),
+        Index(None, "bank_id", "flagged", "state", "id"),
+        Index(None, "job_id", "id"),
+        _NO_REUSE,
+    )
+
+    bank_id: int | None = _owner("bank", default=None)
+    job_id: int | None = _owner("job", default=None)
+    state: QuestionState = Field(sa_type=_choice(QuestionState))
+    reason: str = ""  # why it was rejected or retired
+    version: int = 1
+    flagged: bool = False
+    source_id: int | None = Field(default=None, foreign_key="source.id")
+    block: int | None = None  # the source's block that holds the evidence
+    exported_at: float | None = Field(default=None, sa_type=Double)  # cleared by an edit
+    created_at: float = Field(sa_type=Double)
+    first_fingerprint: str  # outlives edits, so importing the original again adds nothing
+
+    # Copied out of `content`, to be indexed.
+    label: str  # the id that files carry, unique in a bank
+    kind: str | None = None
+    topic_key: str = ""
+    fingerprint: str
+    answer_key: str
+    search_text: str
+
+
+class Revision(Wording, table=True):
+    """One change: who made it, and the version, state, content and flags that it replaced."""
+
+    __table_args__ = (UniqueConstraint("question_id", "version"),)
+
+    question_id: int = _owner("question")
+    version: int
+    state: QuestionState = Field(sa_type=_choice(QuestionState))
+    action: str  # "edited", "swapped" or the new state
+    reason: str = ""
+    author: str
+    created_at: float = Field(sa_type=Double)
+
+
+class StoredRejection(Numbered, table=True):
+    __tablename__ = "rejection"
+    __table_args__ = (Index(None, "job_id", "id"),)
+
+    job_id: int = _owner("job")
+    kind: str
+    stem: str
+    answer: str
+    rule: str
+    option: str | None = None
+    message: str
+
+
+class Score(Numbered, table=True):
+    """A measurement that a job made."""
+
+    job_id: int = _owner("job", index=True)
+    name: str
+    value: float = Field(sa_type=Double)
+    low: float | None = Field(default=None, sa_type=Double)
+    high: float | None = Field(default=None, sa_type=Double)
+    n: int
+
+
+class Worker(SQLModel, table=True):
+    """A process that runs chunks. It counts as alive until `alive_until`, which its heartbeat moves on."""
+
+    id: str = Field(primary_key=True)
+    host: str
+    pid: int
+    only_job_id: int | None = None  # set for a command that runs its own job and serves no queue
+    started_at: float = Field(sa_type=Double)
+    seen_at: float = Field(default=0, sa_type=Double)
+    alive_until: float = Field(default=0, sa_type=Double)

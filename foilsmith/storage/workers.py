@@ -1,0 +1,41 @@
+"""Who is alive. A busy worker answers no ping, so liveness is a heartbeat in SQL."""
+
+import os
+import socket
+from collections.abc import Sequence
+
+from sqlmodel import Session, col, delete, select, update
+
+from foilsmith.core.jobs import JobState
+from foilsmith.storage.database import now
+from foilsmith.storage.tables import Chunk, Worker
+
+
+def record_heartbeat(session: Session, worker_id: str, only_job_id: int | None, lease_seconds: float) -> None:
+    time = now(session)
+    worker = session.get(Worker, worker_id) or Worker(
+        id=worker_id, host=socket.gethostname(), pid=os.getpid(), only_job_id=only_job_id, started_at=time
+    )
+    worker.seen_at, worker.alive_until = time, time + lease_seconds
+    session.add(worker)
+
+
+def remove_worker(session: Session, worker_id: str) -> None:
+    """Forgets a worker that is known to be gone, and ends any lease it held."""
+    session.exec(delete(Worker).where(col(Worker.id) == worker_id))
+    held = update(Chunk).where(col(Chunk.worker) == worker_id, col(Chunk.state) == JobState.RUNNING)
+    session.exec(held.values(lease_until=0))
+
+
+def live_workers(session: Session) -> Sequence[Worker]:
+    query = select(Worker).where(Worker.alive_until >= now(session))
+    return session.exec(query.order_by(col(Worker.started_at))).all()
+
+
+def silent_workers(session: Session) -> Sequence[str]:
+    return session.exec(select(Worker.id).where(Worker.alive_until < now(session))).all()
+
+
+def current_jobs(session: Session) -> dict[str | None, int]:
+    """The job that each busy worker is on, by worker id."""
+    return dict(session.exec(select(Chunk.worker, Chunk.job_id).where(Chunk.state == JobState.RUNNING)).all())

@@ -1,0 +1,1 @@
+"""The Celery app, submission, schedules and the sweeper."""

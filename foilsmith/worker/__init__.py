@@ -1,0 +1,1 @@
+"""Claims a unit of work, runs it and stores the result."""

@@ -1,0 +1,49 @@
+"""What a job type implements, and what it is given."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+from sqlmodel import Session
+
+from foilsmith.core.documents import Document
+from foilsmith.core.generation import Batch, Request
+from foilsmith.core.questions import Flag, Question
+from foilsmith.storage.chunks import Claim
+from foilsmith.storage.database import Database
+from foilsmith.storage.tables import Job
+
+
+class Toolkit(Protocol):
+    """Everything a handler needs models for."""
+
+    def generate(
+        self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
+    ) -> Batch: ...
+
+    def check_each(self, questions: Sequence[Question], sources: Sequence[Document]) -> list[list[Flag]]: ...
+
+    def find_repeats(self, questions: Sequence[Question]) -> list[list[Flag]]: ...
+
+
+@dataclass(frozen=True)
+class Work:
+    claim: Claim
+    database: Database
+    toolkit: Toolkit
+    checkpoint: Callable[[], None]  # raises when the work should be dropped; call it often
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # Runs in the transaction that completes the chunk, and so exactly once. It may add chunks.
+    store: Callable[[Session, Job], None]
+    result: dict[str, Any] = field(default_factory=dict)  # kept with the chunk
+
+
+class Handler(Protocol):
+    def run(self, work: Work) -> Outcome:
+        """Does a chunk's work, which may be repeated. It writes nothing, and reads between model calls."""
+
+    def conclude(self, session: Session, job: Job) -> None:
+        """Called when no chunk is left. The job succeeds unless this adds more."""

@@ -1,0 +1,89 @@
+"""How many questions of which kind each part is asked for."""
+
+import heapq
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+from pydantic import BaseModel
+
+from foilsmith.core.documents import Document
+from foilsmith.core.questions import Kind
+
+CHUNK_QUESTIONS = 5  # enough for the models to batch, few enough that progress shows
+_STEM_LETTERS = 5
+
+Key = TypeVar("Key")
+
+
+class Goal(BaseModel):
+    """Questions wanted on some topics, or on the whole text, and how that has gone. Lists are by part."""
+
+    topics: tuple[str, ...]
+    weights: list[float]
+    covered: list[int]
+    dry: list[set[Kind]]
+    made: Counter[Kind] = Counter()
+
+    def allot(self, wanted: int, kinds: Sequence[Kind]) -> dict[int, Counter[Kind]]:
+        """Shares `wanted` evenly among kinds and by weight among parts, where they have not run dry."""
+        open_parts = {
+            kind: {
+                part: weight
+                for part, weight in enumerate(self.weights)
+                if weight and kind not in self.dry[part]
+            }
+            for kind in kinds
+        }
+        covered = Counter(dict(enumerate(self.covered)))
+        quotas: dict[int, Counter[Kind]] = {}
+        for kind, count in share(wanted, {kind: 1 for kind in kinds if open_parts[kind]}, self.made).items():
+            for part, quota in share(count, open_parts[kind], covered).items():
+                quotas.setdefault(part, Counter())[kind] = quota
+                covered[part] += quota
+        return dict(sorted(quotas.items()))
+
+
+def share(count: int, weights: Mapping[Key, float], held: Mapping[Key, int]) -> Counter[Key]:
+    """Gives each of `count` to whoever then holds least for its weight (Sainte-Laguë's method)."""
+    keys = list(weights)
+    given: Counter[Key] = Counter()
+
+    def standing(index: int) -> tuple[float, int]:
+        key = keys[index]
+        return (held.get(key, 0) + given[key] + 0.5) / weights[key], index
+
+    queue = sorted(map(standing, range(len(keys))))
+    for _ in range(count if keys else 0):
+        index = queue[0][1]
+        given[keys[index]] += 1
+        heapq.heapreplace(queue, standing(index))
+    return given
+
+
+def next_chunk(quota: Counter[Kind], most: int) -> Counter[Kind]:
+    """The next slice of a part's quota. Kinds take turns, a whole chunk each where they can."""
+    size = min(quota.total(), most, CHUNK_QUESTIONS)
+    chunk: Counter[Kind] = Counter()
+    while chunk.total() < size:
+        kind, left = (quota - chunk).most_common(1)[0]
+        chunk[kind] += min(left, size - chunk.total())
+    return chunk
+
+
+def weigh_parts(parts: Sequence[Sequence[Document]], topics: Sequence[str]) -> list[float]:
+    """By how much of each part mentions a topic; by size when there are no topics, or no mentions."""
+    blocks = [[block for document in part for block in document.blocks] for part in parts]
+    # Word beginnings, so that "mitochondria" finds "mitochondrion".
+    stems = [[word[:_STEM_LETTERS] for word in topic.casefold().split()] for topic in topics]
+
+    def mentions(text: str) -> bool:
+        return any(all(stem in text for stem in topic) for topic in stems)
+
+    on_topic = [
+        [block for block in part if mentions(" ".join((*block.headings, block.text)).casefold())]
+        for part in blocks
+    ]
+    return [
+        sum(len(block.text.split()) for block in part) for part in (on_topic if any(on_topic) else blocks)
+    ]

@@ -1,0 +1,58 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import text
+from sqlmodel import SQLModel
+
+from foilsmith.core.errors import FoilsmithError
+from foilsmith.core.settings import Settings
+from foilsmith.storage import banks
+from foilsmith.storage.database import Database
+from foilsmith.storage.errors import NotFoundError
+from foilsmith.storage.migrations.drafting import OPTIONS, import_tables
+from tests.stocking import bank_status, make_bank
+
+
+def test_the_migrations_build_exactly_the_tables(queue):
+    import_tables()
+    with queue.database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection, opts=OPTIONS), SQLModel.metadata) == []
+
+
+def test_concurrent_writers_lose_no_update(queue):
+    bank_id = make_bank(queue, target=1)
+
+    def increment(_):
+        with queue.database.write() as session:
+            banks.get_bank(session, bank_id).target += 1
+
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(increment, range(120)))
+    assert bank_status(queue, bank_id).bank.target == 121
+
+
+def test_a_store_from_a_newer_release_is_refused(queue):
+    with queue.database.write() as session:
+        session.exec(text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(FoilsmithError, match="newer Foilsmith"):
+        Database(Settings())
+
+
+def test_a_damaged_store_is_named(home):
+    (home / "foilsmith.db").write_bytes(b"not a database" * 100)
+    with pytest.raises(FoilsmithError, match="Cannot open the database: file is not a database"):
+        Database(Settings())
+
+
+def test_home_may_have_any_name(tmp_path):
+    home = tmp_path / "50% of Zoë's files; why#"
+    Database(Settings(home=home)).close()
+    assert (home / "foilsmith.db").exists()
+
+
+@pytest.mark.parametrize("bank_id", [0, -1, 7, 10**30])
+def test_any_unknown_id_is_not_found(queue, bank_id):
+    with pytest.raises(NotFoundError):
+        bank_status(queue, bank_id)

@@ -1,0 +1,105 @@
+import random
+from collections import Counter
+
+import pytest
+
+from foilsmith.core.errors import InputError
+from foilsmith.core.questions import Flag
+from foilsmith.storage import banks, review
+from foilsmith.storage.errors import ConflictError
+from foilsmith.storage.search import QuestionFilter
+from foilsmith.storage.tables import QuestionState as State
+from tests.stocking import bank_status, make_bank, question, stored
+
+
+@pytest.fixture
+def bank_id(queue):
+    return make_bank(queue, stock=[question(1), question(2), question(3)])
+
+
+def test_the_second_of_two_editors_is_refused_and_told_who_came_first(queue, bank_id):
+    with queue.database.write() as session:
+        review.edit_question(session, 1, 1, question(1, stem="Ada's?"), "ada")
+    with pytest.raises(ConflictError, match="ada changed"), queue.database.write() as session:
+        review.edit_question(session, 1, 1, question(1, stem="Ben's?"), "ben")
+    assert stored(queue, bank_id=bank_id)[0].question.stem == "Ada's?"
+
+
+def test_every_change_keeps_its_author_and_the_version_before(queue, bank_id):
+    with queue.database.write() as session:
+        review.edit_question(session, 1, 1, question(1, stem="Better?"), "ada")
+        review.set_state(session, 1, 2, State.REJECTED, "ben", "Too easy")
+        history = [(r.action, r.author, r.reason, r.question.stem) for r in review.list_revisions(session, 1)]
+    assert history == [
+        ("rejected", "ben", "Too easy", "Better?"),
+        ("edited", "ada", "", "What comes after 1?"),
+    ]
+
+
+def test_a_judgement_of_an_earlier_version_is_not_kept(queue, bank_id):
+    judged = stored(queue, bank_id=bank_id)[0].question
+    with queue.database.write() as session:
+        review.edit_question(session, 1, 1, question(1, stem="Mended?"), "ada")
+        review.set_flags(session, 1, judged, [Flag(rule="negation", message=".")])
+    assert stored(queue, bank_id=bank_id, flagged=True) == []
+
+
+@pytest.mark.parametrize(
+    ("edited", "cause"),
+    [
+        (question(1, stem=" "), "needs a stem"),
+        (question(1, distractors=()), "at least one distractor"),
+        (question(1, distractors=("n2 ", "x")), "the same"),
+        (question(2), "would repeat"),
+    ],
+)
+def test_an_edit_that_breaks_the_question_is_refused(queue, bank_id, edited, cause):
+    with pytest.raises(InputError, match=cause), queue.database.write() as session:
+        review.edit_question(session, 1, 1, edited, "ada")
+
+
+def test_a_bulk_action_leaves_alone_what_someone_else_changed(queue, bank_id):
+    with queue.database.write() as session:
+        review.set_state(session, 2, 1, State.REJECTED, "ben")
+        result = review.set_states(session, {1: 1, 2: 1, 3: 1}, State.APPROVED, "ada")
+    assert (result.changed, result.conflicts) == (2, [2])
+    assert [row.state for row in stored(queue, bank_id=bank_id)] == ["approved", "rejected", "approved"]
+
+
+def test_a_bulk_action_by_filter_stays_in_its_bank(queue, bank_id):
+    other = make_bank(queue, "Other", stock=[question(1)])
+    assert (
+        review.set_matching_states(queue.database, QuestionFilter(bank_id), State.APPROVED, "ada").changed
+        == 3
+    )
+    assert stored(queue, bank_id=other)[0].state == "draft"
+
+
+def test_the_kept_counts_equal_a_recount_after_any_changes(queue):
+    chance, topics = random.Random(1), ["Cells", "cells ", "Genes", None]
+    bank_id = make_bank(queue, stock=[question(n, topic=chance.choice(topics)) for n in range(12)])
+    for _ in range(60):
+        row = chance.choice(stored(queue, bank_id=bank_id))
+        with queue.database.write() as session:
+            if chance.random() < 0.5:
+                review.set_state(session, row.id, row.version, chance.choice(list(State)), "ada")
+            else:
+                edited = row.question.model_copy(update={"topic": chance.choice(topics)})
+                review.edit_question(session, row.id, row.version, edited, "ada")
+    kept = Counter(
+        {
+            (banks.topic_key(stock.topic), state): number
+            for stock in bank_status(queue, bank_id).topics
+            for state, number in stock.counts.items()
+        }
+    )
+    assert kept == Counter((row.topic_key, row.state) for row in stored(queue, bank_id=bank_id))
+
+
+def test_deleting_a_bank_takes_its_questions_and_no_others(queue, bank_id):
+    other = make_bank(queue, "Other", stock=[question(1)])
+    with queue.database.write() as session:
+        review.set_state(session, 1, 1, State.APPROVED, "ada")
+    with queue.database.write() as session:
+        banks.delete_bank(session, bank_id)
+    assert [row.bank_id for row in stored(queue, search="comes")] == [other]
