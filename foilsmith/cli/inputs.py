@@ -1,0 +1,78 @@
+"""Reading the files that a command names."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from foilsmith.cli.printing import count, note
+from foilsmith.core.documents import Document
+from foilsmith.core.errors import InputError
+from foilsmith.core.questions import Question
+from foilsmith.formats.documents import find_documents, read_document
+from foilsmith.formats.limits import check_file_size
+from foilsmith.formats.questions import FORMATS, read_questions
+
+# Nothing is checked here: a missing file gets one line, not a usage message.
+PATH = click.Path(path_type=Path, readable=False)
+input_format_option = click.option(
+    "--format",
+    "format_name",
+    type=click.Choice([name for name, format in FORMATS.items() if format.readable]),
+    help="FILE's format, if it is not recognised.",
+)
+
+_FAULTS_LISTED = 50
+
+
+def _read(path: Path) -> bytes:
+    try:
+        check_file_size(path.name, path.stat().st_size)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def _name(path: Path, with_folder: bool = False) -> str:
+    name = f"{path.parent.name}/{path.name}" if with_folder else path.name
+    return click.format_filename(name)
+
+
+def read_documents(paths: Sequence[Path]) -> list[Document]:
+    """A file that was named must be readable. One found in a folder is reported and passed over."""
+    found = find_documents(paths)
+    names = Counter(path.name for path in found)
+    documents, faults = [], []
+    for path in found:
+        try:
+            documents.append(read_document(_name(path, names[path.name] > 1), _read(path)))
+        except InputError as error:
+            if path in paths:
+                raise
+            faults.append(error)
+    if faults and not documents:
+        raise faults[0]
+    for fault in faults:
+        note(f"Left out: {fault}")
+    for document in documents:
+        for warning in document.warnings:
+            note(warning if document.name in warning else f"{document.name}: {warning}")
+    return documents
+
+
+def read_question_file(path: Path, format_name: str | None) -> list[Question]:
+    name = _name(path)
+    result = read_questions(name, _read(path), format_name)
+    for verb, faults in (("Skipped", result.skipped), ("Refused", result.errors)):
+        for fault in faults[:_FAULTS_LISTED]:
+            note(str(fault) if fault.question_kept else f"{verb} {fault}")
+        if len(faults) > _FAULTS_LISTED:
+            note(f"{verb} {len(faults) - _FAULTS_LISTED:,} more.")
+    skipped = sum(not fault.question_kept for fault in result.skipped)
+    left_out = f"{skipped:,} skipped, {len(result.errors):,} refused"
+    if not result.questions:
+        raise InputError(f"{name} has no single-answer multiple-choice questions ({left_out}).")
+    if result.skipped or result.errors:
+        note(f"{name}: {count(len(result.questions), 'question')} read, {left_out}.")
+    return result.questions

@@ -1,0 +1,106 @@
+"""`jobs`."""
+
+from pathlib import Path
+
+import click
+
+from foilsmith.cli.check import print_verdicts
+from foilsmith.cli.output import Output, output_options
+from foilsmith.cli.printing import clock, note, print_table, say
+from foilsmith.cli.progress import watch_job
+from foilsmith.cli.services import Services, pass_services
+from foilsmith.core.jobs import OPEN_STATES
+from foilsmith.storage import banks, jobs, workers
+from foilsmith.tasks.exchange import export_job
+
+_id_argument = click.argument("job_id", type=int, metavar="ID")
+
+
+@click.group("jobs", invoke_without_command=True)
+@click.pass_context
+def jobs_command(context: click.Context) -> None:
+    """List the latest jobs, or act on one."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@jobs_command.command("list")
+@click.option("--bank", metavar="NAME", help="Only this bank's.")
+@click.option(
+    "--limit", type=click.IntRange(1, 10_000), default=20, show_default=True, metavar="N", help="How many."
+)
+@pass_services
+def list_(services: Services, bank: str | None, limit: int) -> None:
+    """List jobs, newest first."""
+    bank_id = None if bank is None else services.bank_id(bank)
+    services.queue.sweep()  # so that a job whose worker has died is not shown as running
+    with services.database.read() as session:
+        names: dict[int | None, str] = {each.id: each.name for each in banks.list_banks(session)}
+        found = jobs.list_jobs(session, bank_id, limit=limit).items
+        alive = workers.live_workers(session)
+    rows = [
+        (j.id, j.type, j.state, f"{j.done}/{j.total}", clock(j.created_at), names.get(j.bank_id))
+        for j in found
+    ]
+    print_table(("id", "job", "state", "done", "submitted", "bank"), rows, "No jobs yet.")
+    if not alive and any(job.state in OPEN_STATES for job in found):
+        note("No worker is alive. Start `foilsmith worker`, or run one job with `foilsmith jobs watch ID`.")
+
+
+@jobs_command.command()
+@_id_argument
+@pass_services
+def show(services: Services, job_id: int) -> None:
+    """Show a job's state, and what it rejected and why."""
+    services.queue.sweep()
+    status = services.queue.status(job_id)
+    job = status.job
+    say(f"Job {job.id}, {job.type}, by {job.author}: {job.state}, {job.done} of {job.total} done.")
+    for line in filter(None, (status.notice, job.error, job.shortfall)):
+        say(line)
+    if status.rejections:
+        print_table(("rejected", "rule"), [(number, rule) for rule, number in status.rejections.items()], "")
+
+
+def _finish(services: Services, job_id: int) -> None:
+    job = watch_job(services, job_id)
+    if job.type == "check":
+        print_verdicts(services, job_id, as_json=False)
+    elif job.done:
+        note(f"Job {job_id} made {job.done} of {job.total}. `foilsmith jobs export {job_id}` writes them.")
+
+
+@jobs_command.command()
+@_id_argument
+@pass_services
+def watch(services: Services, job_id: int) -> None:
+    """Follow a job to its end, running it here if no worker is alive."""
+    _finish(services, job_id)
+
+
+@jobs_command.command()
+@_id_argument
+@pass_services
+def cancel(services: Services, job_id: int) -> None:
+    """Stop a job. What it has made stays."""
+    services.queue.cancel(job_id)
+
+
+@jobs_command.command()
+@_id_argument
+@pass_services
+def retry(services: Services, job_id: int) -> None:
+    """Resume a failed or cancelled job where it stopped, and watch it."""
+    services.queue.retry(job_id)
+    _finish(services, job_id)
+
+
+@jobs_command.command()
+@_id_argument
+@output_options
+@pass_services
+def export(services: Services, job_id: int, out: Path | None, format_name: str | None) -> None:
+    """Write the questions that a job has made."""
+    output = Output(out, format_name)
+    with output.open() as stream:
+        output.accept(export_job(services.database, job_id, stream, output.format, f"Job {job_id}"))

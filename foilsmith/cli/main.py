@@ -1,0 +1,72 @@
+"""The `foilsmith` command."""
+
+import signal
+from importlib import import_module
+from typing import Any
+
+import click
+
+from foilsmith.core.errors import FoilsmithError
+
+# name: (module, summary). A module is imported only when its command is used, so `--help` is quick.
+COMMANDS = {
+    "generate": ("generate", "Write questions from course material."),
+    "check": ("check", "Find second keys, repeats and item-writing flaws."),
+    "import": ("exchange", "Add a file's questions to a bank."),
+    "export": ("exchange", "Write a bank's questions to a file."),
+    "banks": ("banks", "List, show, create, rename and delete banks."),
+    "sources": ("banks", "Manage the documents that a bank is filled from."),
+    "targets": ("banks", "Set how many questions a bank should hold."),
+    "review": ("review", "List, approve, reject, retire and edit questions."),
+    "replenish": ("generate", "Fill a bank to its targets."),
+    "schedules": ("schedules", "Replenish banks on a cron schedule."),
+    "jobs": ("jobs", "List, watch, cancel and retry jobs."),
+    "users": ("users", "Add accounts, reset passwords and make API tokens."),
+    "serve": ("service", "Run the web app, a worker and the sweeper."),
+    "worker": ("service", "Run one more worker."),
+}
+INTERRUPTED = 130
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = import_module(f"foilsmith.cli.{COMMANDS[cmd_name][0]}")
+        command: click.Command = getattr(module, f"{cmd_name}_command")
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        from sqlalchemy.exc import OperationalError
+
+        try:
+            return super().invoke(ctx)
+        except FoilsmithError as error:
+            raise click.ClickException(" ".join(str(error).splitlines())) from error
+        except OperationalError as error:
+            raise click.ClickException(f"The database failed: {error.orig}") from error
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+
+
+@click.group("foilsmith", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="foilsmith", prog_name="foilsmith")
+def cli() -> None:
+    """Multiple-choice questions from course material, with checked distractors.
+
+    Results go to standard output, and progress to standard error. State lives in FOILSMITH_HOME.
+    """
+
+
+def main(services: object = None) -> None:
+    """`services` is a `foilsmith.cli.services.Services`, for a program that brings its own toolkit."""
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    cli(prog_name="foilsmith", obj=services)

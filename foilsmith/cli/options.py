@@ -1,0 +1,22 @@
+"""Options that several commands share."""
+
+import click
+
+from foilsmith.core.jobs import MAX_ID
+from foilsmith.core.questions import GENERATED_KINDS
+
+bank_option = click.option("--bank", required=True, metavar="NAME", help="The bank's name.")
+kind_option = click.option(
+    "--kind",
+    "kinds",
+    multiple=True,
+    type=click.Choice([kind.value for kind in GENERATED_KINDS]),
+    help="Make only this kind. Repeat it for several. The default is an even mix of all.",
+)
+seed_option = click.option(
+    "--seed",
+    type=click.IntRange(0, MAX_ID),
+    default=0,
+    metavar="S",
+    help="The same seed gives the same result.",
+)

@@ -1,0 +1,69 @@
+"""Running a job from a command, with its progress on standard error."""
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+from foilsmith.cli.printing import note
+from foilsmith.cli.services import Services
+from foilsmith.core.errors import FoilsmithError
+from foilsmith.core.jobs import JobSpec, JobState
+from foilsmith.storage.errors import ConflictError
+from foilsmith.storage.jobs import JobStatus
+from foilsmith.storage.tables import Job
+from foilsmith.worker.runner import see_through
+
+
+def _how_to_resume(job_id: int) -> str:
+    return f"`foilsmith jobs retry {job_id}` goes on from here."
+
+
+def run_job(services: Services, spec: JobSpec) -> Job:
+    """Submits a job and sees it through. Interrupting the command cancels the job."""
+    job_id = services.queue.submit(spec, services.author).id
+    try:
+        return watch_job(services, job_id)
+    except KeyboardInterrupt:
+        try:
+            services.queue.cancel(job_id)
+            note(f"Cancelled. {_how_to_resume(job_id)}")
+        except ConflictError as finished:
+            note(str(finished))
+        raise
+
+
+def watch_job(services: Services, job_id: int) -> Job:
+    """Returns a job that succeeded at least in part, having said what is missing. Raises for any other."""
+    console = Console(stderr=True)
+    columns = (
+        SpinnerColumn(),
+        BarColumn(),
+        TextColumn("{task.description}", markup=False),
+        TimeElapsedColumn(),
+    )
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+        task = bar.add_task("starting", total=None)
+        said = {"starting"}
+
+        def report(status: JobStatus) -> None:
+            job = status.job
+            steps = f"{job.done:,} of {job.total:,} questions" if job.total else "starting"
+            left = f", about {status.seconds_left:,.0f} s left" if status.seconds_left else ""
+            bar.update(task, description=steps + left, completed=job.done, total=job.total or None)
+            # A log file gets a line for each step in place of the bar.
+            logged = not console.is_terminal and job.done and not status.finished
+            for line in (status.notice, steps if logged else None):
+                if line and line not in said:
+                    said.add(line)
+                    note(line)
+
+        job = see_through(services.queue, job_id, services.toolkit, report).job
+    if job.state == JobState.CANCELLED:
+        raise FoilsmithError(f"Job {job_id} was cancelled.")
+    fault = job.error or job.shortfall
+    if fault and not job.done:
+        raise FoilsmithError(fault)
+    if job.error:
+        note(f"Stopped at {job.done} of {job.total}: {job.error} {_how_to_resume(job_id)}")
+    elif job.shortfall:
+        note(job.shortfall)
+    return job

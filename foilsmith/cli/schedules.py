@@ -1,0 +1,74 @@
+"""`schedules`."""
+
+from zoneinfo import ZoneInfo
+
+import click
+from tzlocal import get_localzone_name
+
+from foilsmith.cli.options import bank_option, kind_option
+from foilsmith.cli.printing import clock, note, print_table
+from foilsmith.cli.services import Services, pass_services
+from foilsmith.core.jobs import parse_spec
+from foilsmith.storage import banks, schedules
+from foilsmith.storage.tables import Schedule
+
+_id_argument = click.argument("schedule_id", type=int, metavar="ID")
+
+
+def _next(schedule: Schedule) -> str:
+    return clock(schedule.next_due, ZoneInfo(schedule.timezone)) if schedule.enabled else "paused"
+
+
+@click.group("schedules", invoke_without_command=True)
+@pass_services
+def schedules_command(services: Services) -> None:
+    """List the schedules, or act on one. They fire while `serve` or a worker runs."""
+    if click.get_current_context().invoked_subcommand is None:
+        with services.database.read() as session:
+            names: dict[int | None, str] = {bank.id: bank.name for bank in banks.list_banks(session)}
+            found = schedules.list_schedules(session)
+        rows = [(s.id, s.spec["type"], names.get(s.bank_id), s.cron, s.timezone, _next(s)) for s in found]
+        print_table(("id", "job", "bank", "cron", "time zone", "next"), rows, "No schedules yet.")
+
+
+@schedules_command.command()
+@click.argument("cron")
+@bank_option
+@click.option("--timezone", metavar="ZONE", help="Such as Europe/Paris. The default is this machine's.")
+@kind_option
+@pass_services
+def add(services: Services, cron: str, bank: str, timezone: str | None, kinds: tuple[str, ...]) -> None:
+    """Replenish a bank whenever CRON comes due.
+
+    CRON is minute, hour, day, month and weekday: "0 6 * * MON" is every Monday at six.
+    """
+    spec = parse_spec({"type": "replenish", "bank_id": services.bank_id(bank), "kinds": kinds})
+    schedule = services.queue.schedule(spec, cron, timezone or get_localzone_name() or "UTC", services.author)
+    note(f"Schedule {schedule.id} first runs at {_next(schedule)} {schedule.timezone}.")
+
+
+@schedules_command.command()
+@_id_argument
+@pass_services
+def pause(services: Services, schedule_id: int) -> None:
+    """Stop a schedule from firing."""
+    with services.database.write() as session:
+        schedules.set_enabled(session, schedule_id, False)
+
+
+@schedules_command.command()
+@_id_argument
+@pass_services
+def resume(services: Services, schedule_id: int) -> None:
+    """Let a paused schedule fire again."""
+    with services.database.write() as session:
+        schedules.set_enabled(session, schedule_id, True)
+
+
+@schedules_command.command()
+@_id_argument
+@pass_services
+def remove(services: Services, schedule_id: int) -> None:
+    """Delete a schedule."""
+    with services.database.write() as session:
+        schedules.delete_schedule(session, schedule_id)

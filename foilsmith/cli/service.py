@@ -1,0 +1,65 @@
+"""`serve` and `worker`."""
+
+import logging
+import signal
+import threading
+
+import click
+
+from foilsmith.cli.services import Services, pass_services
+from foilsmith.worker.service import run_worker
+from foilsmith.worker.supervisor import end_with_supervisor, supervise
+
+
+def _start_logging() -> None:
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("foilsmith").setLevel(logging.INFO)
+
+
+@click.command("serve")
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="P", help="The port."
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--workers",
+    type=click.IntRange(0, 64),
+    default=1,
+    show_default=True,
+    metavar="N",
+    help="How many workers to run. Each loads its own copy of the models.",
+)
+@pass_services
+def serve_command(services: Services, port: int, host: str, workers: int) -> None:
+    """Run the web app, supervised workers and the sweeper. Ctrl-C stops them all."""
+    from foilsmith.web.server import run  # a worker needs none of the web app
+
+    _start_logging()
+    queue, stop = services.queue, threading.Event()
+    command = (*services.program, "worker", "--supervised")
+    threads = [threading.Thread(target=supervise, args=(command, stop)) for _ in range(workers)]
+    threads.append(threading.Thread(target=queue.sweep_until, args=(stop,)))
+    try:
+        for thread in threads:
+            thread.start()
+        run(queue.settings, host, port)
+    except KeyboardInterrupt:
+        pass
+    finally:
+        stop.set()
+        # A second Ctrl-C ends this process at once; the workers still stop, when their pipes close.
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        for thread in threads:
+            if thread.is_alive():
+                thread.join()
+
+
+@click.command("worker")
+@click.option("--supervised", is_flag=True, hidden=True)
+@pass_services
+def worker_command(services: Services, supervised: bool) -> None:
+    """Run jobs until stopped. Ctrl-C or SIGTERM hands the work in hand back to the queue."""
+    _start_logging()
+    if supervised:
+        end_with_supervisor()
+    run_worker(services.queue, services.toolkit)

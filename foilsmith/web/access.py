@@ -1,0 +1,120 @@
+"""Who may do what. A route is closed to strangers unless it is marked `public`."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from flask import Flask, current_app, g, redirect, request, session, url_for
+from flask.sessions import SecureCookieSessionInterface
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFProtect
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Forbidden, Unauthorized
+
+from foilsmith.core.errors import InputError
+from foilsmith.formats.limits import MEGABYTE
+from foilsmith.storage import accounts, passwords, tokens
+from foilsmith.storage.accounts import Account, Purpose
+from foilsmith.web import context
+from foilsmith.web.inputs import AccountChange
+
+View = TypeVar("View", bound=Callable[..., Any])
+
+MAX_BODY_BYTES = 5 * MEGABYTE  # of anything but an upload; also of pasted text
+
+_csrf = CSRFProtect()
+
+
+def _mark(name: str) -> Callable[[View], View]:
+    def mark(view: View) -> View:
+        setattr(view, name, True)
+        return view
+
+    return mark
+
+
+public = _mark("is_public")
+administrators_only = _mark("is_for_administrators")
+takes_uploads = _mark("takes_uploads")
+
+
+class _Cookies(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return request.is_secure
+
+
+def install(app: Flask, key: str) -> None:
+    app.config.update(
+        SECRET_KEY=key,
+        # Cookies ignore ports, so two servers on one machine need different names.
+        SESSION_COOKIE_NAME=f"foilsmith_{tokens.digest(key)[:8]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        MAX_CONTENT_LENGTH=MAX_BODY_BYTES,
+        MAX_FORM_MEMORY_SIZE=MAX_BODY_BYTES,
+        WTF_CSRF_CHECK_DEFAULT=False,  # `_guard` checks, once it knows who is asking
+        WTF_CSRF_TIME_LIMIT=None,  # as long as the sign-in, so that a slow edit is not lost
+    )
+    app.session_interface = _Cookies()
+    _csrf.init_app(app)
+    app.before_request(_guard)
+
+
+def _identify() -> tuple[Account | None, Purpose]:
+    if context.is_api() and request.authorization and request.authorization.type == "bearer":
+        secret, purpose = request.authorization.token, Purpose.API
+    else:
+        secret, purpose = session.get("sign_in"), Purpose.BROWSER
+    return (tokens.identify(context.database(), secret, purpose) if secret else None), purpose
+
+
+def _guard() -> ResponseReturnValue | None:
+    if request.endpoint == "static":
+        return None
+    view = current_app.view_functions.get(request.endpoint or "")
+    g.account, purpose = _identify()
+    if g.account is None and not hasattr(view, "is_public"):
+        if context.is_api():
+            advice = "Send an API token in the header `Authorization: Bearer TOKEN`."
+            raise Unauthorized(advice, www_authenticate=WWWAuthenticate("Bearer"))
+        # A form that posts to its own page is returned to, and the browser has kept what was typed.
+        has_page = "GET" in current_app.url_map.bind("").allowed_methods(request.path)
+        wanted = request.full_path.rstrip("?") if has_page and request.path != "/" else None
+        return redirect(url_for("signin.form", next=wanted), 303)
+    if hasattr(view, "is_for_administrators") and not g.account.is_administrator:
+        raise Forbidden("Only an administrator can do that.")
+    if hasattr(view, "takes_uploads"):
+        request.max_content_length = context.options().max_upload_bytes
+    # A browser sends its cookie with another site's request, but never a bearer token.
+    if view and purpose == Purpose.BROWSER:
+        _csrf.protect()
+    return None
+
+
+def sign_in(account: Account) -> None:
+    sign_out()
+    with context.database().write() as transaction:
+        session["sign_in"] = tokens.issue_sign_in(transaction, account)
+
+
+def sign_out() -> None:
+    if secret := session.get("sign_in"):
+        with context.database().write() as transaction:
+            tokens.spend_token(transaction, secret, Purpose.BROWSER)
+    session.clear()
+
+
+def check_password(name: str, password: str) -> Account | None:
+    return passwords.verify_password(context.database(), name, password, request.remote_addr or "")
+
+
+def change_account(account_id: int, change: AccountChange) -> Account:
+    with context.database().write() as transaction:
+        account = accounts.change_account(transaction, account_id, **dict(change))
+        if change.password:
+            passwords.forgive_attempts(transaction, account.name)
+    return account
+
+
+def change_own_password(current: str, new: str) -> None:
+    if not check_password(context.author(), current):
+        raise InputError("The current password is wrong.")
+    change_account(context.account().id, AccountChange(password=new))

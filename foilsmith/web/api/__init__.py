@@ -1,0 +1,6 @@
+"""The JSON API. Importing a module here adds its routes to the blueprint."""
+
+from foilsmith.web.api import accounts, banks, jobs, questions, schedules
+from foilsmith.web.api.routing import blueprint
+
+__all__ = ["accounts", "banks", "blueprint", "jobs", "questions", "schedules"]

@@ -1,0 +1,205 @@
+"""Jobs and the workers that run them."""
+
+from typing import Any
+
+from flask import url_for
+from pydantic import BaseModel, Field, RootModel
+
+from foilsmith.core.jobs import Id, JobSpec, JobState
+from foilsmith.core.protocols import ModelNames
+from foilsmith.core.questions import Flag
+from foilsmith.storage import adoption, chunks, jobs, sources, workers
+from foilsmith.web import files
+from foilsmith.web.access import administrators_only, takes_uploads
+from foilsmith.web.api.routing import Upload, route, stream
+from foilsmith.web.api.shapes import Output, PageOf, Time, present, present_list
+from foilsmith.web.context import author, database, queue
+from foilsmith.web.inputs import DownloadRequest, Format, Input, JobsQuery, Name, Paging, RejectionsQuery
+
+
+class Score(Output):
+    name: str
+    value: float
+    low: float | None
+    high: float | None
+    n: int
+
+
+class Job(Output):
+    id: int
+    type: str
+    state: JobState
+    done: int
+    total: int = Field(description="0 until a worker has planned the job.")
+    progress: float = Field(description="`done` as a fraction of `total`.")
+    seconds_left: float | None
+    worker_alive: bool
+    notice: str | None = Field(description="Why an open job is not moving.")
+    shortfall: str | None = Field(description="Why a job that succeeded made fewer than were wanted.")
+    error: str | None = Field(description="Why it failed.")
+    rejections: dict[str, int] = Field(description="What the gate turned down, by rule.")
+    scores: list[Score]
+    spec: dict[str, Any]
+    bank_id: int | None
+    schedule_id: int | None
+    author: str
+    created_at: Time
+    finished_at: Time | None
+
+
+class Rejection(Output):
+    id: int
+    kind: str
+    stem: str
+    answer: str
+    rule: str
+    option: str | None
+    message: str
+
+
+class Verdict(Output):
+    id: str
+    flags: list[Flag]
+
+
+class QuestionSet(Output):
+    id: int
+    questions: int
+    errors: list[str]
+    skipped: list[str]
+
+
+class Adopted(Output):
+    moved: int
+    repeats: int = Field(description="Left with the job, because the bank has them.")
+
+
+class Worker(Output):
+    id: str
+    host: str
+    pid: int
+    started_at: Time
+    seen_at: Time
+    job_id: int | None = Field(description="The job that it is working on.")
+
+
+class Workers(Output):
+    items: list[Worker]
+
+
+class NewJob(RootModel[JobSpec]):
+    pass
+
+
+class Submission(BaseModel):
+    key: Name | None = Field(
+        default=None, alias="Idempotency-Key", description="Repeat it to get the same job back, not a second."
+    )
+
+
+class Destination(Input):
+    bank_id: Id
+
+
+class QuestionSetUpload(Input):
+    file: Upload
+    format: Format | None = None
+
+
+def _job(job_id: int) -> Job:
+    with database().read() as session:
+        status, scores = jobs.job_status(session, job_id), jobs.list_scores(session, job_id)
+    job = status.job
+    progress = job.done / job.total if job.total else float(job.state == JobState.SUCCEEDED)
+    return Job.model_validate(job.model_dump() | vars(status) | {"progress": progress, "scores": scores})
+
+
+@route("POST", "/jobs", Job, 202)
+def submit_job(json: NewJob, headers: Submission) -> tuple[Job, int, dict[str, str]]:
+    """Queue a job. Poll the address in `Location` for its state."""
+    job = queue().submit(json.root, author(), headers.key)
+    return _job(job.id), 202, {"Location": url_for("api.get_job", job_id=job.id)}
+
+
+@route("GET", "/jobs", PageOf[Job])
+def list_jobs(query: JobsQuery) -> dict[str, Any]:
+    """List jobs, the newest first."""
+    with database().read() as session:
+        page = jobs.list_jobs(session, query.bank_id, query.state, query.after, query.limit)
+    return present(page, lambda job: _job(job.id))
+
+
+@route("GET", "/jobs/<int:job_id>", Job)
+def get_job(job_id: int) -> Job:
+    """Get a job's state and progress."""
+    return _job(job_id)
+
+
+@route("POST", "/jobs/<int:job_id>/cancel", Job)
+def cancel_job(job_id: int) -> Job:
+    """Stop a job. What it has made stays."""
+    return _job(queue().cancel(job_id).id)
+
+
+@route("POST", "/jobs/<int:job_id>/retry", Job)
+def retry_job(job_id: int) -> Job:
+    """Resume a failed or cancelled job where it stopped."""
+    return _job(queue().retry(job_id).id)
+
+
+@route("GET", "/jobs/<int:job_id>/rejections", PageOf[Rejection])
+def list_rejections(job_id: int, query: RejectionsQuery) -> dict[str, Any]:
+    """List the drafts and distractors that the gate turned down."""
+    with database().read() as session:
+        jobs.job_status(session, job_id)
+        page = jobs.list_rejections(session, job_id, query.rule, query.after, query.limit)
+    return present(page, Rejection.model_validate)
+
+
+@route("GET", "/jobs/<int:job_id>/verdicts", PageOf[Verdict])
+def list_verdicts(job_id: int, query: Paging) -> dict[str, Any]:
+    """List what a check job found, one item a question. Read it once the job has ended."""
+    with database().read() as session:
+        jobs.job_status(session, job_id)
+        lines = list(enumerate(chunks.check_verdicts(session, job_id), start=1))
+    return present_list(lines, lambda line: line[0], query, lambda line: Verdict.model_validate(line[1]))
+
+
+@route("GET", "/jobs/<int:job_id>/export")
+def export_job(job_id: int, query: DownloadRequest) -> None:
+    """Download what a job has made, but for rejected and retired questions."""
+    stream(files.export_job(job_id, query))
+
+
+@route("POST", "/jobs/<int:job_id>/move", Adopted)
+def move_questions(job_id: int, json: Destination) -> Adopted:
+    """Move the questions of a job that had no bank into one, with their sources."""
+    with database().write() as session:
+        moved, repeats = adoption.adopt_questions(session, job_id, json.bank_id)
+    return Adopted(moved=moved, repeats=repeats)
+
+
+@route("POST", "/question-sets", QuestionSet, 201)
+@takes_uploads
+def upload_question_set(form: QuestionSetUpload) -> tuple[QuestionSet, int]:
+    """Upload a file of questions for a check job, without putting them in a bank."""
+    read = files.read_question_file(form.file, form.format)
+    with database().write() as session:
+        set_id = sources.add_question_set(session, files.file_name(form.file), read.questions)
+    errors, skipped = [*map(str, read.errors)], [*map(str, read.skipped)]
+    return QuestionSet(id=set_id, questions=len(read.questions), errors=errors, skipped=skipped), 201
+
+
+@route("GET", "/workers", Workers)
+def list_workers() -> Workers:
+    """List the workers that are alive."""
+    with database().read() as session:
+        alive, busy = workers.live_workers(session), workers.current_jobs(session)
+    return Workers(items=[Worker(**worker.model_dump(), job_id=busy.get(worker.id)) for worker in alive])
+
+
+@route("GET", "/models", ModelNames)
+@administrators_only
+def get_models() -> ModelNames:
+    """Name the model in each role. Administrators only. They are set in the server's environment alone."""
+    return queue().settings.models

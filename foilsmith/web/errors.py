@@ -1,0 +1,90 @@
+"""Every failure becomes a page, or JSON of one shape."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from http import HTTPStatus
+
+from flask import Flask, jsonify, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError
+from pydantic import ValidationError
+from werkzeug.exceptions import HTTPException, InternalServerError, NotFound, RequestEntityTooLarge
+
+from foilsmith.core.errors import FoilsmithError, InputError
+from foilsmith.core.jobs import explain
+from foilsmith.formats.limits import MEGABYTE
+from foilsmith.storage.errors import ConflictError, NotFoundError
+from foilsmith.storage.passwords import ThrottledError
+from foilsmith.web import context
+from foilsmith.web.access import MAX_BODY_BYTES
+
+_STATUSES = {NotFoundError: 404, ConflictError: 409, ThrottledError: 429}
+_CODES = {
+    400: "bad-request",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not-found",
+    405: "method-not-allowed",
+    409: "conflict",
+    413: "too-large",
+    415: "unsupported-media-type",
+    422: "invalid",
+    429: "throttled",
+    500: "server-error",
+}
+
+
+class DetailedError(InputError):
+    def __init__(self, message: str, details: Sequence[str]) -> None:
+        super().__init__(message)
+        self.details = details
+
+
+@dataclass(frozen=True)
+class Problem:
+    status: int
+    message: str
+    details: Sequence[str] = ()
+    headers: dict[str, str] = field(default_factory=dict)
+
+
+def invalid(error: ValidationError) -> DetailedError:
+    faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
+    return DetailedError(explain(error), faults if len(faults) > 1 else ())
+
+
+def describe(error: FoilsmithError | HTTPException) -> Problem:
+    if isinstance(error, FoilsmithError):
+        status = next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 422)
+        headers = {"Retry-After": str(error.seconds)} if isinstance(error, ThrottledError) else {}
+        return Problem(status, str(error), error.details if isinstance(error, DetailedError) else (), headers)
+    message = error.description or error.name
+    if isinstance(error, CSRFError):
+        message = "This form has expired or came from another site. Go back, reload the page and try again."
+    elif isinstance(error, RequestEntityTooLarge):
+        message = (
+            f"That is too much at once. The limits are {context.options().max_upload_mb} MB and "
+            f"{request.max_form_parts} files for an upload, and {MAX_BODY_BYTES // MEGABYTE} MB for text."
+        )
+    elif isinstance(error, NotFound):
+        message = "There is nothing at this address."
+    elif isinstance(error, InternalServerError):
+        message = "Something went wrong on the server. Its log has the cause."
+    headers = {name: value for name, value in error.get_headers() if name != "Content-Type"}
+    return Problem(error.code or 500, message, headers=headers)
+
+
+def _respond(error: FoilsmithError | HTTPException) -> ResponseReturnValue:
+    problem = describe(error)
+    if context.is_api():
+        code = _CODES.get(problem.status, "error")
+        body = jsonify(error={"code": code, "message": problem.message, "details": list(problem.details)})
+        return body, problem.status, problem.headers
+    title = {413: "Too large", 422: "That did not work"}.get(problem.status)
+    page = render_template("error.html", title=title or HTTPStatus(problem.status).phrase, failure=problem)
+    return page, problem.status, problem.headers
+
+
+def install(app: Flask) -> None:
+    app.register_error_handler(FoilsmithError, _respond)
+    app.register_error_handler(HTTPException, _respond)

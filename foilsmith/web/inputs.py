@@ -1,0 +1,183 @@
+"""What a request may say. Forms and the API are validated by the same types."""
+
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from sqlmodel import Session
+
+from foilsmith.core.jobs import MAX_ID, MAX_NAME_LENGTH, Id, JobState
+from foilsmith.core.questions import Kind
+from foilsmith.formats.limits import MAX_QUESTION_CHARS
+from foilsmith.formats.questions import FORMATS
+from foilsmith.storage.accounts import Role
+from foilsmith.storage.banks import MAX_TARGET
+from foilsmith.storage.database import require
+from foilsmith.storage.paging import PAGE_SIZE
+from foilsmith.storage.search import QuestionFilter
+from foilsmith.storage.tables import Bank, Job, QuestionState
+
+MAX_PAGE_SIZE = 200
+MAX_OPTIONS = 26
+MAX_REASON_LENGTH = 500
+
+
+def _no_nul(text: str) -> str:
+    if "\0" in text:
+        raise ValueError("text cannot hold a NUL character")
+    return text
+
+
+def _text(max_length: int) -> StringConstraints:
+    return StringConstraints(strip_whitespace=True, max_length=max_length)
+
+
+def _known_format(name: str) -> str:
+    if name not in FORMATS:
+        raise ValueError(f"choose among {', '.join(FORMATS)}")
+    return name
+
+
+Name = Annotated[str, _text(MAX_NAME_LENGTH), AfterValidator(_no_nul)]
+Text = Annotated[str, _text(MAX_QUESTION_CHARS), AfterValidator(_no_nul)]
+Target = Annotated[int, Field(ge=0, le=MAX_TARGET)]
+Format = Annotated[str, Field(json_schema_extra={"enum": [*FORMATS]}), AfterValidator(_known_format)]
+
+
+class Input(BaseModel):
+    # A misspelt or unknown field is an error, not an instruction that is silently ignored.
+    model_config = ConfigDict(extra="forbid")
+
+
+class Paging(Input):
+    after: int | None = Field(
+        default=None, ge=0, le=MAX_ID, description="The `next_cursor` of the page before."
+    )
+    limit: int = Field(default=PAGE_SIZE, ge=1, le=MAX_PAGE_SIZE)
+
+
+class JobsQuery(Paging):
+    bank_id: Id | None = None
+    state: JobState | None = None
+
+
+class RejectionsQuery(Paging):
+    rule: Name | None = None
+
+
+class Selection(Input):
+    """The questions of a bank or a job. Every other field narrows them."""
+
+    bank_id: Id | None = None
+    job_id: Id | None = None
+    state: QuestionState | None = None
+    topic: Text | None = Field(default=None, description="Empty for the questions that have no topic.")
+    kind: Kind | None = None
+    flagged: bool | None = None
+    search: Name = Field(default="", description="Whole words of the id, stem, options, topic or tags.")
+
+    @model_validator(mode="after")
+    def _has_scope(self) -> Self:
+        if self.bank_id is None and self.job_id is None:
+            raise ValueError("name a bank or a job")
+        return self
+
+    def require_scope(self, session: Session) -> None:
+        """A bank or job that does not exist is an error, not an empty list."""
+        for table, row_id in ((Bank, self.bank_id), (Job, self.job_id)):
+            if row_id is not None:
+                require(session, table, row_id)
+
+    def as_filter(self) -> QuestionFilter:
+        return QuestionFilter(**{name: getattr(self, name) for name in Selection.model_fields})
+
+
+class QuestionsQuery(Paging, Selection):
+    pass
+
+
+class Versioned(Input):
+    version: Id = Field(description="The version that you saw. If there is a later one, the answer is 409.")
+
+
+class Decision(Input):
+    state: QuestionState
+    reason: Annotated[str, _text(MAX_REASON_LENGTH), AfterValidator(_no_nul)] = Field(
+        default="", description="Required for `rejected`."
+    )
+
+    @model_validator(mode="after")
+    def _has_reason(self) -> Self:
+        if self.state == QuestionState.REJECTED and not self.reason:
+            raise ValueError("Give a reason for rejecting.")
+        return self
+
+
+class VersionedDecision(Versioned, Decision):
+    pass
+
+
+class Restore(Versioned):
+    earlier_version: Id
+
+
+class Edit(Versioned):
+    """A field that is left out stays as it is. An empty passage, feedback or topic removes it."""
+
+    stem: Text | None = None
+    answer: Text | None = None
+    distractors: Annotated[tuple[Text, ...], Field(max_length=MAX_OPTIONS)] | None = None
+    passage: Text | None = None
+    feedback: Text | None = None
+    option_feedback: dict[Text, Text] | None = None
+    topic: Name | None = None
+    tags: Annotated[tuple[Name, ...], Field(max_length=100)] | None = None
+    shuffle: bool | None = None
+
+
+class TargetChange(Input):
+    target: Target | None = Field(default=None, description="Null or 0 removes it.")
+    topic: Name | None = Field(default=None, description="Null for the bank's overall target.")
+
+
+class DownloadRequest(Input):
+    format: Format = "moodle"
+    allow_partial: bool = Field(
+        default=False, description="Leave out questions that the format cannot carry."
+    )
+
+
+class ExportRequest(DownloadRequest):
+    states: list[QuestionState] = Field(default=[QuestionState.APPROVED], min_length=1)
+    topic: Text | None = None
+    only_new: bool = Field(default=False, description="Only those not exported since they were last edited.")
+
+
+class ImportRequest(Input):
+    format: Format | None = Field(default=None, description="Told from the file when not given.")
+    approve: bool = False
+
+
+class Named(Input):
+    name: Name
+
+
+class NewBank(Named):
+    target: Target | None = None
+
+
+class NewAccount(Named):
+    password: str
+    role: Role = Role.EDITOR
+
+
+class AccountChange(Input):
+    """A field that is left out stays as it is."""
+
+    role: Role | None = None
+    enabled: bool | None = None
+    password: str | None = None
+
+
+class PasswordChange(Input):
+    current: str
+    new: str

@@ -1,0 +1,45 @@
+"""The server-rendered pages. To add a section, add its blueprint and its line of the navigation here."""
+
+from typing import NamedTuple
+
+from flask import Flask
+
+from foilsmith.web.pages import (
+    accounts,
+    banks,
+    create,
+    edit,
+    jobs,
+    review,
+    schedules,
+    signin,
+    wording,
+    workers,
+)
+
+
+class Section(NamedTuple):
+    label: str
+    endpoint: str
+    blueprints: tuple[str, ...]  # whose pages belong to it; the first also names its icon
+    for_administrators: bool = False
+
+
+NAVIGATION = (
+    Section("Create", "create.form", ("create",)),
+    Section("Banks", "banks.index", ("banks",)),
+    Section("Review", "review.index", ("review", "edit")),
+    Section("Jobs", "jobs.index", ("jobs",)),
+    Section("Schedules", "schedules.index", ("schedules",)),
+    Section("Workers", "workers.index", ("workers",)),
+    Section("Accounts", "accounts.index", ("accounts",), for_administrators=True),
+)
+
+
+def install(app: Flask) -> None:
+    for module in (accounts, banks, create, edit, jobs, review, schedules, signin, workers):
+        app.register_blueprint(module.blueprint)
+    app.register_blueprint(accounts.profile)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.globals.update(wording.GLOBALS, navigation=NAVIGATION)
+    app.jinja_env.filters.update(wording.FILTERS)

@@ -1,0 +1,58 @@
+"""The first page: text in, a job started."""
+
+import secrets
+
+from flask import Blueprint, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from foilsmith.core.errors import InputError
+from foilsmith.core.jobs import GenerateSpec
+from foilsmith.core.languages import resolve_language
+from foilsmith.storage import banks, jobs, workers
+from foilsmith.storage.tokens import digest
+from foilsmith.web import files
+from foilsmith.web.access import takes_uploads
+from foilsmith.web.context import author, database, queue
+from foilsmith.web.pages.forms import done, read, shows_errors_on
+
+blueprint = Blueprint("create", __name__)
+
+_RECENT_JOBS = 5
+
+
+@blueprint.get("/")
+def form() -> ResponseReturnValue:
+    with database().read() as session:
+        recent = jobs.list_jobs(session, limit=_RECENT_JOBS).items
+        return render_template(
+            "create.html",
+            banks={bank.id: bank for bank in banks.list_banks(session)},
+            jobs=recent,
+            worker_alive=bool(workers.live_workers(session)),
+            nonce=secrets.token_hex(8),
+        )
+
+
+@blueprint.post("/")
+@takes_uploads
+@shows_errors_on(form)
+def start() -> ResponseReturnValue:
+    documents = files.read_documents(request.files.getlist("files"))
+    if text := request.form.get("text", "").strip():
+        documents.append(files.read_text("Pasted text.txt", text.encode()))
+    if not documents and not request.form.get("bank_id"):
+        raise InputError("Choose a document, or paste some text.")
+    if not request.form.getlist("kinds"):
+        raise InputError("Choose at least one kind of question.")
+    resolve_language(documents, None)  # before anything is stored
+    spec = read(
+        GenerateSpec,
+        request.form,
+        source_ids=[source.id for source in files.store_sources(documents, None)] if documents else [],
+        kinds=request.form.getlist("kinds"),
+        topics=[topic for topic in request.form.get("topics", "").split(",") if topic.strip()],
+    )
+    # A form that is sent twice starts one job; changed and sent again, it starts another.
+    nonce = request.form.get("nonce")
+    job = queue().submit(spec, author(), digest(nonce + spec.model_dump_json()) if nonce else None)
+    return done(url_for("jobs.show", job_id=job.id))

@@ -1,0 +1,64 @@
+"""Reading forms, and answering them."""
+
+import inspect
+import re
+from collections.abc import Callable
+from functools import wraps
+from typing import Any, TypeVar
+
+from flask import flash, g, make_response, redirect, render_template
+from flask.typing import ResponseReturnValue
+from pydantic import BaseModel, ValidationError
+from werkzeug.datastructures import MultiDict
+
+from foilsmith.core.errors import FoilsmithError
+from foilsmith.web.errors import describe, invalid
+from foilsmith.web.files import PartialExportError
+
+Model = TypeVar("Model", bound=BaseModel)
+View = Callable[..., ResponseReturnValue]
+
+_LOCAL_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+def read(model: type[Model], values: MultiDict[str, str], **given: Any) -> Model:
+    """The model's fields out of a form or a query string. A box that was left empty counts as not sent."""
+    try:
+        return model.model_validate(
+            {name: values[name] for name in model.model_fields if values.get(name)} | given
+        )
+    except ValidationError as error:
+        raise invalid(error) from error
+
+
+def local(address: str | None, otherwise: str) -> str:
+    """Keeps a link from sending someone on to another site."""
+    return address if address and _LOCAL_PATH.fullmatch(address) else otherwise
+
+
+def done(address: str, message: str | None = None, undo: dict[str, Any] | None = None) -> ResponseReturnValue:
+    if message:
+        flash({"text": message, "undo": undo})  # type: ignore[arg-type]
+    return redirect(address, 303)
+
+
+def shows_errors_on(page: View) -> Callable[[View], View]:
+    """When the form is refused, shows `page` again with the cause. Its boxes keep what was typed."""
+    wanted = inspect.signature(page).parameters
+
+    def decorate(view: View) -> View:
+        @wraps(view)
+        def attempt(**path: Any) -> ResponseReturnValue:
+            try:
+                return view(**path)
+            except FoilsmithError as error:
+                g.problem = problem = describe(error)
+                if isinstance(error, PartialExportError):
+                    body: ResponseReturnValue = render_template("partial_export.html")
+                else:
+                    body = page(**{name: value for name, value in path.items() if name in wanted})
+                return make_response(body, problem.status, problem.headers)
+
+        return attempt
+
+    return decorate
