@@ -1,0 +1,53 @@
+"""The generator of distractors: what it reads, how it is trained and what it answers."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple, Protocol
+
+from pydantic import Field
+
+from foilsmith.core.training import Recipe
+
+# Commas and semicolons occur inside options.
+SEPARATOR = "|"
+
+
+class Cue(NamedTuple):
+    """A generator's input. Only `context` is shortened to fit the model's window."""
+
+    prompt: str
+    context: str = ""
+
+
+class Example(NamedTuple):
+    cue: Cue
+    distractors: tuple[str, ...]
+
+
+class DistractorRecipe(Recipe):
+    contrastive_epochs: int = Field(
+        default=1, ge=0, le=100, description="The last epochs, which add the contrastive loss."
+    )
+    loss: Literal["infonce", "triplet"] = "infonce"
+    distance: Literal["euclidean", "cosine"] = Field(default="euclidean", description="Of the triplet loss.")
+    pooling: Literal["mean", "max"] = "mean"
+    contrastive_weight: float = Field(default=0.5, ge=0, lt=1)
+    temperature: float = Field(default=0.1, gt=0, le=10)
+    margin: float = Field(default=0.01, ge=0, le=10)
+    dropout: bool = Field(default=False, description="The model's own dropout, which is slow on a CPU.")
+    max_input_tokens: int = Field(default=384, ge=16, le=4096)
+
+
+class Proposal(NamedTuple):
+    text: str
+    likelihood: float  # natural logarithm
+
+
+class Proposer(Protocol):
+    def propose(self, cues: Sequence[Cue], beams: int) -> list[list[Proposal]]:
+        """The likeliest single distractors for each cue, best first."""
+
+    def write_sets(self, cues: Sequence[Cue], beams: int) -> list[list[str]]:
+        """The likeliest whole set of distractors for each cue, in the model's order."""
+
+    def likelihoods(self, cues: Sequence[Cue], options: Sequence[Sequence[str]]) -> list[list[float]]:
+        """How likely each of a cue's options is as its first distractor."""

@@ -1,0 +1,1 @@
+"""Distractors for a stem and key that someone else wrote."""

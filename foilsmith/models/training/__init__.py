@@ -1,0 +1,1 @@
+"""One training loop, and the models that it trains."""
