@@ -5,9 +5,10 @@ included. It makes one question from each sentence, whose last word is the key.
 
 With SCRIPTED_GATE set to a folder, a process stops inside every chunk but a job's first, writes its pid to
 a file there, and waits until the file `open` or `PID.open` exists. If the file `deaf` exists, it notices no
-cancelling meanwhile, like a worker inside a long model call.
+cancelling meanwhile, like a worker inside a long model call. Training stops there at step `GATED_STEP`.
 """
 
+import json
 import os
 import random
 import re
@@ -16,14 +17,19 @@ import time
 from functools import cached_property
 from pathlib import Path
 
+from foilsmith.core.completion import Completion
 from foilsmith.core.documents import Block, Document
+from foilsmith.core.estimates import Estimate
 from foilsmith.core.generation import Batch
 from foilsmith.core.questions import BLANK, Evidence, Flag, Provenance, Question, Rejection
 from foilsmith.core.repeats import answer_key
+from foilsmith.core.training import CurvePoint, Progress
 from foilsmith.worker.runner import see_through
 
 ROOT = Path(__file__).parent.parent
 COMMAND = (sys.executable, "-m", "tests.scripted")
+ROCKS = ("granite", "marble", "basalt", "slate")
+GATED_STEP = 4
 
 
 def sentences(count, subject="cell"):
@@ -39,10 +45,70 @@ def chapter(count, subject="cell", name=None):
     return Document(name=name or f"{subject}.md", blocks=blocks)
 
 
+class ScriptedTrainer:
+    """Takes 4 steps an epoch. Its model is the steps that it took, and scores the higher for each."""
+
+    def __init__(self, recipe, each_step):
+        self.recipe, self.each_step = recipe, each_step
+
+    def advance(self, resume, out, pause):
+        progress = Progress(steps=4 * self.recipe.epochs)
+        if resume:
+            progress = Progress.model_validate_json((resume / "checkpoint.json").read_text())
+        while not progress.finished:
+            step = progress.step = progress.step + 1
+            validation = None if step % 2 else 1.2 + 2 / step
+            progress.curve.append(CurvePoint(step=step, loss=1 + 2 / step, validation=validation))
+            self.each_step(step, lambda: pause(progress))
+            if pause(progress):
+                break
+        out.mkdir(parents=True)
+        if progress.finished:
+            (out / "model.json").write_text(json.dumps([point.step for point in progress.curve]))
+        else:
+            (out / "checkpoint.json").write_text(progress.model_dump_json())
+        return progress
+
+
+class ScriptedKit:
+    """Offers the key, which it rejects, the bank's options for that key, and rocks unless a stem is vague."""
+
+    def __init__(self, each_step=lambda step, checkpoint: None):
+        self.each_step, self.calls, self.trained = each_step, [], []
+
+    def complete(self, questions, count, resources, checkpoint):
+        self.calls.append((questions, resources))
+        lent = resources.lender.load() if resources.lender else ()
+        completions = []
+        for question in questions:
+            ranked = [
+                option for other in lent if other.answer == question.answer for option in other.distractors
+            ]
+            ranked += () if "vague" in question.stem else ROCKS
+            options = tuple(dict.fromkeys([*question.distractors, *ranked]))
+            completed = question.model_copy(
+                update={"distractors": options[:count], "spares": options[count:]}
+            )
+            flag = Flag(rule="same-as-key", option=question.answer, message="It is the key.")
+            completions.append(Completion(completed, (question.answer, *ranked), (flag,)))
+        checkpoint()
+        return completions
+
+    def trainer(self, base, split, template, recipe):
+        self.trained.append((base, split, recipe))
+        return ScriptedTrainer(recipe, self.each_step)
+
+    def held_out_scores(self, generator, checkpoint):
+        steps, n = len(json.loads((generator.folder / "model.json").read_text())), len(generator.held_out)
+        values = {"p_at_1": steps / 50, "f1_at_3": steps / 100, "likelihood": -40 / steps}
+        return {name: Estimate(value, value - 0.05, value + 0.05, n) for name, value in values.items()}
+
+
 class ScriptedToolkit:
     """A sentence with the word "vague" is rejected. `dry_kinds` yield nothing."""
 
-    def __init__(self, dry_kinds=(), before_returning=lambda request, checkpoint: None):
+    def __init__(self, dry_kinds=(), before_returning=lambda request, checkpoint: None, kit=None):
+        self.distractors = kit or ScriptedKit()
         self.dry_kinds, self.before_returning = set(dry_kinds), before_returning
         self.requests = []
 
@@ -116,9 +182,9 @@ def run_job(queue, job_id, toolkit=None):
     return see_through(queue, job_id, toolkit or ScriptedToolkit(), lambda status: None)
 
 
-def wait_at_gate(request, checkpoint):
+def wait_at_gate(due, checkpoint):
     gate = os.environ.get("SCRIPTED_GATE")
-    if not gate or not request.held:
+    if not gate or not due:
         return
     Path(gate, f"{os.getpid()}.pid").touch()
     while not Path(gate, "open").exists() and not Path(gate, f"{os.getpid()}.open").exists():
@@ -136,6 +202,9 @@ if __name__ == "__main__":
 
         @cached_property
         def toolkit(self):
-            return ScriptedToolkit(before_returning=wait_at_gate)
+            return ScriptedToolkit(
+                before_returning=lambda request, checkpoint: wait_at_gate(request.held, checkpoint),
+                kit=ScriptedKit(lambda step, checkpoint: wait_at_gate(step == GATED_STEP, checkpoint)),
+            )
 
     main(ScriptedServices())

@@ -61,9 +61,9 @@ def read_documents(paths: Sequence[Path]) -> list[Document]:
     return documents
 
 
-def read_question_file(path: Path, format_name: str | None) -> list[Question]:
+def read_question_file(path: Path, format_name: str | None, unfinished: bool = False) -> list[Question]:
     name = _name(path)
-    result = read_questions(name, _read(path), format_name)
+    result = read_questions(name, _read(path), format_name, unfinished)
     for verb, faults in (("Skipped", result.skipped), ("Refused", result.errors)):
         for fault in faults[:_FAULTS_LISTED]:
             note(str(fault) if fault.question_kept else f"{verb} {fault}")

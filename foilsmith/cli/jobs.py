@@ -8,8 +8,9 @@ from foilsmith.cli.check import print_verdicts
 from foilsmith.cli.output import Output, output_options
 from foilsmith.cli.printing import clock, note, print_table, say
 from foilsmith.cli.progress import watch_job
+from foilsmith.cli.scores import print_scores
 from foilsmith.cli.services import Services, pass_services
-from foilsmith.core.jobs import OPEN_STATES
+from foilsmith.core.jobs import EVALUATION_SPECS, OPEN_STATES, TRAINING_TYPES
 from foilsmith.storage import banks, jobs, workers
 from foilsmith.tasks.exchange import export_job
 
@@ -51,13 +52,14 @@ def list_(services: Services, bank: str | None, limit: int) -> None:
 @_id_argument
 @pass_services
 def show(services: Services, job_id: int) -> None:
-    """Show a job's state, and what it rejected and why."""
+    """Show a job's state and scores, and what it rejected and why."""
     services.queue.sweep()
     status = services.queue.status(job_id)
     job = status.job
     say(f"Job {job.id}, {job.type}, by {job.author}: {job.state}, {job.done} of {job.total} done.")
-    for line in filter(None, (status.notice, job.error, job.shortfall)):
+    for line in filter(None, (*job.warnings, status.notice, job.summary, job.error, job.shortfall)):
         say(line)
+    print_scores(services, job_id)
     if status.rejections:
         print_table(("rejected", "rule"), [(number, rule) for rule, number in status.rejections.items()], "")
 
@@ -66,6 +68,8 @@ def _finish(services: Services, job_id: int) -> None:
     job = watch_job(services, job_id)
     if job.type == "check":
         print_verdicts(services, job_id, as_json=False)
+    elif job.type in (*EVALUATION_SPECS, *TRAINING_TYPES):
+        print_scores(services, job_id)
     elif job.done:
         note(f"Job {job_id} made {job.done} of {job.total}. `foilsmith jobs export {job_id}` writes them.")
 
@@ -82,7 +86,7 @@ def watch(services: Services, job_id: int) -> None:
 @_id_argument
 @pass_services
 def cancel(services: Services, job_id: int) -> None:
-    """Stop a job. What it has made stays."""
+    """Stop a job. What it has made stays, but a training's checkpoint is deleted."""
     services.queue.cancel(job_id)
 
 

@@ -11,6 +11,7 @@ from foilsmith.core.errors import FoilsmithError
 # name: (module, summary). A module is imported only when its command is used, so `--help` is quick.
 COMMANDS = {
     "generate": ("generate", "Write questions from course material."),
+    "complete": ("complete", "Add distractors to your own stems and keys."),
     "check": ("check", "Find second keys, repeats and item-writing flaws."),
     "import": ("exchange", "Add a file's questions to a bank."),
     "export": ("exchange", "Write a bank's questions to a file."),
@@ -19,7 +20,10 @@ COMMANDS = {
     "targets": ("banks", "Set how many questions a bank should hold."),
     "review": ("review", "List, approve, reject, retire and edit questions."),
     "replenish": ("generate", "Fill a bank to its targets."),
-    "schedules": ("schedules", "Replenish banks on a cron schedule."),
+    "train": ("train", "Train a model on your own questions."),
+    "models": ("models", "List, compare, roll back and delete trained models."),
+    "evaluate": ("evaluate", "Score against a test set."),
+    "schedules": ("schedules", "Replenish banks and retrain models on a cron schedule."),
     "jobs": ("jobs", "List, watch, cancel and retry jobs."),
     "users": ("users", "Add accounts, reset passwords and make API tokens."),
     "serve": ("service", "Run the web app, a worker and the sweeper."),

@@ -6,26 +6,33 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 from foilsmith.cli.printing import note
 from foilsmith.cli.services import Services
 from foilsmith.core.errors import FoilsmithError
-from foilsmith.core.jobs import JobSpec, JobState
+from foilsmith.core.jobs import JobSpec, JobState, TrainingSpec, parse_spec
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.jobs import JobStatus
 from foilsmith.storage.tables import Job
 from foilsmith.worker.runner import see_through
+
+_USEFUL_IN_PART = ("generate", "replenish", "check", "complete")
 
 
 def _how_to_resume(job_id: int) -> str:
     return f"`foilsmith jobs retry {job_id}` goes on from here."
 
 
+def _roughly(seconds: float) -> str:
+    return f"{seconds:,.0f} s" if seconds < 120 else f"{seconds / 60:,.0f} min"
+
+
 def run_job(services: Services, spec: JobSpec) -> Job:
     """Submits a job and sees it through. Interrupting the command cancels the job."""
-    job_id = services.queue.submit(spec, services.author).id
+    job_id = services.queue.submit(spec, services.author, any_base=True).id
     try:
         return watch_job(services, job_id)
     except KeyboardInterrupt:
         try:
             services.queue.cancel(job_id)
-            note(f"Cancelled. {_how_to_resume(job_id)}")
+            anew = f"`foilsmith jobs retry {job_id}` trains again from the first step."
+            note(f"Cancelled. {anew if isinstance(spec, TrainingSpec) else _how_to_resume(job_id)}")
         except ConflictError as finished:
             note(str(finished))
         raise
@@ -33,6 +40,7 @@ def run_job(services: Services, spec: JobSpec) -> Job:
 
 def watch_job(services: Services, job_id: int) -> Job:
     """Returns a job that succeeded at least in part, having said what is missing. Raises for any other."""
+    unit = parse_spec(services.queue.status(job_id).job.spec).unit
     console = Console(stderr=True)
     columns = (
         SpinnerColumn(),
@@ -43,15 +51,21 @@ def watch_job(services: Services, job_id: int) -> Job:
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("starting", total=None)
         said = {"starting"}
+        reached: set[int] = set()
 
         def report(status: JobStatus) -> None:
             job = status.job
-            steps = f"{job.done:,} of {job.total:,} questions" if job.total else "starting"
-            left = f", about {status.seconds_left:,.0f} s left" if status.seconds_left else ""
+            steps = f"{job.done:,} of {job.total:,} {unit}s" if job.total else "starting"
+            if curve := job.plan.get("progress", {}).get("curve"):
+                steps += f", loss {curve[-1]['loss']:.3f}"
+            left = f", about {_roughly(status.seconds_left)} left" if status.seconds_left else ""
             bar.update(task, description=steps + left, completed=job.done, total=job.total or None)
-            # A log file gets a line for each step in place of the bar.
+            # A log file gets a line for each hundredth in place of the bar.
             logged = not console.is_terminal and job.done and not status.finished
-            for line in (status.notice, steps if logged else None):
+            if logged:
+                logged = (hundredths := 100 * job.done // job.total) not in reached
+                reached.add(hundredths)
+            for line in (*job.warnings, status.notice, steps if logged else None):
                 if line and line not in said:
                     said.add(line)
                     note(line)
@@ -62,6 +76,10 @@ def watch_job(services: Services, job_id: int) -> Job:
     fault = job.error or job.shortfall
     if fault and not job.done:
         raise FoilsmithError(fault)
+    if job.error and job.type not in _USEFUL_IN_PART:
+        raise FoilsmithError(f"Stopped at {job.done} of {job.total}: {job.error} {_how_to_resume(job_id)}")
+    if job.summary:
+        note(job.summary)
     if job.error:
         note(f"Stopped at {job.done} of {job.total}: {job.error} {_how_to_resume(job_id)}")
     elif job.shortfall:

@@ -11,8 +11,13 @@ from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.jobs import parse_spec
 from foilsmith.storage import banks, schedules
 from foilsmith.storage.tables import Schedule
+from foilsmith.tasks.examples import retraining
 
 _id_argument = click.argument("schedule_id", type=int, metavar="ID")
+
+
+def _job(schedule: Schedule) -> str:
+    return " ".join(filter(None, (schedule.spec["type"], schedule.spec.get("name"))))
 
 
 def _next(schedule: Schedule) -> str:
@@ -27,7 +32,7 @@ def schedules_command(services: Services) -> None:
         with services.database.read() as session:
             names: dict[int | None, str] = {bank.id: bank.name for bank in banks.list_banks(session)}
             found = schedules.list_schedules(session)
-        rows = [(s.id, s.spec["type"], names.get(s.bank_id), s.cron, s.timezone, _next(s)) for s in found]
+        rows = [(s.id, _job(s), names.get(s.bank_id), s.cron, s.timezone, _next(s)) for s in found]
         print_table(("id", "job", "bank", "cron", "time zone", "next"), rows, "No schedules yet.")
 
 
@@ -36,13 +41,31 @@ def schedules_command(services: Services) -> None:
 @bank_option
 @click.option("--timezone", metavar="ZONE", help="Such as Europe/Paris. The default is this machine's.")
 @kind_option
+@click.option("--retrain", metavar="MODEL", help="Train this model on the bank, instead of replenishing it.")
 @pass_services
-def add(services: Services, cron: str, bank: str, timezone: str | None, kinds: tuple[str, ...]) -> None:
-    """Replenish a bank whenever CRON comes due.
+def add(
+    services: Services,
+    cron: str,
+    bank: str,
+    timezone: str | None,
+    kinds: tuple[str, ...],
+    retrain: str | None,
+) -> None:
+    """Replenish a bank, or retrain a model on it, whenever CRON comes due.
 
     CRON is minute, hour, day, month and weekday: "0 6 * * MON" is every Monday at six.
+
+    Retraining keeps the current version's base and settings, and is skipped while the approved questions are
+    unchanged.
     """
-    spec = parse_spec({"type": "replenish", "bank_id": services.bank_id(bank), "kinds": kinds})
+    bank_id = services.bank_id(bank)
+    if retrain is None:
+        spec = parse_spec({"type": "replenish", "bank_id": bank_id, "kinds": kinds})
+    elif kinds:
+        raise click.UsageError("--kind is for replenishing, not for --retrain.")
+    else:
+        with services.database.read() as session:
+            spec = retraining(session, retrain, bank_id)
     schedule = services.queue.schedule(spec, cron, timezone or get_localzone_name() or "UTC", services.author)
     note(f"Schedule {schedule.id} first runs at {_next(schedule)} {schedule.timezone}.")
 

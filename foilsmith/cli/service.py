@@ -7,6 +7,7 @@ import threading
 import click
 
 from foilsmith.cli.services import Services, pass_services
+from foilsmith.core.jobs import Queue
 from foilsmith.worker.service import run_worker
 from foilsmith.worker.supervisor import end_with_supervisor, supervise
 
@@ -55,11 +56,19 @@ def serve_command(services: Services, port: int, host: str, workers: int) -> Non
 
 
 @click.command("worker")
+@click.option(
+    "--queue",
+    "queues",
+    multiple=True,
+    type=click.Choice([queue.value for queue in Queue]),
+    default=[queue.value for queue in Queue],
+    help="Serve only this queue. The default is both, with training giving way to general work.",
+)
 @click.option("--supervised", is_flag=True, hidden=True)
 @pass_services
-def worker_command(services: Services, supervised: bool) -> None:
+def worker_command(services: Services, queues: tuple[str, ...], supervised: bool) -> None:
     """Run jobs until stopped. Ctrl-C or SIGTERM hands the work in hand back to the queue."""
     _start_logging()
     if supervised:
         end_with_supervisor()
-    run_worker(services.queue, services.toolkit)
+    run_worker(services.queue, services.toolkit, [queue for queue in Queue if queue in queues])

@@ -1,6 +1,7 @@
 """A question, and what can be said against one."""
 
 from enum import StrEnum
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
@@ -60,6 +61,7 @@ class Question(_Value):
     spares: tuple[str, ...] = ()  # further distractors that passed the gate
     shuffle: bool = True  # false when the options' order carries meaning
     provenance: Provenance | None = None
+    other_fields: dict[str, Any] = {}  # a file's own, which `complete` hands back as they came
 
     @property
     def options(self) -> list[str]:

@@ -22,17 +22,26 @@ class Settings(BaseSettings):
     broker_url: str = Field(default="", repr=False)
     cache_dir: Path | None = None
     models: ModelNames = ModelNames()
+    # What a request may fine-tune. The first is the default.
+    distractor_bases: tuple[str, ...] = Field(
+        default=("google/flan-t5-base", "google/flan-t5-small", "google-t5/t5-base", "facebook/bart-base"),
+        min_length=1,
+    )
 
     # Long, because a model call that holds the GIL starves the heartbeat.
     lease_seconds: float = Field(default=90, gt=0)
     sweep_seconds: float = Field(default=2, gt=0)
     max_crashes: int = Field(default=3, ge=1)
     max_errors: int = Field(default=2, ge=1)
+    stretch_seconds: float = Field(default=300, ge=0)  # of training, between checkpoints
 
     @field_validator("home", "cache_dir")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()
+
+    def bases(self, family: str) -> tuple[str, ...]:
+        return {"distractors": self.distractor_bases}[family]
 
     @property
     def model_cache(self) -> Path:

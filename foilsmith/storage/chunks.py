@@ -9,7 +9,8 @@ from typing import Any
 
 from sqlmodel import Session, col, select, update
 
-from foilsmith.core.jobs import OPEN_STATES, JobSpec, JobState, parse_spec
+from foilsmith.core.jobs import OPEN_STATES, JobSpec, JobState, Queue, parse_spec
+from foilsmith.core.questions import Question
 from foilsmith.storage.database import now, require
 from foilsmith.storage.jobs import close_job
 from foilsmith.storage.tables import Chunk, Job
@@ -27,15 +28,18 @@ class Claim:
     payload: dict[str, Any]
 
 
-def add_chunk(session: Session, job_id: int, lane: int, payload: dict[str, Any]) -> None:
-    session.add(Chunk(job_id=job_id, lane=lane, payload=payload))
+def add_chunk(
+    session: Session, job_id: int, lane: int, payload: dict[str, Any], queue: Queue = Queue.GENERAL
+) -> None:
+    session.add(Chunk(job_id=job_id, lane=lane, payload=payload, queue=queue))
 
 
-def waiting_chunks(session: Session, limit: int, job_id: int | None = None) -> Sequence[int]:
-    """The chunks to run next."""
-    query = select(Chunk.id).where(Chunk.state == JobState.QUEUED)
-    if job_id is not None:
-        query = query.where(Chunk.job_id == job_id)
+def waiting_chunks(
+    session: Session, limit: int, job_id: int | None = None, queue: Queue = Queue.GENERAL
+) -> Sequence[int]:
+    """The chunks to run next: of one job, or else of one queue."""
+    among = Chunk.queue == queue if job_id is None else Chunk.job_id == job_id
+    query = select(Chunk.id).where(Chunk.state == JobState.QUEUED, among)
     return session.exec(query.order_by(col(Chunk.lane), col(Chunk.id)).limit(limit)).all()
 
 
@@ -49,6 +53,21 @@ def chunk_results(session: Session, job_id: int, lane: int | None = None) -> Seq
 def check_verdicts(session: Session, job_id: int) -> list[dict[str, Any]]:
     """What a check job has found so far: `{"id", "stem", "flags"}` for each question, in order."""
     return [verdict for result in chunk_results(session, job_id) for verdict in result.get("verdicts", ())]
+
+
+def completed_questions(session: Session, job_id: int, lane: int | None = None) -> list[Question]:
+    """A complete job's questions, in the file's order. Those that it has not reached are as they came."""
+    query = select(Chunk.payload, Chunk.result).where(Chunk.job_id == job_id)
+    if lane is not None:
+        query = query.where(Chunk.lane == lane)
+    rows = session.exec(query.order_by(col(Chunk.lane)))
+    return [Question(**each) for payload, result in rows for each in (result or payload).get("questions", ())]
+
+
+def has_lane(session: Session, job_id: int, lane: int) -> bool:
+    return (
+        session.exec(select(Chunk.id).where(Chunk.job_id == job_id, Chunk.lane == lane)).first() is not None
+    )
 
 
 def claim_chunk(session: Session, chunk_id: int, worker: str, lease_seconds: float) -> Claim | None:
@@ -78,6 +97,12 @@ def _fenced(session: Session, chunk_id: int, attempt: int, **values: Any) -> boo
 def renew_lease(session: Session, claim: Claim, lease_seconds: float) -> bool:
     """False when the chunk was cancelled or given to another worker."""
     return _fenced(session, claim.chunk_id, claim.attempt, lease_until=now(session) + lease_seconds)
+
+
+def job_if_held(session: Session, claim: Claim) -> Job | None:
+    """The locked job, for a running chunk to show its progress on, or None if the claim is stale."""
+    job = session.get(Job, claim.job_id, with_for_update=True)
+    return job if _fenced(session, claim.chunk_id, claim.attempt, state=JobState.RUNNING) else None
 
 
 def release_chunk(session: Session, claim: Claim) -> None:

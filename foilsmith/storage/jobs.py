@@ -1,13 +1,14 @@
 """Jobs: creating, cancelling, retrying and describing them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from sqlmodel import Session, col, select, update
 
 from foilsmith.core.errors import InputError
-from foilsmith.core.jobs import MAX_NAME_LENGTH, OPEN_STATES, JobSpec, JobState
+from foilsmith.core.estimates import Estimate
+from foilsmith.core.jobs import MAX_NAME_LENGTH, OPEN_STATES, TRAINING_TYPES, JobSpec, JobState, parse_spec
 from foilsmith.core.questions import Rejection
 from foilsmith.storage.database import now, require
 from foilsmith.storage.errors import ConflictError
@@ -55,13 +56,15 @@ def create_job(session: Session, spec: JobSpec, author: str, idempotency_key: st
     )
     session.add(job)
     session.flush()
-    session.add(Chunk(job_id=job.id))
+    session.add(Chunk(job_id=job.id, queue=spec.queue))
     return job
 
 
 def close_job(session: Session, job: Job, state: JobState, error: str | None = None) -> None:
     """Ends a job. Its open chunks are cancelled: their workers notice, and can store nothing."""
     job.state, job.error, job.finished_at = state, error, now(session)
+    if state != JobState.FAILED:
+        job.folder = None  # a checkpoint is gigabytes
     unfinished = update(Chunk).where(col(Chunk.job_id) == job.id, col(Chunk.state).in_(OPEN_STATES))
     session.exec(unfinished.values(state=JobState.CANCELLED))
 
@@ -84,6 +87,8 @@ def retry_job(session: Session, job_id: int) -> Job:
         raise ConflictError(f"Only a failed or cancelled job can be retried; job {job_id} is {job.state}.")
     chunks = update(Chunk).where(col(Chunk.job_id) == job_id, col(Chunk.state).in_(stopped))
     session.exec(chunks.values(state=JobState.QUEUED, crashes=0, errors=0, error=None))
+    if job.type in TRAINING_TYPES and job.folder is None:
+        job.done, job.started_at, job.progressed_at = 0, None, None  # with no checkpoint, it starts again
     # The idle time is left out of the job's pace, which the time left is worked out from.
     if job.started_at and job.progressed_at:
         time = now(session)
@@ -98,9 +103,10 @@ def list_jobs(
     state: JobState | None = None,
     after: int | None = None,
     limit: int = PAGE_SIZE,
+    types: Collection[str] = (),
 ) -> Page[Job]:
     """The newest first."""
-    query = select(Job)
+    query = select(Job).where(col(Job.type).in_(types)) if types else select(Job)
     if bank_id is not None:
         query = query.where(Job.bank_id == bank_id)
     if state is not None:
@@ -110,14 +116,16 @@ def list_jobs(
 
 def job_status(session: Session, job_id: int) -> JobStatus:
     job = require(session, Job, job_id)
-    alive = any(worker.only_job_id in (None, job_id) for worker in live_workers(session))
+    queue, living = parse_spec(job.spec).queue, live_workers(session)
+    alive = any(queue in worker.queues or worker.only_job_id == job_id for worker in living)
     seconds_left = notice = None
     if job.state in OPEN_STATES:
         setback = select(Chunk.error).where(
             Chunk.job_id == job_id, col(Chunk.state).in_(OPEN_STATES), col(Chunk.error).is_not(None)
         )
         if not alive:
-            notice = "No worker is alive. The job will go on when one starts."
+            serving = f" on the {queue} queue" if any(worker.queues for worker in living) else ""
+            notice = f"No worker is alive{serving}. The job will go on when one starts."
         elif error := session.exec(setback).first():
             notice = f"{error} Trying again."
         if alive and job.done and job.started_at and job.progressed_at:
@@ -142,6 +150,10 @@ def list_rejections(
     if rule is not None:
         query = query.where(StoredRejection.rule == rule)
     return paginate(session, query, col(StoredRejection.id), after, limit)
+
+
+def record_scores(session: Session, job_id: int, scores: Mapping[str, Estimate]) -> None:
+    session.add_all(Score(job_id=job_id, name=name, **score._asdict()) for name, score in scores.items())
 
 
 def list_scores(session: Session, job_id: int) -> Sequence[Score]:

@@ -1,5 +1,6 @@
 """Adding questions, and the look-ups that keep repeats out."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -105,6 +106,21 @@ def _questions(session: Session, *conditions: Any) -> list[Question]:
     rows = session.exec(select(StoredQuestion.id, StoredQuestion.content).where(*conditions))
     # Sorted here: an ORDER BY would tempt SQLite to walk the whole bank in id order.
     return [Question.model_validate(content) for _, content in sorted(rows, key=lambda row: row[0])]
+
+
+def _approved(bank_id: int) -> tuple[Any, ...]:
+    return StoredQuestion.bank_id == bank_id, StoredQuestion.state == QuestionState.APPROVED
+
+
+def approved_questions(session: Session, bank_id: int) -> list[Question]:
+    """As they stand, with reviewers' edits."""
+    return _questions(session, *_approved(bank_id))
+
+
+def approved_digest(session: Session, bank_id: int) -> str:
+    """Changes whenever `approved_questions` does, and parses none of them."""
+    rows = session.exec(select(StoredQuestion.id, StoredQuestion.version).where(*_approved(bank_id)))
+    return hashlib.sha256(repr(sorted(map(tuple, rows))).encode()).hexdigest()[:24]
 
 
 def with_answer_keys(session: Session, scope: Scope, keys: Sequence[str]) -> list[Question]:

@@ -112,6 +112,10 @@ def add_question_set(session: Session, name: str, questions: Sequence[Question])
     return row.id
 
 
+def question_set_name(session: Session, set_id: int) -> str | None:
+    return session.exec(select(QuestionSet.name).where(QuestionSet.id == set_id)).first()
+
+
 def load_question_set(session: Session, set_id: int) -> list[Question]:
     return _QUESTIONS.validate_json(require(session, QuestionSet, set_id).questions)
 

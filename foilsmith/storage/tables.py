@@ -9,7 +9,8 @@ from typing import Any
 from sqlalchemy import JSON, Double, Enum, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
-from foilsmith.core.jobs import JobState
+from foilsmith.core.estimates import Estimate
+from foilsmith.core.jobs import JobState, Queue
 from foilsmith.core.questions import Flag, Question
 
 SQLModel.metadata.naming_convention = {
@@ -141,6 +142,9 @@ class Job(Numbered, table=True):
     total: int = 0
     rejections: dict[str, int] = Field(default_factory=dict, sa_type=JSON)  # by rule
     plan: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the handler's own notes
+    warnings: list[str] = Field(default_factory=list, sa_type=JSON)
+    summary: str | None = None  # what came of it, where its counts do not say
+    folder: str | None = Field(default=None, index=True)  # its checkpoint; see `storage.folders`
     shortfall: str | None = None
     error: str | None = None
     created_at: float = Field(sa_type=Double)
@@ -152,9 +156,14 @@ class Job(Numbered, table=True):
 class Chunk(Numbered, table=True):
     """A unit of work. A job's first has no payload, and plans the others."""
 
-    __table_args__ = (Index(None, "state", "lane", "id"), Index(None, "job_id", "state", "lane"), _NO_REUSE)
+    __table_args__ = (
+        Index(None, "state", "queue", "lane", "id"),
+        Index(None, "job_id", "state", "lane"),
+        _NO_REUSE,
+    )
 
     job_id: int = _owner("job")
+    queue: Queue = Field(default=Queue.GENERAL, sa_type=_choice(Queue))
     # Lanes of a job may run side by side. Low lanes go first, so a small job passes a bulk one.
     lane: int = 0
     state: JobState = Field(default=JobState.QUEUED, sa_type=_choice(JobState))
@@ -271,6 +280,58 @@ class Worker(SQLModel, table=True):
     host: str
     pid: int
     only_job_id: int | None = None  # set for a command that runs its own job and serves no queue
+    queues: list[str] = Field(default_factory=list, sa_type=JSON)
     started_at: float = Field(sa_type=Double)
     seen_at: float = Field(default=0, sa_type=Double)
     alive_until: float = Field(default=0, sa_type=Double)
+
+
+class StoreIdentity(SQLModel, table=True):
+    """One random row. It keeps apart the files and caches of two databases that share a home."""
+
+    __tablename__ = "store_identity"
+
+    id: str = Field(primary_key=True)
+
+
+class TrainedModel(Numbered, table=True):
+    """A name under which versions are trained. It exists from its first version on."""
+
+    __tablename__ = "trained_model"
+    __table_args__ = _NO_REUSE
+
+    name: str
+    name_key: str = Field(unique=True)
+    family: str
+    held_out_set_id: int = Field(foreign_key="question_set.id")  # frozen, so that all versions compare
+    current: int = 0  # the number of the version that the name stands for
+    # These outlive a deleted version: its number is not given again, nor its data trained on by a schedule.
+    last_number: int = 0
+    last_data_hash: str = ""
+
+
+class ModelVersion(Numbered, table=True):
+    """The result of one training. It never changes."""
+
+    __tablename__ = "model_version"
+    __table_args__ = (UniqueConstraint("model_id", "number"), _NO_REUSE)
+
+    model_id: int = _owner("trained_model")
+    number: int
+    job_id: int | None = Field(default=None, foreign_key="job.id", ondelete="SET NULL")
+    folder: str
+    base: str
+    template: str
+    recipe: dict[str, Any] = Field(sa_type=JSON)
+    data_hash: str
+    training_set_id: int = Field(foreign_key="question_set.id")  # kept to warn of tests that overlap it
+    examples: int
+    score_data: dict[str, Any] = Field(sa_type=JSON)  # on the held-out set
+    promoted: bool = False  # whether it became current when it was made
+    reason: str = ""
+    author: str
+    created_at: float = Field(sa_type=Double)
+
+    @property
+    def scores(self) -> dict[str, Estimate]:
+        return {name: Estimate(**fields) for name, fields in self.score_data.items()}

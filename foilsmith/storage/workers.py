@@ -2,20 +2,27 @@
 
 import os
 import socket
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlmodel import Session, col, delete, select, update
 
-from foilsmith.core.jobs import JobState
+from foilsmith.core.jobs import JobState, Queue
 from foilsmith.storage.database import now
 from foilsmith.storage.tables import Chunk, Worker
 
 
-def record_heartbeat(session: Session, worker_id: str, only_job_id: int | None, lease_seconds: float) -> None:
+def record_heartbeat(
+    session: Session,
+    worker_id: str,
+    only_job_id: int | None,
+    lease_seconds: float,
+    queues: Collection[Queue] = tuple(Queue),
+) -> None:
     time = now(session)
     worker = session.get(Worker, worker_id) or Worker(
         id=worker_id, host=socket.gethostname(), pid=os.getpid(), only_job_id=only_job_id, started_at=time
     )
+    worker.queues = [] if only_job_id else list(queues)
     worker.seen_at, worker.alive_until = time, time + lease_seconds
     session.add(worker)
 
@@ -39,3 +46,8 @@ def silent_workers(session: Session) -> Sequence[str]:
 def current_jobs(session: Session) -> dict[str | None, int]:
     """The job that each busy worker is on, by worker id."""
     return dict(session.exec(select(Chunk.worker, Chunk.job_id).where(Chunk.state == JobState.RUNNING)).all())
+
+
+def idle_workers(session: Session) -> list[Worker]:
+    busy = current_jobs(session)
+    return [worker for worker in live_workers(session) if worker.id not in busy]

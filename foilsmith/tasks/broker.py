@@ -11,10 +11,11 @@ from kombu.transport import sqlalchemy as sql_transport
 from sqlalchemy import make_url
 from sqlalchemy.exc import DBAPIError
 
+from foilsmith.core.jobs import Queue
 from foilsmith.core.settings import Settings
 
 RUN_CHUNK = "foilsmith.run_chunk"
-QUEUE = "foilsmith"
+QUEUE_NAMES = {Queue.GENERAL: "foilsmith", Queue.TRAINING: "foilsmith-training"}
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ def create_celery(settings: Settings) -> Celery:
         broker_read_url=url,
         broker_write_url=url,
         broker_connection_max_retries=None,
-        task_default_queue=QUEUE,
+        task_default_queue=QUEUE_NAMES[Queue.GENERAL],
         # Messages are acknowledged early and have no results: the lease in SQL recovers lost work.
         task_acks_late=False,
         task_ignore_result=True,
@@ -65,17 +66,18 @@ def create_celery(settings: Settings) -> Celery:
     return app
 
 
-def top_up(app: Celery, choose: Callable[[int], Sequence[int]]) -> None:
+def top_up(app: Celery, choose: Callable[[int], Sequence[int]], queue: Queue = Queue.GENERAL) -> None:
     """Declares the queue, and publishes the chunks that `choose` picks given the messages waiting there.
 
     A broker that is down loses nothing: the chunks wait in SQL, and the next sweep tries again.
     """
+    name = QUEUE_NAMES[queue]
     with app.connection_for_write() as connection:
         outages: tuple[type[Exception], ...] = (KombuError, DBAPIError, *connection.connection_errors)
         try:
             connection.ensure_connection(max_retries=0)
-            _, waiting, _ = connection.default_channel.queue_declare(QUEUE, durable=True, auto_delete=False)
+            _, waiting, _ = connection.default_channel.queue_declare(name, durable=True, auto_delete=False)
             for chunk_id in choose(waiting):
-                app.send_task(RUN_CHUNK, (chunk_id,), connection=connection)
+                app.send_task(RUN_CHUNK, (chunk_id,), queue=name, connection=connection)
         except outages as error:
             logger.warning("The broker cannot be reached, so jobs wait: %s", error)

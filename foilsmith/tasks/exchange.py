@@ -9,6 +9,7 @@ from foilsmith.core.errors import InputError
 from foilsmith.core.questions import Question
 from foilsmith.formats.questions import WriteResult, write_questions
 from foilsmith.storage.banks import get_bank
+from foilsmith.storage.chunks import completed_questions
 from foilsmith.storage.database import Database, require
 from foilsmith.storage.questions import NewQuestion, Scope, add_questions, job_questions
 from foilsmith.storage.review import mark_exported
@@ -92,7 +93,10 @@ def export_job(database: Database, job_id: int, out: BinaryIO, format: str, titl
     """Writes what a job has made so far, but for questions that review has turned down."""
     with database.read() as session:
         job = require(session, Job, job_id)
-        questions = job_questions(session, job)
+        completing = job.type == "complete"
+        questions = completed_questions(session, job_id) if completing else job_questions(session, job)
     if not questions:
         raise InputError(f"Job {job_id} has no questions to export.")
-    return write_questions(arrange(questions, job.spec["seed"]), out, format, title)
+    # Arranging puts numbers in order, whereas JSONL from `complete` promises the best distractor first.
+    placed = questions if completing and format == "jsonl" else arrange(questions, job.spec["seed"])
+    return write_questions(placed, out, format, title, unfinished=completing)

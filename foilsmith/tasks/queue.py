@@ -2,22 +2,26 @@
 
 import logging
 import threading
-from functools import cached_property
+from collections.abc import Sequence
+from functools import cached_property, partial
 from typing import Any
 
 from sqlalchemy.exc import IntegrityError
-from sqlmodel import Session
 
-from foilsmith.core.errors import InputError
-from foilsmith.core.jobs import CheckSpec, GenerateSpec, JobSpec, ReplenishSpec
-from foilsmith.core.languages import resolve_language
+from foilsmith.core.jobs import GenerateSpec, JobSpec, Queue
 from foilsmith.core.settings import Settings
-from foilsmith.storage import banks, chunks, jobs, schedules, sources, workers
-from foilsmith.storage.database import Database, require
-from foilsmith.storage.tables import Job, QuestionSet, Schedule
+from foilsmith.storage import chunks, jobs, schedules, sources, workers
+from foilsmith.storage.database import Database
+from foilsmith.storage.folders import Folders
+from foilsmith.storage.tables import Job, Schedule
 from foilsmith.tasks.presence import has_died, presence_file
+from foilsmith.tasks.refusals import refuse_if_hopeless, refuse_if_under_way, refuse_unlisted_base
 
 logger = logging.getLogger(__name__)
+
+
+def _unpublished(waiting: Sequence[int], published: int) -> Sequence[int]:
+    return waiting[published:]
 
 
 class JobQueue:
@@ -26,6 +30,7 @@ class JobQueue:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.database = Database(settings)
+        self.folders = Folders(settings, self.database)
 
     @cached_property
     def celery(self) -> Any:
@@ -33,18 +38,34 @@ class JobQueue:
 
         return create_celery(self.settings)
 
-    def submit(self, spec: JobSpec, author: str, idempotency_key: str | None = None) -> Job:
-        """Accepts a job. An author who repeats a key gets the same job back. Its sources join its bank."""
+    def submit(
+        self,
+        spec: JobSpec,
+        author: str,
+        idempotency_key: str | None = None,
+        *,
+        any_base: bool = False,
+        warnings: Sequence[str] = (),
+    ) -> Job:
+        """Accepts a job. An author who repeats a key gets the same job back. Its sources join its bank.
+
+        `any_base` is for the command line, whose user can change the settings anyway. `warnings` are what
+        reading its files gave, to be shown with the job.
+        """
+        if not any_base:
+            refuse_unlisted_base(spec, self.settings)
         with self.database.read() as session:
             if earlier := jobs.find_submission(session, spec, author, idempotency_key):
                 return earlier
-            _refuse_if_hopeless(session, spec)
+            refuse_if_under_way(session, spec)
+            refuse_if_hopeless(session, spec)
         try:
             with self.database.write() as session:
                 if isinstance(spec, GenerateSpec) and spec.bank_id is not None:
                     for source_id in spec.source_ids:
                         sources.attach_source(session, spec.bank_id, source_id)
                 job = jobs.create_job(session, spec, author, idempotency_key)
+                job.warnings = list(warnings)
         except IntegrityError:
             with self.database.read() as session:
                 if earlier := jobs.find_submission(session, spec, author, idempotency_key):
@@ -54,14 +75,17 @@ class JobQueue:
         return job
 
     def schedule(self, spec: JobSpec, cron: str, timezone: str, author: str) -> Schedule:
+        refuse_unlisted_base(spec, self.settings)
         with self.database.read() as session:
-            _refuse_if_hopeless(session, spec)
+            refuse_if_hopeless(session, spec)
         with self.database.write() as session:
             return schedules.create_schedule(session, spec, cron, timezone, author)
 
     def cancel(self, job_id: int) -> Job:
         with self.database.write() as session:
-            return jobs.cancel_job(session, job_id)
+            job = jobs.cancel_job(session, job_id)
+        self.folders.delete_unused()
+        return job
 
     def retry(self, job_id: int) -> Job:
         with self.database.write() as session:
@@ -74,21 +98,25 @@ class JobQueue:
             return jobs.job_status(session, job_id)
 
     def dispatch(self) -> None:
-        """Publishes one waiting chunk for each idle worker.
+        """Publishes one waiting chunk for each idle worker, general work before training.
 
         So the backlog stays in SQL, where it is ordered and can be cancelled, and a lost message is replaced.
         """
         with self.database.read() as session:
-            busy = workers.current_jobs(session)
-            idle = sum(w.only_job_id is None and w.id not in busy for w in workers.live_workers(session))
-            waiting = chunks.waiting_chunks(session, idle)
-        if waiting:
+            idle = sorted(workers.idle_workers(session), key=lambda worker: len(worker.queues))
+            waiting = {}
+            for queue in Queue:
+                able = [worker for worker in idle if queue in worker.queues]
+                if chosen := chunks.waiting_chunks(session, len(able), queue=queue):
+                    waiting[queue] = chosen
+                    idle = [worker for worker in idle if worker not in able[: len(chosen)]]
+        for queue, chosen in waiting.items():
             from foilsmith.tasks.broker import top_up
 
-            top_up(self.celery, lambda published: waiting[published:])
+            top_up(self.celery, partial(_unpublished, chosen), queue)
 
     def sweep(self) -> None:
-        """Recovers the work of dead workers, fires schedules and publishes. Anyone may, at any time."""
+        """Recovers dead workers' work, fires schedules, publishes and tidies. Anyone may, at any time."""
         with self.database.read() as session:
             dead = [w.id for w in workers.live_workers(session) if has_died(self.settings, w.id)]
             silent = workers.silent_workers(session)
@@ -106,6 +134,7 @@ class JobQueue:
             with self.database.write() as session:
                 schedules.fire_schedule(session, schedule)
         self.dispatch()
+        self.folders.delete_unused()
 
     def sweep_until(self, stop: threading.Event) -> None:
         while not stop.is_set():
@@ -114,20 +143,3 @@ class JobQueue:
             except Exception:
                 logger.exception("A sweep failed; the next one will try again.")
             stop.wait(self.settings.sweep_seconds)
-
-
-def _refuse_if_hopeless(session: Session, spec: JobSpec) -> None:
-    """Raises for what would only fail later, when the user is no longer looking."""
-    bank = None if spec.bank_id is None else banks.bank_status(session, spec.bank_id)
-    documents = list(sources.job_documents(session, spec).values())
-    if isinstance(spec, CheckSpec):
-        if spec.question_set_id is not None:
-            require(session, QuestionSet, spec.question_set_id)
-        elif bank and not bank.overall.live:
-            raise InputError(f'The bank "{bank.bank.name}" has no questions to check.')
-        return
-    if bank and not documents:
-        raise InputError(f'The bank "{bank.bank.name}" has no sources to make questions from. Add one first.')
-    if bank and isinstance(spec, ReplenishSpec) and not any(s.target for s in (bank.overall, *bank.topics)):
-        raise InputError(f'The bank "{bank.bank.name}" has no target to replenish to. Set one first.')
-    resolve_language(documents, spec.language)

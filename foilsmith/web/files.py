@@ -24,6 +24,7 @@ from foilsmith.web.errors import DetailedError
 from foilsmith.web.inputs import DownloadRequest, ExportRequest
 
 MAX_DETAILS = 100
+_WARNINGS = 10
 
 # One at a time: the PDF library is not thread-safe, and each reader holds a whole file in memory.
 _reading = threading.Lock()
@@ -64,15 +65,31 @@ class ImportReport:
     skipped: list[str]
 
 
-def read_question_file(upload: FileStorage | None, format: str | None) -> ReadResult:
+def read_question_file(
+    upload: FileStorage | None, format: str | None, unfinished: bool = False
+) -> ReadResult:
     if upload is None or not upload.filename:
         raise InputError("Choose a file of questions.")
     with _reading:
-        result = read_questions(file_name(upload), upload.read(), format)
+        result = read_questions(file_name(upload), upload.read(), format, unfinished)
     if not result.questions:
         faults = [str(fault) for fault in (*result.errors, *result.skipped)[:MAX_DETAILS]]
         raise DetailedError(f"{file_name(upload)} has no multiple-choice question that can be used.", faults)
     return result
+
+
+def store_questions(upload: FileStorage | None, unfinished: bool) -> tuple[int, list[str]]:
+    """Returns the set's id, and warnings for its job of what was not read."""
+    result = read_question_file(upload, None, unfinished)
+    assert upload is not None
+    name, faults = file_name(upload), (*result.errors, *result.skipped)
+    warnings = [
+        f"{name}, {fault}{'' if fault.question_kept else '; left out'}." for fault in faults[:_WARNINGS]
+    ]
+    if len(faults) > _WARNINGS:
+        warnings.append(f"{name} has {len(faults) - _WARNINGS:,} more such entries.")
+    with context.database().write() as session:
+        return sources.add_question_set(session, name, result.questions), warnings
 
 
 def import_file(bank_id: int, upload: FileStorage | None, format: str | None, approve: bool) -> ImportReport:

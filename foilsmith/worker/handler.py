@@ -6,16 +6,22 @@ from typing import Any, Protocol
 
 from sqlmodel import Session
 
+from foilsmith.core.completion import DistractorKit
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.questions import Flag, Question
+from foilsmith.core.settings import Settings
 from foilsmith.storage.chunks import Claim
 from foilsmith.storage.database import Database
+from foilsmith.storage.folders import Folders
 from foilsmith.storage.tables import Job
 
 
 class Toolkit(Protocol):
     """Everything a handler needs models for."""
+
+    @property
+    def distractors(self) -> DistractorKit: ...
 
     def generate(
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
@@ -32,6 +38,9 @@ class Work:
     database: Database
     toolkit: Toolkit
     checkpoint: Callable[[], None]  # raises when the work should be dropped; call it often
+    settings: Settings
+    folders: Folders
+    should_yield: Callable[[], bool]  # whether general work waits that no other worker is free for
 
 
 @dataclass(frozen=True)
@@ -43,7 +52,7 @@ class Outcome:
 
 class Handler(Protocol):
     def run(self, work: Work) -> Outcome:
-        """Does a chunk's work, which may be repeated. It writes nothing, and reads between model calls."""
+        """Does a chunk's work, which may be repeated. It stores no result, and reads between model calls."""
 
     def conclude(self, session: Session, job: Job) -> None:
         """Called when no chunk is left. The job succeeds unless this adds more."""

@@ -4,20 +4,29 @@ import logging
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 
 from foilsmith.core.errors import FoilsmithError
-from foilsmith.core.jobs import JobState
+from foilsmith.core.jobs import JobState, Queue, parse_spec
 from foilsmith.storage import chunks, jobs, workers
 from foilsmith.storage.chunks import Claim
 from foilsmith.storage.database import now
+from foilsmith.storage.tables import Chunk
 from foilsmith.tasks.presence import presence_file, presence_lock
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.worker import checking, generation
+from foilsmith.worker import checking, completion, distractor_evaluation, distractor_training, generation
 from foilsmith.worker.handler import Handler, Outcome, Toolkit, Work
+from foilsmith.worker.training import Training
 
-HANDLERS: dict[str, Handler] = {"generate": generation, "replenish": generation, "check": checking}
+HANDLERS: dict[str, Handler] = {
+    "generate": generation,
+    "replenish": generation,
+    "check": checking,
+    "complete": completion,
+    "train-distractors": Training(distractor_training),
+    "evaluate-distractors": distractor_evaluation,
+}
 
 _BEAT_SECONDS = 2.0  # also how soon a cancelled job's worker finds out
 _POLL_SECONDS = 0.25
@@ -30,11 +39,18 @@ class _Dropped(BaseException):
 
 
 class Runner:
-    def __init__(self, queue: JobQueue, toolkit: Toolkit, only_job_id: int | None = None) -> None:
+    def __init__(
+        self,
+        queue: JobQueue,
+        toolkit: Toolkit,
+        only_job_id: int | None = None,
+        queues: Collection[Queue] = tuple(Queue),
+    ) -> None:
         self.id = uuid.uuid4().hex[:12]
         self.stopping = False  # set it to have the chunk in hand given back
         self._database, self._settings = queue.database, queue.settings
         self._toolkit, self._only_job_id = toolkit, only_job_id
+        self._folders, self._queues = queue.folders, () if only_job_id else queues
         self._held: Claim | None = None
         self._lost: Claim | None = None
 
@@ -58,7 +74,7 @@ class Runner:
     def _beat(self) -> None:
         claim, lease = self._held, self._settings.lease_seconds
         with self._database.write() as session:
-            workers.record_heartbeat(session, self.id, self._only_job_id, lease)
+            workers.record_heartbeat(session, self.id, self._only_job_id, lease, self._queues)
             if claim and not chunks.renew_lease(session, claim, lease):
                 self._lost = claim
 
@@ -73,16 +89,34 @@ class Runner:
         if self.stopping or self._lost is self._held:
             raise _Dropped
 
+    def _should_yield(self) -> bool:
+        if Queue.GENERAL not in self._queues:
+            return False
+        with self._database.read() as session:
+            free = sum(w.id != self.id and Queue.GENERAL in w.queues for w in workers.idle_workers(session))
+            return len(chunks.waiting_chunks(session, free + 1)) > free
+
     def run(self, chunk_id: int) -> None:
+        with self._database.read() as session:
+            chunk = session.get(Chunk, chunk_id)
+        if chunk and chunk.queue == Queue.TRAINING and self._should_yield():
+            return  # it is published again when a worker is free
         with self._database.write() as session:
             claim = self._held = chunks.claim_chunk(session, chunk_id, self.id, self._settings.lease_seconds)
         if claim is None:
             return
         try:
             handler = HANDLERS[claim.spec.type]
-            self._commit(
-                claim, handler, handler.run(Work(claim, self._database, self._toolkit, self._checkpoint))
+            work = Work(
+                claim,
+                self._database,
+                self._toolkit,
+                self._checkpoint,
+                self._settings,
+                self._folders,
+                self._should_yield,
             )
+            self._commit(claim, handler, handler.run(work))
         except (_Dropped, KeyboardInterrupt) as interruption:
             with self._database.write() as session:
                 chunks.release_chunk(session, claim)
@@ -99,6 +133,8 @@ class Runner:
                 chunks.record_error(session, claim, f"{cause[:300]}).", self._settings.max_errors)
         finally:
             self._held = None
+        if claim.spec.queue == Queue.TRAINING:
+            self._folders.delete_unused()  # a command that runs its own job does not sweep meanwhile
 
     def _commit(self, claim: Claim, handler: Handler, outcome: Outcome) -> None:
         with self._database.write() as session:
@@ -123,19 +159,38 @@ class Runner:
                 jobs.close_job(session, job, JobState.SUCCEEDED)
 
 
+@contextmanager
+def _reporting(report: Callable[[], None]) -> Iterator[None]:
+    """Reports from a thread, so that a stretch of training shows its steps as it takes them."""
+    done = threading.Event()
+
+    def repeat() -> None:
+        while not done.wait(_BEAT_SECONDS):
+            report()
+
+    thread = threading.Thread(target=repeat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
+
+
 def see_through(
     queue: JobQueue, job_id: int, toolkit: Toolkit, report: Callable[[jobs.JobStatus], None]
 ) -> jobs.JobStatus:
-    """Waits for a job to end, and does the work itself whenever no worker is alive."""
+    """Waits for a job to end, and does the work itself whenever no worker serves its queue."""
     while True:
         queue.sweep()
         with queue.database.read() as session:
             status = jobs.job_status(session, job_id)
-            unattended = all(worker.only_job_id for worker in workers.live_workers(session))
+            needed = parse_spec(status.job.spec).queue
+            unattended = all(needed not in worker.queues for worker in workers.live_workers(session))
             waiting = chunks.waiting_chunks(session, 1, job_id)
         if unattended and waiting:
             runner = Runner(queue, toolkit, job_id)
-            with runner.alive():
+            with runner.alive(), _reporting(lambda: report(queue.status(job_id))):
                 while waiting:
                     report(queue.status(job_id))
                     runner.run(waiting[0])

@@ -3,10 +3,12 @@
 import logging
 import signal
 import threading
+from collections.abc import Collection
 
 from celery.worker import state
 
-from foilsmith.tasks.broker import RUN_CHUNK, top_up
+from foilsmith.core.jobs import Queue
+from foilsmith.tasks.broker import QUEUE_NAMES, RUN_CHUNK, top_up
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker.handler import Toolkit
 from foilsmith.worker.runner import Runner
@@ -14,9 +16,9 @@ from foilsmith.worker.runner import Runner
 logger = logging.getLogger(__name__)
 
 
-def run_worker(queue: JobQueue, toolkit: Toolkit) -> None:
-    """Serves the queue until SIGINT or SIGTERM, then hands its chunk back. A second Ctrl-C kills it."""
-    app, runner, stopped = queue.celery, Runner(queue, toolkit), threading.Event()
+def run_worker(queue: JobQueue, toolkit: Toolkit, queues: Collection[Queue]) -> None:
+    """Serves the queues until SIGINT or SIGTERM, then hands its chunk back. A second Ctrl-C kills it."""
+    app, runner, stopped = queue.celery, Runner(queue, toolkit, queues=queues), threading.Event()
 
     def run_chunk(chunk_id: int) -> None:
         if not runner.stopping:
@@ -33,10 +35,16 @@ def run_worker(queue: JobQueue, toolkit: Toolkit) -> None:
         signal.signal(number, stop)
     app.task(run_chunk, name=RUN_CHUNK, shared=False)
     app.set_current()
-    top_up(app, lambda _waiting: ())
+    for each in queues:
+        top_up(app, lambda _waiting: (), each)
     # Solo, because a forked child hangs once its parent has used torch, and CUDA refuses to fork.
     controller = app.WorkController(
-        pool="solo", concurrency=1, without_mingle=True, without_gossip=True, without_heartbeat=True
+        queues=[QUEUE_NAMES[each] for each in queues],
+        pool="solo",
+        concurrency=1,
+        without_mingle=True,
+        without_gossip=True,
+        without_heartbeat=True,
     )
     with runner.alive():
         sweeper = threading.Thread(target=queue.sweep_until, args=(stopped,), daemon=True)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
+from foilsmith.core.completion import DistractorKit
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.protocols import Models
@@ -21,6 +22,12 @@ class ModelToolkit:
     @cached_property
     def _models(self) -> Models:
         return load_models(self._settings.models, self._settings.model_cache)
+
+    @cached_property
+    def distractors(self) -> DistractorKit:
+        from foilsmith.worker.distractor_kit import ModelDistractorKit  # slow to import
+
+        return ModelDistractorKit(self._models, self._settings.model_cache)
 
     def generate(
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]

@@ -22,6 +22,10 @@ FOR_ADMINISTRATORS = {
     ("PATCH", "/api/accounts/1"),
     ("DELETE", "/api/banks/1"),
     ("GET", "/api/models"),
+    ("POST", "/models/1/delete"),
+    ("POST", "/models/1/versions/1/delete"),
+    ("DELETE", "/api/trained-models/1"),
+    ("DELETE", "/api/trained-models/1/versions/1"),
 }
 
 

@@ -7,11 +7,12 @@ from playwright.sync_api import expect
 from foilsmith.core.questions import Flag
 from foilsmith.storage import review
 from tests.scripted import COMMAND, run_job, sentences
-from tests.stocking import stored
+from tests.stocking import stored, train_complete_and_evaluate
 from tests.web.browsing import PASSWORD, become_administrator, press, serving, type_key, watch_job
 from tests.web.clients import add_account, program
 
 PAGES = ("/", "/banks", "/review", "/jobs", "/schedules", "/workers", "/accounts", "/profile", "/nothing")
+MODEL_PAGES = ("/complete", "/models", "/evaluations")
 FULL_PAGES = ("/banks/1", "/jobs/1", "/jobs/1/rejections", "/review/1/edit")
 
 
@@ -119,3 +120,8 @@ def test_full_pages_are_accessible_and_fit_a_phone(page, site, queue, bank, app)
         flag = Flag(rule="second-key", option="marble", message="It is right too.")
         review.set_flags(session, 1, stored(queue, bank_id=bank)[0].question, [flag])
     assert faults(page, site, ("/", "/banks", "/review", "/schedules", "/profile", *FULL_PAGES)) == []
+
+
+def test_pages_of_models_are_accessible_and_fit_a_phone(page, site, queue):
+    train_complete_and_evaluate(queue, "Unbroken" * 12)
+    assert faults(page, site, (*MODEL_PAGES, "/models/1", "/jobs/2", "/jobs/3", "/jobs/4")) == []

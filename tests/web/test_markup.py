@@ -5,7 +5,7 @@ from foilsmith.core.questions import Flag
 from foilsmith.storage import review
 from foilsmith.storage.accounts import Role
 from tests.scripted import run_job
-from tests.stocking import make_bank, question, stored, submit_generate
+from tests.stocking import make_bank, question, stored, submit_generate, train_complete_and_evaluate
 from tests.web.clients import Person, add_account, upload
 
 
@@ -15,7 +15,7 @@ def markup(label):
 
 
 SHOWN = ("bank", "file", "stem", "key", "option", "spare", "passage", "evidence", "feedback", "topic", "tag")
-SHOWN += ("user", "token", "reason", "flag", "warning", "vague")
+SHOWN += ("user", "token", "reason", "flag", "warning", "vague", "model")
 
 
 def test_markup_appears_as_text_everywhere(app, queue):
@@ -41,6 +41,7 @@ def test_markup_appears_as_text_everywhere(app, queue):
     document = Document(name=markup("file"), blocks=blocks, warnings=[markup("warning")])
     run_job(queue, submit_generate(queue, [document], 2, bank_id=1))
     run_job(queue, submit_generate(queue, [document], 2))
+    train_complete_and_evaluate(queue, markup("model"), [hostile])
     edit = person.get("/review/1/edit").form("/edit")
     pages = [
         person.submit(edit, stem=markup("stem") + "?"),

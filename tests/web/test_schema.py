@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
+from tests.stocking import train_complete_and_evaluate
+
 EXAMPLES = 25
 
 
@@ -28,9 +30,11 @@ def test_the_document_is_valid_and_names_every_route(app, document):
     assert {(method, path) for path, methods in document["paths"].items() for method in methods} == routes
 
 
-@pytest.mark.parametrize("tag", ["accounts", "banks", "jobs", "questions", "schedules"])
-def test_schemathesis_finds_no_server_error(app, api, bank, document, tag):
+@pytest.mark.parametrize("tag", ["accounts", "banks", "jobs", "models", "questions", "schedules"])
+def test_schemathesis_finds_no_server_error(app, api, queue, bank, document, tag):
     api.post("/api/schedules", json={"spec": {"type": "replenish", "bank_id": bank}, "cron": "0 6 * * *"})
+    if tag == "models":
+        train_complete_and_evaluate(queue)
     headers = {"Authorization": api.environ_base["HTTP_AUTHORIZATION"]}
     schema = schemathesis.openapi.from_wsgi("/api/openapi.json", app, headers=headers).include(tag=tag)
     operations = [result.ok() for result in schema.get_all_operations()]

@@ -12,6 +12,7 @@ from foilsmith.formats.decoding import lines
 from foilsmith.formats.questions.collector import (
     Choice,
     Collector,
+    LoneKey,
     Losses,
     Malformed,
     Unsupported,
@@ -109,9 +110,12 @@ def _question(draft: _Draft, answer: str, losses: Losses) -> Question:
     if draft.fault:
         raise Malformed(draft.fault)
     if len(draft.options) < 2:
-        raise Malformed(
-            'the question has fewer than two options; each needs its own line and a label like "A)"'
-        )
+        reason = 'the question has fewer than two options; each needs its own line and a label like "A)"'
+        if draft.options and answer.upper().rstrip(".)") == "A":
+            raise LoneKey(Question(stem=" ".join(draft.stem), answer=draft.options[0]), reason)
+        if not draft.options and not _KEY.fullmatch(answer):
+            raise LoneKey(Question(stem=" ".join(draft.stem), answer=answer), reason)
+        raise Malformed(reason)
     if _KEYS.fullmatch(answer.upper()):
         raise Unsupported("not single-answer: several options are marked as right")
     key = _KEY.fullmatch(answer)

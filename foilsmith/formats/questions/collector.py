@@ -22,6 +22,14 @@ class Malformed(Exception):
     """A question with a fault in it."""
 
 
+class LoneKey(Malformed):
+    """A question with a key and no other option: a fault, unless the file is read to be completed."""
+
+    def __init__(self, question: Question, reason: str = "the question has fewer than two options") -> None:
+        super().__init__(reason)
+        self.question = question
+
+
 class Choice(NamedTuple):
     text: str
     credit: float  # 1 for full marks
@@ -29,8 +37,11 @@ class Choice(NamedTuple):
 
 
 class Collector:
-    def __init__(self, name: str, format: str) -> None:
+    def __init__(self, name: str, format: str, unfinished: bool = False) -> None:
         self.name = name
+        self.unfinished = (
+            unfinished  # take a stem and key alone, and keep fields that Foilsmith does not know
+        )
         self.result = ReadResult(format)
         self._id_prefix = PurePath(name).name.partition(".")[0] or "question"
         self._entries = self._characters = 0
@@ -53,7 +64,7 @@ class Collector:
     def take(self, place: str, build: Callable[[Losses], Question]) -> None:
         losses: Losses = []
         try:
-            question = map_text(build(losses), printable)
+            question = map_text(self._build(build, losses), printable)
             _check(question)
         except Unsupported as reason:
             self.skip(place, str(reason))
@@ -69,6 +80,14 @@ class Collector:
                 Problem(place, f"{loss} left out; the question is kept", question_kept=True)
                 for loss in losses
             )
+
+    def _build(self, build: Callable[[Losses], Question], losses: Losses) -> Question:
+        try:
+            return build(losses)
+        except LoneKey as lone:
+            if self.unfinished:
+                return lone.question
+            raise
 
     def skip(self, place: str, reason: str) -> None:
         self._count()
@@ -112,6 +131,9 @@ def _check(question: Question) -> None:
 
 def single_answer(choices: Sequence[Choice], losses: Losses, **fields: Any) -> Question:
     """The question that these choices make, if exactly one of them earns full marks."""
+    if len(choices) == 1 and choices[0].credit >= 1:
+        text, _, feedback = choices[0]
+        raise LoneKey(Question(answer=text, option_feedback={text: feedback} if feedback else {}, **fields))
     if len(choices) < 2:
         raise Malformed("the question has fewer than two options")
     keys = [index for index, choice in enumerate(choices) if choice.credit >= 1]
@@ -131,6 +153,16 @@ def single_answer(choices: Sequence[Choice], losses: Losses, **fields: Any) -> Q
         option_feedback={choice.text: choice.feedback for choice in choices if choice.feedback},
         **fields,
     )
+
+
+def short_answer(accepted: Sequence[Choice], losses: Losses) -> list[Choice]:
+    """A short-answer question's first right answer, as the key of a question to be completed."""
+    right = [choice for choice in accepted if choice.credit >= 1]
+    if not right:
+        raise Malformed("no answer is marked as right")
+    if len(accepted) > 1:
+        losses.append("all but the first right answer")
+    return right[:1]
 
 
 def quoted(text: str) -> str:

@@ -46,20 +46,21 @@ class Columns:
     distractors: list[int] = field(default_factory=list)
     numbered: bool = False  # "Option 1" rather than "A"
     unknown: list[str] = field(default_factory=list)
+    others: dict[str, int] = field(default_factory=dict)  # by heading: the unknown, and a row's number
     repeated: list[str] = field(default_factory=list)
 
     @property
     def is_header(self) -> bool:
         return "stem" in self.fields and bool("answer" in self.fields or self.options or self.distractors)
 
-    def require_clear(self, where: str) -> None:
+    def require_clear(self, where: str, may_lack_options: bool = False) -> None:
         if "answer" not in self.fields:
             raise InputError(f'{where} has no column for the key. Head one "Answer".')
         if self.repeated:
             raise InputError(f"{where} has two columns that could be {quoted(self.repeated[0])}. Rename one.")
         if self.options and self.distractors:
             raise InputError(f"{where} has both option and distractor columns. Keep one sort.")
-        if self.unknown and not (self.options or self.distractors):
+        if self.unknown and not (self.options or self.distractors or may_lack_options):
             raise InputError(
                 f"{where} has no option columns, and {quoted(self.unknown[0])} is not a known heading. "
                 'Head the options "A", "B", "C" and so on.'
@@ -85,8 +86,11 @@ def read_headings(cells: Sequence[str]) -> Columns:
             columns.distractors.append(number)
         elif feedback := _OPTION_FEEDBACK.fullmatch(heading):
             columns.option_feedback[_position(feedback[1])] = number
-        elif heading not in ("", "no", "number", "question no", "question number"):
-            columns.unknown.append(cell)
+        else:
+            name = cell.strip()
+            columns.others[f"{name} {number + 1}" if name in columns.others else name] = number
+            if heading not in ("", "no", "number", "question no", "question number"):
+                columns.unknown.append(cell)
     return columns
 
 

@@ -14,6 +14,7 @@ from foilsmith.formats.questions.collector import (
     Losses,
     Malformed,
     Unsupported,
+    short_answer,
     single_answer,
 )
 from foilsmith.formats.questions.moodle_text import MoodleText, category_path, category_topic, question_name
@@ -44,7 +45,7 @@ def read(data: bytes, found: Collector) -> None:
             path, _, content = content.removeprefix(_CATEGORY).partition("\n")
             topic = category_topic(path)
         if content:
-            found.take(f"line {number}", partial(_question, content, comments, topic))
+            found.take(f"line {number}", partial(_question, content, comments, topic, found.unfinished))
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str, str]]:
@@ -66,7 +67,7 @@ def _blocks(text: str) -> Iterator[tuple[int, str, str]]:
         yield start, "\n".join(content), "\n".join(comments)
 
 
-def _question(content: str, comments: str, topic: str | None, losses: Losses) -> Question:
+def _question(content: str, comments: str, topic: str | None, unfinished: bool, losses: Losses) -> Question:
     content = _ESCAPED.sub(lambda match: _HIDDEN[match[1]], content)
     title = _TITLE.match(content)
     before, opening, rest = content[title.end() if title else 0 :].partition("{")
@@ -80,16 +81,19 @@ def _question(content: str, comments: str, topic: str | None, losses: Losses) ->
     if _SIGN.search(after):
         raise Malformed("it has two sets of answers; put an empty line between questions")
     answers, _, general = answers.partition("####")
-    _require_single_choice(answers.strip())
+    _require_single_choice(answers.strip(), unfinished)
     stem = _text(before + BLANK + after if after.strip() else before, "moodle")
     if not stem.content.strip() and title:
         stem = _text(title[0][2:-2], "moodle")
-    lead, *parts = re.split(r"(?=[=~])", answers)
+    is_short = "~" not in answers
+    # Moodle lets a lone short answer go without its sign.
+    lead, *parts = re.split(r"(?=[=~])", f"={answers}" if is_short and "=" not in answers else answers)
     if lead.strip():
         raise Malformed("its first option starts with neither = nor ~")
     labels = [(name, value.replace("\\]", "]").strip()) for name, value in _LABEL.findall(comments)]
+    choices = [_choice(part, stem.format, losses) for part in parts]
     return single_answer(
-        [_choice(part, stem.format, losses) for part in parts],
+        short_answer(choices, losses) if is_short else choices,
         losses,
         id=dict(labels).get("id", ""),
         tags=tuple(value for name, value in labels if name == "tag"),
@@ -100,7 +104,7 @@ def _question(content: str, comments: str, topic: str | None, losses: Losses) ->
     )
 
 
-def _require_single_choice(answers: str) -> None:
+def _require_single_choice(answers: str, or_short_answer: bool) -> None:
     if not answers:
         raise Unsupported("essay question")
     if answers.startswith("#"):
@@ -112,7 +116,7 @@ def _require_single_choice(answers: str) -> None:
         raise Unsupported("matching question")
     elif answers.partition("#")[0].strip().upper() in ("T", "F", "TRUE", "FALSE"):
         raise Unsupported("true/false question")
-    else:
+    elif not or_short_answer:
         raise Unsupported("short-answer question")
 
 

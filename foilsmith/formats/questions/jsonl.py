@@ -32,7 +32,7 @@ def read(data: bytes, found: Collector) -> None:
         except json.JSONDecodeError as error:
             found.reject(f"line {number}", f"not valid JSON: {error.msg} (column {error.colno})")
         else:
-            _take(f"line {number}", record, found)
+            _take(f"line {number}", record, _exact(line) if found.unfinished else None, found)
 
 
 def _read_document(text: str, found: Collector) -> None:
@@ -42,8 +42,9 @@ def _read_document(text: str, found: Collector) -> None:
         raise InputError(f"{found.name} is not valid JSON: {error.msg} (line {error.lineno}).") from error
     entries = document if isinstance(document, list) else [document]
     found.expect(len(entries))
-    for number, record in enumerate(entries, 1):
-        _take(f"record {number}", record, found)
+    exact = _exact(text) if found.unfinished else None
+    for index, record in enumerate(entries):
+        _take(f"record {index + 1}", record, exact[index] if isinstance(exact, list) else exact, found)
 
 
 def _parse(text: str) -> Any:
@@ -54,11 +55,17 @@ def _parse(text: str) -> Any:
         raise json.JSONDecodeError("nested too deeply", text, 0) from None
 
 
-def _take(place: str, record: Any, found: Collector) -> None:
-    parts = records.split(record)
+def _exact(text: str) -> Any:
+    """With numbers as numbers, for fields that are handed back. An integer too long to parse stays text."""
+    return json.loads(text, parse_int=lambda digits: int(digits) if len(digits) < 1000 else digits)
+
+
+def _take(place: str, record: Any, exact: Any, found: Collector) -> None:
+    parts, others = records.split(record), records.other_fields(exact)
     for number, part in enumerate(parts, 1):
         found.take(
-            f"{place}, question {number}" if len(parts) > 1 else place, partial(records.question, part)
+            f"{place}, question {number}" if len(parts) > 1 else place,
+            partial(records.question, part, others),
         )
 
 
@@ -66,6 +73,11 @@ def write(questions: Iterable[Question], out: BinaryIO, title: str) -> None:
     for question in questions:
         record = question.model_dump(mode="json", include=_ALWAYS_WRITTEN)
         record |= question.model_dump(mode="json", exclude=_ALWAYS_WRITTEN, exclude_defaults=True)
+        record |= {
+            name: value
+            for name, value in record.pop("other_fields", {}).items()
+            if name not in Question.model_fields
+        }
         line = json.dumps(record, ensure_ascii=False)
         # Many tools take these for line ends, although JSON allows them in strings.
         line = re.sub("[\x85\u2028\u2029]", lambda match: f"\\u{ord(match[0]):04x}", line)

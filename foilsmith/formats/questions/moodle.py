@@ -16,6 +16,7 @@ from foilsmith.formats.questions.collector import (
     Malformed,
     Unsupported,
     quoted,
+    short_answer,
     single_answer,
 )
 from foilsmith.formats.questions.moodle_text import MoodleText, category_path, category_topic, question_name
@@ -36,12 +37,13 @@ def read(data: bytes, found: Collector) -> None:
         if element.get("type") == "category":
             topic = category_topic(element.findtext("category/text", ""))
         else:
-            found.take(f"line {element.sourceline}", partial(_question, element, topic))
+            found.take(f"line {element.sourceline}", partial(_question, element, topic, found.unfinished))
 
 
-def _question(element: Element, topic: str | None, losses: Losses) -> Question:
+def _question(element: Element, topic: str | None, unfinished: bool, losses: Losses) -> Question:
     kind = element.get("type", "untyped")
-    if kind != "multichoice":
+    is_short = unfinished and kind == "shortanswer"
+    if kind != "multichoice" and not is_short:
         raise Unsupported(f"{_TYPE_NAMES.get(kind, kind)} question")
     if not _is_on(element.findtext("single", "true")):
         raise Unsupported("not single-answer: multiple-response question")
@@ -64,12 +66,12 @@ def _question(element: Element, topic: str | None, losses: Losses) -> Question:
     if element.find("hint") is not None:
         losses.append("hints")
     return single_answer(
-        choices,
+        short_answer(choices, losses) if is_short else choices,
         losses,
         id=element.findtext("idnumber", "").strip(),
         topic=topic,
         tags=tuple(tag.text.strip() for tag in element.iterfind("tags/tag/text") if tag.text),
-        shuffle=_is_on(element.findtext("shuffleanswers", "false")),
+        shuffle=is_short or _is_on(element.findtext("shuffleanswers", "false")),
         **fields,
         **_field(element.find("generalfeedback"), stem.format).as_feedback(losses),
     )

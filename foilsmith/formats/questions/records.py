@@ -13,6 +13,7 @@ from foilsmith.formats.questions.collector import Losses, Malformed, quoted
 
 Record = dict[str, Any]
 
+_FIELDS = tuple(name for name in Question.model_fields if name != "other_fields")
 _RACE_BLANK = re.compile(r"(?<!\w)_+(?!\w)")
 
 
@@ -37,12 +38,20 @@ def split(record: Any) -> list[Any]:
     ]
 
 
-def question(record: Any, losses: Losses) -> Question:
+def other_fields(record: Any) -> Record:
+    """What a record holds besides its question. Of the data sets' own records, only DGen's can."""
+    if not isinstance(record, dict) or not ("stem" in record or "sentence" in record):
+        return {}
+    own = _FIELDS if "stem" in record else ("sentence", *_FIELDS)
+    return {name: value for name, value in record.items() if name not in own}
+
+
+def question(record: Any, others: Record, losses: Losses) -> Question:
     if not isinstance(record, dict):
         raise Malformed("not a JSON object")
     fields = {name: value for name, value in _own_fields(record).items() if value is not None}
     try:
-        result = Question.model_validate(fields)
+        result = Question.model_validate(fields | {"other_fields": others})
         result.model_dump_json()
     except ValidationError as error:
         fault = error.errors()[0]

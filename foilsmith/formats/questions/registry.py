@@ -31,6 +31,7 @@ class Format:
     read: Callable[[bytes, Collector], None] | None = None
     obstacle: Callable[[Question], str | None] = lambda question: None  # why it cannot carry a question
     verbatim: bool = False  # takes any text, and questions that still lack distractors
+    is_sheet: bool = False  # has room for a question that is still to be completed
     has_feedback: bool = True
     has_shuffle_setting: bool = True
 
@@ -58,8 +59,10 @@ FORMATS: dict[str, Format] = {
     ),
     "canvas": Format("Canvas (QTI 1.2)", ".zip", _ZIP, canvas.write, qti_packages.read),
     "qti21": Format("QTI 2.1", ".zip", _ZIP, qti21.write, qti_packages.read),
-    "csv": Format("CSV", ".csv", "text/csv", csv_sheets.write, csv_sheets.read),
-    "xlsx": Format("Excel", ".xlsx", _XLSX, xlsx_sheets.write, xlsx_sheets.read, xlsx_sheets.obstacle),
+    "csv": Format("CSV", ".csv", "text/csv", csv_sheets.write, csv_sheets.read, is_sheet=True),
+    "xlsx": Format(
+        "Excel", ".xlsx", _XLSX, xlsx_sheets.write, xlsx_sheets.read, xlsx_sheets.obstacle, is_sheet=True
+    ),
     "jsonl": Format("JSON Lines", ".jsonl", "application/jsonl", jsonl.write, jsonl.read, verbatim=True),
     "html": Format("Printable test", ".html", "text/html", printable.write),
     "text": Format("Readable text", ".txt", _TEXT, readable.write, verbatim=True),

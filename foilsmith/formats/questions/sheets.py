@@ -1,5 +1,6 @@
 """Rows of cells to questions and back, for CSV and XLSX alike."""
 
+import json
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -10,14 +11,16 @@ from typing import Any, NamedTuple
 from foilsmith.core.errors import InputError
 from foilsmith.core.questions import Evidence, Kind, Question
 from foilsmith.formats import limits
-from foilsmith.formats.questions.collector import Choice, Collector, Losses, Malformed, single_answer
+from foilsmith.formats.questions.collector import Choice, Collector, LoneKey, Losses, Malformed, single_answer
 from foilsmith.formats.questions.columns import Columns, read_headings
 from foilsmith.formats.questions.sheet_keys import Key, habit
+from foilsmith.formats.questions.tidying import printable
 
 MAX_TITLE_ROWS = 50
 NO_HEADER = 'has no header row with a "Question" column. Use headings such as "Question, A, B, C, D, Answer".'
 
 _TAG = re.compile(r' ?(?:"((?:[^"]|"")+)"|([^,;\n]+))')
+_LETTER = re.compile(r"\(?[A-Ha-h][.)]?")
 _KINDS = {kind.value: kind for kind in Kind}
 
 
@@ -49,12 +52,17 @@ def read_table(rows: Iterator[Row], found: Collector, sheet: str = "") -> bool:
     if (columns := find_header(rows)) is None:
         return False
     where = f"{found.name}, {sheet}".removesuffix(", ")
-    columns.require_clear(where)
+    columns.require_clear(where, found.unfinished)
     body = list(islice(filter(_is_filled, rows), limits.MAX_QUESTIONS + 1))
     found.expect(len(body))
     keys = [
         Key.read(row.cell(columns.fields["answer"]), _options(row, columns), columns.numbered) for row in body
     ]
+    # Letters for keys mean that the options are there after all, under headings that are not known.
+    if keys and all(_LETTER.fullmatch(key.cell) for key in keys):
+        columns.require_clear(where)
+    if not found.unfinished:
+        columns.others = {}
     if columns.numbered and any(key.cell == "0" and key.by_text is None for key in keys):
         raise InputError(
             f"{where} has a key of 0, so its keys may count from 0. Give them as letters or text."
@@ -88,11 +96,14 @@ def _question(row: Row, columns: Columns, key: Key, usual: str | None, losses: L
     if not key.cell:
         raise Malformed("the question has no key")
     fields = _details({name: row.cell(column) for name, column in columns.fields.items()})
+    fields["other_fields"] = {name: row.cell(at) for name, at in columns.others.items() if row.cell(at)}
     if not columns.options:
         distractors = tuple(filter(None, map(row.cell, columns.distractors)))
         return Question(answer=key.cell, distractors=distractors, **fields)
     options = _options(row, columns)
-    if len(options) < 2:
+    if not options and not _LETTER.fullmatch(key.cell):
+        raise LoneKey(Question(answer=key.cell, **fields))
+    if not options or (len(options) == 1 and key.by_label is None and key.by_text is None):
         raise Malformed("the question has fewer than two options")
     right = key.position(usual)
     choices = [
@@ -129,6 +140,7 @@ def to_table(questions: Iterable[Question]) -> Iterator[list[str]]:
         *("Evidence", "Source", "Location", "Topic", "Tags", "Kind", "Language", "Shuffle", "ID"),
     ]
     header = [heading for heading in order if heading in used]
+    header += dict.fromkeys(heading for row in rows for heading in row if heading not in header)
     yield header
     for row in rows:
         yield [row.get(heading, "") for heading in header]
@@ -155,6 +167,13 @@ def _cells(question: Question) -> dict[str, str]:
     for letter, option in zip(ascii_uppercase, question.options, strict=False):
         cells[letter] = option
         cells[f"Feedback {letter}"] = question.option_feedback.get(option)
+    for name, value in question.other_fields.items():
+        # A JSON field such as "source" or "b" must not pass for one of the sheet's own columns.
+        heading = (
+            name if name in read_headings([name, *[""] * limits.MAX_OPTIONS]).others else f"Other {name}"
+        )
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        cells[printable(heading)] = printable(text)
     return {heading: text for heading, text in cells.items() if text}
 
 

@@ -12,8 +12,13 @@ from foilsmith.formats.questions.results import Refusal, WriteResult
 from foilsmith.formats.questions.tidying import map_text, printable
 
 
-def write_questions(questions: Iterable[Question], out: BinaryIO, format: str, title: str) -> WriteResult:
-    """Writes the questions that the format can carry, with their options in the order they have."""
+def write_questions(
+    questions: Iterable[Question], out: BinaryIO, format: str, title: str, unfinished: bool = False
+) -> WriteResult:
+    """Writes the questions that the format can carry, with their options in the order they have.
+
+    With `unfinished`, a spreadsheet also takes those that have no distractors.
+    """
     chosen = format_named(format)
     result = WriteResult()
     notes: Counter[str] = Counter()
@@ -21,7 +26,7 @@ def write_questions(questions: Iterable[Question], out: BinaryIO, format: str, t
     def accepted() -> Iterator[Question]:
         for number, original in enumerate(questions, 1):
             question = original if chosen.verbatim else _tidy(original)
-            if reason := _obstacle(question, chosen):
+            if reason := _obstacle(question, chosen, unfinished):
                 result.refused.append(Refusal(original.id or f"question {number}", reason))
                 continue
             result.written += 1
@@ -33,12 +38,12 @@ def write_questions(questions: Iterable[Question], out: BinaryIO, format: str, t
     return result
 
 
-def _obstacle(question: Question, format: Format) -> str | None:
+def _obstacle(question: Question, format: Format, unfinished: bool) -> str | None:
     if len(question.distractors) >= limits.MAX_OPTIONS:
         return f"it has more than {limits.MAX_OPTIONS} options"
     if format.verbatim:
         return None
-    if not question.distractors:
+    if not question.distractors and not (unfinished and format.is_sheet):
         return "it has no distractors"
     if not (question.stem and all(question.options)):
         return "its stem or one of its options is empty"

@@ -5,9 +5,10 @@ from typing import Any
 from flask import url_for
 from pydantic import BaseModel, Field, RootModel
 
-from foilsmith.core.jobs import Id, JobSpec, JobState
+from foilsmith.core.jobs import EVALUATION_SPECS, Id, JobSpec, JobState
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import Flag
+from foilsmith.core.training import CurvePoint
 from foilsmith.storage import adoption, chunks, jobs, sources, workers
 from foilsmith.web import files
 from foilsmith.web.access import administrators_only, takes_uploads
@@ -35,6 +36,8 @@ class Job(Output):
     seconds_left: float | None
     worker_alive: bool
     notice: str | None = Field(description="Why an open job is not moving.")
+    warnings: list[str] = Field(description="What to bear in mind, such as a test that overlaps training.")
+    summary: str | None = Field(description="What came of it, such as whether a version was promoted.")
     shortfall: str | None = Field(description="Why a job that succeeded made fewer than were wanted.")
     error: str | None = Field(description="Why it failed.")
     rejections: dict[str, int] = Field(description="What the gate turned down, by rule.")
@@ -45,6 +48,10 @@ class Job(Output):
     author: str
     created_at: Time
     finished_at: Time | None
+
+
+class Curve(Output):
+    items: list[CurvePoint]
 
 
 class Rejection(Output):
@@ -80,6 +87,7 @@ class Worker(Output):
     pid: int
     started_at: Time
     seen_at: Time
+    queues: list[str]
     job_id: int | None = Field(description="The job that it is working on.")
 
 
@@ -104,6 +112,10 @@ class Destination(Input):
 class QuestionSetUpload(Input):
     file: Upload
     format: Format | None = None
+    unfinished: bool = Field(
+        default=False,
+        description="For `complete` and evaluations: take a stem and key alone, and keep unknown fields.",
+    )
 
 
 def _job(job_id: int) -> Job:
@@ -129,6 +141,14 @@ def list_jobs(query: JobsQuery) -> dict[str, Any]:
     return present(page, lambda job: _job(job.id))
 
 
+@route("GET", "/evaluations", PageOf[Job])
+def list_evaluations(query: JobsQuery) -> dict[str, Any]:
+    """List the jobs that score against a test set, the newest first."""
+    with database().read() as session:
+        page = jobs.list_jobs(session, query.bank_id, query.state, query.after, query.limit, EVALUATION_SPECS)
+    return present(page, lambda job: _job(job.id))
+
+
 @route("GET", "/jobs/<int:job_id>", Job)
 def get_job(job_id: int) -> Job:
     """Get a job's state and progress."""
@@ -137,7 +157,7 @@ def get_job(job_id: int) -> Job:
 
 @route("POST", "/jobs/<int:job_id>/cancel", Job)
 def cancel_job(job_id: int) -> Job:
-    """Stop a job. What it has made stays."""
+    """Stop a job. What it has made stays, but a training's checkpoint is deleted."""
     return _job(queue().cancel(job_id).id)
 
 
@@ -165,6 +185,12 @@ def list_verdicts(job_id: int, query: Paging) -> dict[str, Any]:
     return present_list(lines, lambda line: line[0], query, lambda line: Verdict.model_validate(line[1]))
 
 
+@route("GET", "/jobs/<int:job_id>/curve", Curve)
+def get_curve(job_id: int) -> Curve:
+    """Get a training job's losses so far."""
+    return Curve(items=queue().status(job_id).job.plan.get("progress", {}).get("curve", []))
+
+
 @route("GET", "/jobs/<int:job_id>/export")
 def export_job(job_id: int, query: DownloadRequest) -> None:
     """Download what a job has made, but for rejected and retired questions."""
@@ -182,8 +208,8 @@ def move_questions(job_id: int, json: Destination) -> Adopted:
 @route("POST", "/question-sets", QuestionSet, 201)
 @takes_uploads
 def upload_question_set(form: QuestionSetUpload) -> tuple[QuestionSet, int]:
-    """Upload a file of questions for a check job, without putting them in a bank."""
-    read = files.read_question_file(form.file, form.format)
+    """Upload a file of questions for a job, without putting them in a bank."""
+    read = files.read_question_file(form.file, form.format, form.unfinished)
     with database().write() as session:
         set_id = sources.add_question_set(session, files.file_name(form.file), read.questions)
     errors, skipped = [*map(str, read.errors)], [*map(str, read.skipped)]

@@ -7,9 +7,12 @@ from flask import Flask
 from foilsmith.web.pages import (
     accounts,
     banks,
+    complete,
     create,
     edit,
+    evaluations,
     jobs,
+    models,
     review,
     schedules,
     signin,
@@ -27,9 +30,12 @@ class Section(NamedTuple):
 
 NAVIGATION = (
     Section("Create", "create.form", ("create",)),
+    Section("Complete", "complete.form", ("complete",)),
     Section("Banks", "banks.index", ("banks",)),
     Section("Review", "review.index", ("review", "edit")),
     Section("Jobs", "jobs.index", ("jobs",)),
+    Section("Models", "models.index", ("models",)),
+    Section("Evaluations", "evaluations.index", ("evaluations",)),
     Section("Schedules", "schedules.index", ("schedules",)),
     Section("Workers", "workers.index", ("workers",)),
     Section("Accounts", "accounts.index", ("accounts",), for_administrators=True),
@@ -37,7 +43,8 @@ NAVIGATION = (
 
 
 def install(app: Flask) -> None:
-    for module in (accounts, banks, create, edit, jobs, review, schedules, signin, workers):
+    sections = (accounts, banks, complete, create, evaluations, jobs, models, review, schedules, workers)
+    for module in (*sections, edit, signin):
         app.register_blueprint(module.blueprint)
     app.register_blueprint(accounts.profile)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

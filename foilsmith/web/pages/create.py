@@ -1,19 +1,16 @@
 """The first page: text in, a job started."""
 
-import secrets
-
-from flask import Blueprint, render_template, request, url_for
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import GenerateSpec
 from foilsmith.core.languages import resolve_language
 from foilsmith.storage import banks, jobs, workers
-from foilsmith.storage.tokens import digest
 from foilsmith.web import files
 from foilsmith.web.access import takes_uploads
-from foilsmith.web.context import author, database, queue
-from foilsmith.web.pages.forms import done, read, shows_errors_on
+from foilsmith.web.context import database
+from foilsmith.web.pages.forms import read, shows_errors_on, start_job
 
 blueprint = Blueprint("create", __name__)
 
@@ -29,7 +26,6 @@ def form() -> ResponseReturnValue:
             banks={bank.id: bank for bank in banks.list_banks(session)},
             jobs=recent,
             worker_alive=bool(workers.live_workers(session)),
-            nonce=secrets.token_hex(8),
         )
 
 
@@ -52,7 +48,4 @@ def start() -> ResponseReturnValue:
         kinds=request.form.getlist("kinds"),
         topics=[topic for topic in request.form.get("topics", "").split(",") if topic.strip()],
     )
-    # A form that is sent twice starts one job; changed and sent again, it starts another.
-    nonce = request.form.get("nonce")
-    job = queue().submit(spec, author(), digest(nonce + spec.model_dump_json()) if nonce else None)
-    return done(url_for("jobs.show", job_id=job.id))
+    return start_job(spec)

@@ -2,16 +2,19 @@
 
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, TypeVar
 
-from flask import flash, g, make_response, redirect, render_template
+from flask import flash, g, make_response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import MultiDict
 
 from foilsmith.core.errors import FoilsmithError
+from foilsmith.core.jobs import JobSpec
+from foilsmith.storage.tokens import digest
+from foilsmith.web.context import author, queue
 from foilsmith.web.errors import describe, invalid
 from foilsmith.web.files import PartialExportError
 
@@ -40,6 +43,13 @@ def done(address: str, message: str | None = None, undo: dict[str, Any] | None =
     if message:
         flash({"text": message, "undo": undo})  # type: ignore[arg-type]
     return redirect(address, 303)
+
+
+def start_job(spec: JobSpec, warnings: Sequence[str] = ()) -> ResponseReturnValue:
+    """A form that is sent twice starts one job; changed and sent again, it starts another."""
+    nonce = request.form.get("nonce")
+    key = digest(nonce + spec.model_dump_json()) if nonce else None
+    return done(url_for("jobs.show", job_id=queue().submit(spec, author(), key, warnings=warnings).id))
 
 
 def shows_errors_on(page: View) -> Callable[[View], View]:

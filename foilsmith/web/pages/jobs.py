@@ -6,13 +6,16 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session
 
-from foilsmith.storage import adoption, banks, chunks, jobs, questions, search, workers
+from foilsmith.core.jobs import EVALUATION_SPECS, TRAINING_TYPES, CompleteSpec, TrainingSpec, parse_spec
+from foilsmith.core.training import Progress
+from foilsmith.storage import adoption, banks, chunks, jobs, questions, search, sources, trained, workers
 from foilsmith.storage.database import require
 from foilsmith.storage.search import QuestionFilter
 from foilsmith.storage.tables import Job, Source
 from foilsmith.web import files
 from foilsmith.web.context import database, queue
 from foilsmith.web.inputs import DownloadRequest, JobsQuery, Named, Paging, RejectionsQuery
+from foilsmith.web.pages.charts import loss_chart
 from foilsmith.web.pages.forms import done, read, shows_errors_on
 from foilsmith.web.pages.wording import counted
 
@@ -40,22 +43,57 @@ def show(job_id: int) -> ResponseReturnValue:
     with database().read() as session:
         status = jobs.job_status(session, job_id)
         job = status.job
-        loose = job.bank_id is None and status.finished and adoption.has_loose_questions(session, job_id)
-        page = search.list_questions(session, QuestionFilter(job_id=job_id), after)
+        spec = parse_spec(job.spec)
+        if isinstance(spec, CompleteSpec):
+            template, own = "job_complete.html", _completed(session, job, after or 0)
+        elif isinstance(spec, TrainingSpec):
+            template, own = "job_training.html", _training(session, job)
+        elif job.type in EVALUATION_SPECS:
+            template, own = "job_evaluation.html", {}
+        else:
+            template, own = "job.html", _made_or_checked(session, status, after)
         return render_template(
-            "job.html",
+            template,
             status=status,
             job=job,
+            unit=spec.unit,
             bank=None if job.bank_id is None else banks.get_bank(session, job.bank_id),
-            sources=[require(session, Source, each) for each in job.spec["source_ids"][:_SOURCES_NAMED]],
-            page=page,
-            # While it runs, new questions go below those being read.
-            made=questions.in_reading_order(session, job, page.items) if status.finished else page.items,
+            file_name=sources.question_set_name(session, job.spec.get("question_set_id") or 0),
+            sources=[require(session, Source, each) for each in spec.source_ids[:_SOURCES_NAMED]],
             scores=jobs.list_scores(session, job_id),
-            flagged=_flagged_in_file(session, job) if status.finished else [],
-            loose=loose,
-            banks=banks.list_banks(session) if loose else (),
+            **own,
         )
+
+
+def _made_or_checked(session: Session, status: jobs.JobStatus, after: int | None) -> dict[str, Any]:
+    job = status.job
+    loose = job.bank_id is None and status.finished and adoption.has_loose_questions(session, job.id)
+    page = search.list_questions(session, QuestionFilter(job_id=job.id), after)
+    return {
+        "page": page,
+        # While it runs, new questions go below those being read.
+        "made": questions.in_reading_order(session, job, page.items) if status.finished else page.items,
+        "flagged": _flagged_in_file(session, job) if status.finished else [],
+        "loose": loose,
+        "banks": banks.list_banks(session) if loose else (),
+    }
+
+
+def _completed(session: Session, job: Job, lane: int) -> dict[str, Any]:
+    """A page is one chunk's questions."""
+    return {
+        "made": chunks.completed_questions(session, job.id, lane),
+        "page": {"next_cursor": lane + 1 if chunks.has_lane(session, job.id, lane + 1) else None},
+    }
+
+
+def _training(session: Session, job: Job) -> dict[str, Any]:
+    progress = Progress.model_validate(job.plan["progress"]) if "progress" in job.plan else None
+    return {
+        "progress": progress,
+        "chart": progress and loss_chart(progress),
+        "version": trained.made_by(session, job.id),
+    }
 
 
 def _flagged_in_file(session: Session, job: Job) -> list[dict[str, Any]]:
@@ -83,15 +121,18 @@ def download(job_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:job_id>/cancel")
 @shows_errors_on(show)
 def cancel(job_id: int) -> ResponseReturnValue:
-    queue().cancel(job_id)
-    return done(url_for(".show", job_id=job_id), "The job is cancelled. What it made so far is kept.")
+    training = queue().cancel(job_id).type in TRAINING_TYPES
+    after = "Its checkpoint is deleted." if training else "What it made so far is kept."
+    return done(url_for(".show", job_id=job_id), f"The job is cancelled. {after}")
 
 
 @blueprint.post("/<int:job_id>/retry")
 @shows_errors_on(show)
 def retry(job_id: int) -> ResponseReturnValue:
-    queue().retry(job_id)
-    return done(url_for(".show", job_id=job_id), "The job goes on from where it stopped.")
+    job = queue().retry(job_id)
+    anew = job.type in TRAINING_TYPES and not job.folder
+    message = "Training starts again." if anew else "The job goes on from where it stopped."
+    return done(url_for(".show", job_id=job_id), message)
 
 
 @blueprint.post("/<int:job_id>/move")

@@ -1,4 +1,4 @@
-"""Schedules that replenish banks."""
+"""Schedules that replenish banks and retrain models."""
 
 import datetime
 from functools import cache
@@ -8,8 +8,9 @@ from zoneinfo import available_timezones
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from foilsmith.core.jobs import Id, ReplenishSpec
-from foilsmith.storage import banks, schedules, workers
+from foilsmith.core.jobs import Id, JobSpec, ReplenishSpec
+from foilsmith.storage import banks, schedules, trained, workers
+from foilsmith.tasks.examples import retraining
 from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import Input, Name
 from foilsmith.web.pages.forms import done, read, shows_errors_on
@@ -22,6 +23,7 @@ _DAYS = {"daily": "* * *", "weekdays": "* * MON-FRI", "weekly": "* * MON", "mont
 
 class _NewSchedule(Input):
     bank_id: Id
+    retrain: Name = ""  # a model to train on the bank, instead of replenishing it
     repeat: Literal["daily", "weekdays", "weekly", "monthly", "cron"]
     at: datetime.time = datetime.time(6)
     cron: Name = ""
@@ -45,6 +47,7 @@ def index() -> ResponseReturnValue:
             rows=[(each, schedules.last_job(session, each.id)) for each in schedules.list_schedules(session)],
             banks={bank.id: bank for bank in banks.list_banks(session)},
             worker_alive=bool(workers.live_workers(session)),
+            models=trained.list_models(session),
             timezones=_timezones(),
         )
 
@@ -53,7 +56,11 @@ def index() -> ResponseReturnValue:
 @shows_errors_on(index)
 def create() -> ResponseReturnValue:
     wanted = read(_NewSchedule, request.form)
-    queue().schedule(ReplenishSpec(bank_id=wanted.bank_id), wanted.expression, wanted.timezone, author())
+    spec: JobSpec = ReplenishSpec(bank_id=wanted.bank_id)
+    if wanted.retrain:
+        with database().read() as session:
+            spec = retraining(session, wanted.retrain, wanted.bank_id)
+    queue().schedule(spec, wanted.expression, wanted.timezone, author())
     return done(url_for(".index"), "The schedule is set.")
 
 

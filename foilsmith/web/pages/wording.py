@@ -1,18 +1,23 @@
 """How templates put values into words."""
 
+import secrets
 import time
 from datetime import UTC, datetime
-from typing import Any
+from functools import partial
+from typing import Any, get_args
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
-from foilsmith.core.jobs import OPEN_STATES
+from foilsmith.core.completion import Method
+from foilsmith.core.jobs import MAX_DISTRACTORS, OPEN_STATES
 from foilsmith.core.questions import GENERATED_KINDS, Kind
+from foilsmith.core.scores import VARIANTS, score_label, score_text
 from foilsmith.formats.documents import DOCUMENT_SUFFIXES
 from foilsmith.formats.questions import FORMATS
 from foilsmith.storage.accounts import MIN_PASSWORD_LENGTH, Role
 from foilsmith.storage.tables import QuestionState
+from foilsmith.tasks.examples import MIN_EXAMPLES
 from foilsmith.web import context
 
 _KIND_NAMES = {
@@ -21,6 +26,16 @@ _KIND_NAMES = {
     Kind.FALSE_STATEMENT: "Find the false statement",
     Kind.TRUE_STATEMENT: "Find the true statement",
     Kind.TITLE: "Choose the title",
+}
+_METHOD_NAMES = {
+    "ranked": "All sources, ranked together",
+    "reuse": "Only options of similar approved questions",
+    "terms": "Only terms of the text",
+    "fill": "Only words that fit the blank",
+    "rules": "Only rules for numbers and dates",
+    "sequence": "Only the trained model, writing a whole set",
+    "beam": "Only the trained model, by beam search",
+    "cluster": "Only the trained model, by clusters of beams",
 }
 _REJECTION_REASONS = (
     "Wrong key",
@@ -59,6 +74,7 @@ FILTERS: dict[str, Any] = {
     "iso": lambda moment: datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds"),
     "kind": lambda kind: _KIND_NAMES.get(kind, kind),
     "rule": lambda rule: (rule[:1].upper() + rule[1:]).replace("-", " ").replace("_", " "),
+    "score_label": score_label,
     "cron": lambda cron: CronSim(cron, datetime.now(UTC)).explain(),
 }
 GLOBALS: dict[str, Any] = {
@@ -66,10 +82,17 @@ GLOBALS: dict[str, Any] = {
     "FORMATS": FORMATS,
     "GENERATED_KINDS": GENERATED_KINDS,
     "KINDS": tuple(Kind),
+    "MAX_DISTRACTORS": MAX_DISTRACTORS,
+    "METHODS": {method: _METHOD_NAMES.get(method, method.capitalize()) for method in get_args(Method)},
+    "MIN_EXAMPLES": MIN_EXAMPLES,
     "MIN_PASSWORD_LENGTH": MIN_PASSWORD_LENGTH,
     "OPEN_STATES": OPEN_STATES,
     "REJECTION_REASONS": _REJECTION_REASONS,
     "ROLES": tuple(Role),
     "STATES": tuple(QuestionState),
+    "SCORE_PREFIXES": tuple(VARIANTS),
+    "SCORE_VARIANTS": VARIANTS,
+    "new_nonce": partial(secrets.token_hex, 8),
+    "score_text": score_text,
     "web_settings": context.options,
 }

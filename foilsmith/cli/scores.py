@@ -1,0 +1,34 @@
+"""Printing a job's scores."""
+
+import json
+
+import click
+
+from foilsmith.cli.printing import print_table
+from foilsmith.cli.services import Services
+from foilsmith.core.scores import score_text
+from foilsmith.storage.jobs import list_scores
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object, of fractions.")
+
+
+def print_scores(services: Services, job_id: int, as_json: bool = False) -> None:
+    with services.database.read() as session:
+        scores = list_scores(session, job_id)
+    if as_json:
+        click.echo(
+            json.dumps({s.name: {"value": s.value, "low": s.low, "high": s.high, "n": s.n} for s in scores})
+        )
+    elif scores:
+        rows = [
+            (
+                score.name,
+                score_text(score.name, score.value),
+                " to ".join(
+                    score_text(score.name, end) for end in (score.low, score.high) if end is not None
+                ),
+                score.n,
+            )
+            for score in scores
+        ]
+        print_table(("score", "value", "95% interval", "n"), rows, "")

@@ -1,0 +1,93 @@
+"""`train`."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, get_args
+
+import click
+
+from foilsmith.cli.complete import store_questions
+from foilsmith.cli.inputs import PATH, input_format_option
+from foilsmith.cli.progress import run_job
+from foilsmith.cli.scores import print_scores
+from foilsmith.cli.services import Services, pass_services
+from foilsmith.core.distractors import DistractorRecipe
+from foilsmith.core.jobs import parse_spec
+from foilsmith.core.training import Recipe
+
+name_option = click.option("--name", required=True, metavar="NAME", help="The model to train a version of.")
+base_option = click.option(
+    "--base",
+    metavar="MODEL",
+    help="The model to start from: a Hugging Face name, a folder, or a short name such as flan-t5-small. "
+    "The default is the current version's, or else the first that the settings list.",
+)
+
+
+def recipe_options(recipe: type[Recipe]) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """An option for each of a recipe's fields. The recipe itself checks their ranges."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        for name, field in reversed(recipe.model_fields.items()):
+            flag, choices = name.replace("_", "-"), get_args(field.annotation)
+            command = click.option(
+                f"--{flag}/--no-{flag}" if field.annotation is bool else f"--{flag}",
+                type=click.Choice(choices) if choices else field.annotation,
+                default=field.default,
+                show_default=True,
+                help=field.description,
+            )(command)
+        return command
+
+    return decorate
+
+
+def train(services: Services, family: str, base: str | None, fields: Mapping[str, object]) -> None:
+    if base and Path(base).expanduser().is_dir():
+        base = str(Path(base).expanduser().resolve())  # a worker may run in another folder
+    elif base:
+        listed = services.queue.settings.bases(family)
+        base = next((each for each in listed if each.rpartition("/")[2] == base), base)
+    spec = parse_spec({"type": f"train-{family}", "base": base, **fields})
+    print_scores(services, run_job(services, spec).id)
+
+
+@click.group("train")
+def train_command() -> None:
+    """Train a model on your own questions."""
+
+
+@train_command.command()
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
+@name_option
+@click.option("--bank", metavar="NAME", help="Learn from this bank's approved questions.")
+@base_option
+@input_format_option
+@recipe_options(DistractorRecipe)
+@pass_services
+def distractors(
+    services: Services,
+    /,
+    paths: tuple[Path, ...],
+    name: str,
+    bank: str | None,
+    base: str | None,
+    format_name: str | None,
+    **recipe: object,
+) -> None:
+    """Fine-tune a generator of distractors on question files, a bank, or both.
+
+    The result is the next version of NAME. It becomes the current one, which `--model NAME` uses, if it is
+    the first or is no worse on the questions held out from the first. Its scores on those are printed.
+    """
+    if not paths and bank is None:
+        raise click.UsageError("Give question files, or --bank.")
+    fields = {
+        "name": name,
+        "bank_id": None if bank is None else services.bank_id(bank),
+        "question_set_ids": [
+            store_questions(services, path, format_name, unfinished=False) for path in paths
+        ],
+        "recipe": recipe,
+    }
+    train(services, "distractors", base, fields)

@@ -1,0 +1,19 @@
+"""How scores are named and written, for pages and the command line alike."""
+
+import re
+
+_AT_RANK = re.compile(r"(p|r|f1|ndcg)_at_(\d+)")
+_LABELS = {"mrr": "MRR", "paper_ndcg_at_3": "NDCG@3, the paper's", "likelihood": "Log-likelihood"}
+_NOT_FRACTIONS = ("likelihood",)
+# A score whose name starts like this is another reading of the score without the prefix.
+VARIANTS = {"ungated_": "Before the checks", "unseen_": "Without overlap"}
+
+
+def score_label(name: str) -> str:
+    if ranked := _AT_RANK.fullmatch(name):
+        return f"{ranked[1].upper()}@{ranked[2]}"
+    return _LABELS.get(name, name.replace("_", " ").capitalize())
+
+
+def score_text(name: str, value: float) -> str:
+    return f"{value:.3f}" if name in _NOT_FRACTIONS else f"{value:.2%}"

@@ -1,0 +1,101 @@
+"""What a training job learns from. Submission reads it to refuse early, and the worker to train."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlmodel import Session
+
+from foilsmith.core.errors import InputError
+from foilsmith.core.jobs import JobSpec, TrainDistractorsSpec, TrainingSpec, parse_spec
+from foilsmith.core.questions import Question
+from foilsmith.core.repeats import fingerprint
+from foilsmith.core.splits import Split, split
+from foilsmith.methods.completion.templates import teachable, template_for
+from foilsmith.storage import banks, questions, sources, trained
+from foilsmith.storage.tables import QuestionState
+
+MIN_EXAMPLES = 30
+_MIN_TRAINING, _MIN_HELD_OUT = 15, 5
+_IDS_NAMED = 5
+
+
+@dataclass(frozen=True)
+class Examples:
+    data_hash: str  # the same for the same data in any order
+    count: int  # of those trained on
+    split: Split
+    template: str
+    warnings: list[str]
+
+
+def name_some(ids: Sequence[str], total: int | None = None) -> str:
+    more = (total or len(ids)) - len(ids[:_IDS_NAMED])
+    return ", ".join(ids[:_IDS_NAMED]) + (f" and {more:,} more" if more else "")
+
+
+def why_nothing_is_approved(session: Session, bank_id: int) -> str | None:
+    status = banks.bank_status(session, bank_id)
+    if status.overall.counts[QuestionState.APPROVED]:
+        return None
+    drafts = status.overall.counts[QuestionState.DRAFT]
+    return f'The bank "{status.bank.name}" has no approved questions, and only those are learned from. ' + (
+        "Approve its drafts in Review or with `review approve --all`; `import --approve` skips that step."
+        if drafts
+        else "Add some with `import --approve`."
+    )
+
+
+def retraining(session: Session, name: str, bank_id: int) -> JobSpec:
+    """Trains a model's next version on a bank, as the version then current was trained."""
+    model = trained.model_named(session, name)
+    return parse_spec({"type": f"train-{model.family}", "name": model.name, "bank_id": bank_id})
+
+
+def _offered(session: Session, spec: TrainingSpec) -> list[Question]:
+    found = [each for set_id in spec.question_set_ids for each in sources.load_question_set(session, set_id)]
+    if spec.bank_id is not None:
+        if cause := why_nothing_is_approved(session, spec.bank_id):
+            raise InputError(cause)
+        found += questions.approved_questions(session, spec.bank_id)
+    return found
+
+
+def _frozen(session: Session, spec: TrainingSpec) -> list[Question]:
+    if trained.find_model(session, spec.name) is None:
+        return []
+    return sources.load_question_set(
+        session, trained.model_named(session, spec.name, spec.family).held_out_set_id
+    )
+
+
+def distractor_examples(session: Session, spec: TrainDistractorsSpec) -> Examples:
+    offered = _offered(session, spec)
+    bare = [question.id for question in offered if not teachable(question)]
+    usable = {fingerprint(question): question for question in offered if teachable(question)}
+    if not usable:
+        raise InputError(
+            f"None of the {len(offered):,} questions has distractors to learn from. "
+            "Training needs finished questions; `complete` is for those without distractors."
+        )
+    without = f"{len(bare):,} of the {len(offered):,} questions have no distractors ({name_some(bare)})"
+    if len(usable) < MIN_EXAMPLES:
+        raise InputError(
+            f"Too few examples: training needs at least {MIN_EXAMPLES} different questions with distractors, "
+            f"and there are {len(usable)}" + (f"; {without}." if bare else ".")
+        )
+    # Not by the recipe's seed, so that runs which differ only in that are judged on the same questions.
+    parts = split(list(usable.values()), frozen=_frozen(session, spec))
+    if len(parts.training) < _MIN_TRAINING or len(parts.held_out) < _MIN_HELD_OUT:
+        raise InputError(
+            "Too few examples: near-duplicates and questions on one passage stay together, which leaves "
+            f"{len(parts.training):,} to learn from and {len(parts.held_out):,} to judge by. "
+            f"Training needs {_MIN_TRAINING} and {_MIN_HELD_OUT}."
+        )
+    return Examples(
+        data_hash=hashlib.sha256(" ".join(sorted(usable)).encode()).hexdigest(),
+        count=len(parts.training),
+        split=parts,
+        template=template_for(parts.training),
+        warnings=[f"{without}, and are left out."] if bare else [],
+    )

@@ -1,0 +1,81 @@
+"""Raises on submission for what would only fail later, when the user is no longer looking."""
+
+from sqlmodel import Session
+
+from foilsmith.core.errors import InputError
+from foilsmith.core.jobs import (
+    CheckSpec,
+    CompletionSpec,
+    EvaluateDistractorsSpec,
+    GenerateSpec,
+    JobSpec,
+    ReplenishSpec,
+    TrainDistractorsSpec,
+    TrainingSpec,
+)
+from foilsmith.core.languages import resolve_language
+from foilsmith.core.settings import Settings
+from foilsmith.storage import banks, sources, trained
+from foilsmith.storage.database import require
+from foilsmith.storage.errors import ConflictError
+from foilsmith.storage.tables import QuestionSet, Source
+from foilsmith.tasks.examples import distractor_examples, why_nothing_is_approved
+from foilsmith.tasks.predictions import load_test
+
+_NEED_A_GENERATOR = ("sequence", "beam", "cluster")
+
+
+def refuse_unlisted_base(spec: JobSpec, settings: Settings) -> None:
+    if isinstance(spec, TrainingSpec) and spec.base not in (None, *settings.bases(spec.family)):
+        raise InputError(
+            f"base: choose among {', '.join(settings.bases(spec.family))}. An administrator can allow others."
+        )
+
+
+def refuse_if_under_way(session: Session, spec: JobSpec) -> None:
+    if isinstance(spec, TrainingSpec) and (jobs := trained.open_trainings(session, spec.name)):
+        raise ConflictError(f'Job {jobs[0].id} is already training "{spec.name}". Wait for it, or cancel it.')
+
+
+def refuse_if_hopeless(session: Session, spec: JobSpec) -> None:
+    for source_id in spec.source_ids:
+        require(session, Source, source_id)
+    match spec:
+        case GenerateSpec() | ReplenishSpec():
+            _generation(session, spec)
+        case CheckSpec():
+            _check(session, spec)
+        case CompletionSpec():
+            _completion(session, spec)
+        case TrainDistractorsSpec():
+            distractor_examples(session, spec)
+
+
+def _generation(session: Session, spec: GenerateSpec | ReplenishSpec) -> None:
+    bank = None if spec.bank_id is None else banks.bank_status(session, spec.bank_id)
+    documents = list(sources.job_documents(session, spec).values())
+    if bank and not documents:
+        raise InputError(f'The bank "{bank.bank.name}" has no sources to make questions from. Add one first.')
+    if bank and isinstance(spec, ReplenishSpec) and not any(s.target for s in (bank.overall, *bank.topics)):
+        raise InputError(f'The bank "{bank.bank.name}" has no target to replenish to. Set one first.')
+    resolve_language(documents, spec.language)
+
+
+def _check(session: Session, spec: CheckSpec) -> None:
+    if spec.question_set_id is not None:
+        require(session, QuestionSet, spec.question_set_id)
+    elif spec.bank_id is not None and not (bank := banks.bank_status(session, spec.bank_id)).overall.live:
+        raise InputError(f'The bank "{bank.bank.name}" has no questions to check.')
+
+
+def _completion(session: Session, spec: CompletionSpec) -> None:
+    require(session, QuestionSet, spec.question_set_id)
+    nothing_to_lend = spec.bank_id and why_nothing_is_approved(session, spec.bank_id)
+    if spec.method == "reuse" and (nothing_to_lend or spec.bank_id is None):
+        raise InputError(nothing_to_lend or 'The method "reuse" needs a bank to lend distractors.')
+    if spec.model is not None:
+        trained.resolve(session, spec.model, TrainDistractorsSpec.family)
+    elif spec.method in _NEED_A_GENERATOR:
+        raise InputError(f'The method "{spec.method}" needs a trained model.')
+    if isinstance(spec, EvaluateDistractorsSpec):
+        load_test(session, spec)

@@ -1,0 +1,49 @@
+"""Stems and keys in, a job that adds distractors started."""
+
+from typing import Any
+
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+from sqlmodel import Session
+
+from foilsmith.core.jobs import CompleteSpec, TrainDistractorsSpec
+from foilsmith.storage import banks, jobs, trained
+from foilsmith.web import files
+from foilsmith.web.access import takes_uploads
+from foilsmith.web.context import database
+from foilsmith.web.pages.forms import read, shows_errors_on, start_job
+
+blueprint = Blueprint("complete", __name__, url_prefix="/complete")
+
+_RECENT_JOBS = 5
+
+
+def completion_choices(session: Session) -> dict[str, Any]:
+    """What the template `parts/completion_fields.html` offers."""
+    return {
+        "lenders": [banks.bank_status(session, bank.id) for bank in banks.list_banks(session)],
+        "models": trained.list_models(session, TrainDistractorsSpec.family),
+    }
+
+
+def store_uploads() -> tuple[dict[str, Any], list[str]]:
+    """The fields of a `CompletionSpec` that the form's files give, and warnings of what was not read."""
+    set_id, warnings = files.store_questions(request.files.get("file"), unfinished=True)
+    documents = files.read_documents(request.files.getlist("sources"))
+    source_ids = [source.id for source in files.store_sources(documents, None)] if documents else []
+    return {"question_set_id": set_id, "source_ids": source_ids}, warnings
+
+
+@blueprint.get("")
+def form() -> ResponseReturnValue:
+    with database().read() as session:
+        recent = jobs.list_jobs(session, limit=_RECENT_JOBS, types=["complete"]).items
+        return render_template("complete.html", jobs=recent, **completion_choices(session))
+
+
+@blueprint.post("")
+@takes_uploads
+@shows_errors_on(form)
+def start() -> ResponseReturnValue:
+    uploads, warnings = store_uploads()
+    return start_job(read(CompleteSpec, request.form, **uploads), warnings)
