@@ -3,6 +3,12 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from foilsmith.core.errors import ModelError
+
+
+class UnreadableError(ModelError):
+    """A question that this answerer cannot read, for its language or its length. Others may be fine."""
+
 
 class Choice(NamedTuple):
     """A question as an answerer sees it. Without references it is closed book."""

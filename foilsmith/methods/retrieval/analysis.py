@@ -1,0 +1,75 @@
+"""Turns text into index terms, as Lucene's analysers do."""
+
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+
+import regex
+import Stemmer
+from bm25s.stopwords import STOPWORDS_EN, STOPWORDS_RUSSIAN
+
+from foilsmith.core.languages import detect_language
+
+UNSPACED = ("zh", "ja", "ko")
+
+_CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
+# Marks belong to their word: `\w` without them cuts Tamil into pieces.
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}_]--{_CJK}]"
+_JOINER = rf"(?:(?<=\p{{L}})['’.:](?=\p{{L}})|(?<=\d)[.,](?=\d))(?={_LETTER})"
+_WORD = regex.compile(rf"(?P<unspaced>{_CJK}+)|{_LETTER}+(?:{_JOINER}{_LETTER}+)*", regex.VERSION1)
+_STEMMERS = {"en": "porter", "ru": "russian", "ta": "tamil"}
+_TAMIL_FUNCTION_WORDS = (
+    "ஒரு ஓர் பல சில பிற மற்ற இந்த அந்த எந்த இது அது இவை அவை இதன் அதன் இதில் அதில் இதை அதை இதற்கு அதற்கு "
+    "இதனால் அதனால் நான் நாம் அவர் இவர் அவன் அவள் அவர்கள் இவர்கள் அவரது தன் தனது தமது என் இங்கு அங்கு "
+    "மற்றும் அல்லது ஆனால் மேலும் எனவே எனினும் என்று என்ற என என்பது என்னும் எனும் எனப்படும் ஆகும் ஆகிய "
+    "போன்ற போல போது முதல் வரை பின் பின்னர் பிறகு மட்டும் மிக மிகவும் உள்ள உள்ளது உள்ளன இல்லை இருந்து "
+    "இருந்த இருந்தது இருக்கும் கொண்டு கொண்ட வேண்டும் மீது மேல் தான் என்றும் அன்று மட்டுமே அதே இன்னும் "
+    "எனக் எனவும் விட தவிர நீ உன் ஏன் போல் இதனை என்பதை எல்லாம் "
+)
+_STOP_WORDS = {
+    "en": frozenset(STOPWORDS_EN),
+    "ru": frozenset(STOPWORDS_RUSSIAN),
+    "ta": frozenset(_TAMIL_FUNCTION_WORDS.split()),
+}
+_SAMPLE_CHARACTERS = 6000
+_TOO_SHORT_TO_TELL = 300  # a few words of technical English often read as Latin or French
+
+
+def language_of(texts: list[str]) -> str:
+    step = max(1, sum(map(len, texts)) // _SAMPLE_CHARACTERS)
+    sample = " ".join(texts[::step])[: 2 * _SAMPLE_CHARACTERS]
+    if sample.isascii() and len(sample) < _TOO_SHORT_TO_TELL:
+        return "en"
+    # The detector tells Cantonese and Wu from Mandarin, often wrongly, and all three are indexed alike.
+    return "zh" if (found := detect_language(sample)) in ("yue", "wuu") else found
+
+
+def primary(language: str) -> str:
+    """Of a tag such as zh-Hant."""
+    return language.lower().replace("_", "-").partition("-")[0]
+
+
+def normalise(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def split_words(text: str) -> Iterator[str]:
+    """In lower case. Text without spaces becomes overlapping pairs of characters."""
+    for match in _WORD.finditer(normalise(text).lower()):
+        if run := match["unspaced"]:
+            yield from (run[first : first + 2] for first in range(max(1, len(run) - 1)))
+        else:
+            yield match[0]
+
+
+@cache
+def _stemmer(language: str) -> Stemmer.Stemmer:
+    return Stemmer.Stemmer(_STEMMERS[language])
+
+
+def terms(text: str, language: str) -> list[str]:
+    stop_words = _STOP_WORDS.get(language, ())
+    words = (word.removesuffix("'s").removesuffix("’s") for word in split_words(text))
+    kept = [word for word in words if word not in stop_words]
+    stems = _stemmer(language).stemWords(kept) if language in _STEMMERS else kept
+    return [stem for stem in stems if stem]  # Porter leaves nothing of a lone "s"
