@@ -1,0 +1,1 @@
+"""The polytuplet answerer and its cross-entropy baseline."""
