@@ -3,7 +3,13 @@
 import re
 
 _AT_RANK = re.compile(r"(p|r|f1|ndcg)_at_(\d+)")
-_LABELS = {"mrr": "MRR", "paper_ndcg_at_3": "NDCG@3, the paper's", "likelihood": "Log-likelihood"}
+_LABELS = {
+    "mrr": "MRR",
+    "paper_ndcg_at_3": "NDCG@3, the paper's",
+    "distinct_f1_at_3": "F1@3, repeats once",
+    "distinct_ndcg_at_3": "NDCG@3, repeats once",
+    "likelihood": "Log-likelihood",
+}
 _NOT_FRACTIONS = ("likelihood",)
 # A score whose name starts like this is another reading of the score without the prefix.
 VARIANTS = {"ungated_": "Before the checks", "unseen_": "Without overlap"}

@@ -20,6 +20,7 @@ from foilsmith.worker.lending import bank_lender
 
 CHUNK_QUESTIONS = 100  # enough to fill the models' batches
 _SHORT_KEPT = 10
+_RESOURCES = {"bank_id": "a bank", "source_ids": "a source", "model": "a trained model"}
 
 
 @dataclass(frozen=True)
@@ -132,6 +133,7 @@ def conclude(session: Session, job: Job) -> None:
         ids = name_some([label for *_, label in job.plan["first_short"]], short)
         job.shortfall = (
             f"{short:,} of {job.total:,} questions {'has' if short == 1 else 'have'} fewer than {count} "
-            f"distractors, because no more candidates passed the checks: {ids}. "
-            "A bank, a source or a trained model gives more candidates."
+            f"distractors, because no more candidates passed the checks: {ids}."
         )
+        if unused := [name for field, name in _RESOURCES.items() if not job.spec[field]]:
+            job.shortfall += f" There may be more with {' or '.join(unused)}."

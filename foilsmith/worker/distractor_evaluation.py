@@ -12,6 +12,7 @@ from foilsmith.core.estimates import Estimate
 from foilsmith.core.jobs import EvaluateDistractorsSpec
 from foilsmith.core.questions import Question
 from foilsmith.core.splits import occurs_in
+from foilsmith.methods.completion.distinct import distinct_scores
 from foilsmith.methods.completion.metrics import item_scores, summarise
 from foilsmith.storage import chunks, sources
 from foilsmith.storage.jobs import list_scores, record_rejections, record_scores
@@ -48,7 +49,7 @@ def _plan(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
         ]
     else:
         items = [
-            {"seen": known, "scores": item_scores(question.answer, given, question.distractors, spec.paper)}
+            {"seen": known, "scores": _scores(question, given, spec.paper)}
             for question, given, known in zip(test.questions, test.predictions, seen, strict=True)
         ]
 
@@ -85,8 +86,13 @@ def _overlap(
                 "near-duplicates occur there, which flatters the scores."
             )
     if warnings:
-        warnings[-1] += " No question is new." if all(seen) else ' The "unseen" scores leave them out.'
+        warnings[-1] += " No question is new." if all(seen) else " The scores are also given without them."
     return seen, warnings
+
+
+def _scores(gold: Question, predicted: Sequence[str], paper: bool) -> Scores:
+    scores = item_scores(gold.answer, predicted, gold.distractors, paper)
+    return scores | distinct_scores(predicted, gold.distractors) if paper else scores
 
 
 def _hidden(question: Question, passages: bool) -> Question:
@@ -103,8 +109,8 @@ def _score(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
         made = completion.question
         full = len(made.distractors) == _COUNT
         ranked = (*made.distractors, *(made.spares if full else ()))
-        scores = item_scores(gold.answer, ranked, gold.distractors, spec.paper) | {"full_sets": float(full)}
-        ungated = item_scores(gold.answer, completion.before_gate, gold.distractors, spec.paper)
+        scores = _scores(gold, ranked, spec.paper) | {"full_sets": float(full)}
+        ungated = _scores(gold, completion.before_gate, spec.paper)
         items.append({"seen": seen, "scores": scores, "ungated": ungated})
 
     def store(session: Session, job: Job) -> None:

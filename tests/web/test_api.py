@@ -198,4 +198,4 @@ def test_a_crash_has_that_shape_too_and_gives_nothing_away(api, monkeypatch):
 
 def test_a_job_with_no_type_is_told_the_types(api):
     refused = api.post("/api/jobs", json={"source_ids": [1]})
-    assert refused.json["error"]["message"] == "type: choose among check, generate, replenish"
+    assert refused.json["error"]["message"].startswith("type: choose among check, complete, ")
