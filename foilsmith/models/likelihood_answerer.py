@@ -44,7 +44,7 @@ class LikelihoodAnswerer:
         scores = dict(zip(distinct, self.scorer.score([self.tokens(each) for each in distinct]), strict=True))
         answers = []
         for choice, seen in zip(choices, ordered, strict=True):
-            logits = dict(zip(seen.options, _logits(seen, scores[seen]), strict=True))
+            logits = dict(zip(seen.options, self._logits(seen, scores[seen]), strict=True))
             answers.append(torch.tensor([logits[o] for o in choice.options]).double().softmax(dim=0).tolist())
         return answers
 
@@ -59,18 +59,31 @@ class LikelihoodAnswerer:
             for option in options
         ]
         stem = spell(affirmed(choice.stem) or choice.stem)
-        if compares_statements(choice):
-            # Shown a list of statements, a small model copies one whatever the references say.
-            opening, question = "Read this and answer the question\n\n", stem + "\nAnswer:" * causal
-        else:
+        opening, question = "", f"Question: {stem}\nAnswer:"
+        if self._lists_options(choice):
             listed = "".join(f"- {option}\n" for option in options)
-            opening, question = "", f"Question: {stem}\n\nOPTIONS:\n{listed}Answer:"
+            question = f"Question: {stem}\n\nOPTIONS:\n{listed}Answer:"
+        elif not causal:
+            opening, question = "Read this and answer the question\n\n", stem
         room = self._max_tokens - _MARGIN - len(self._encode(question).input_ids) - max(map(len, replies))
         if room < _MIN_REFERENCE_TOKENS:
             raise UnreadableError(f"The stem and options are too long for the model {self._name}.")
         references = self._shortened(spell(" ".join(choice.references)), min(room, _REFERENCE_TOKENS))
         prompt = f"{opening}{references}\n\n{question}" if references else question
         return Tokens(self._encode(prompt).input_ids, replies)
+
+    def _lists_options(self, choice: Choice) -> bool:
+        """A small model copies a listed statement, and a causal one any option, whatever it has read."""
+        return not self.scorer.causal and not compares_statements(choice)
+
+    def _logits(self, choice: Choice, scores: list[list[float]]) -> list[float]:
+        # Small models overlook "not", so they get the positive question, and the least likely option wins.
+        sign = -1 if affirmed(choice.stem) else 1
+        if self._lists_options(choice):
+            return [sign * sum(tokens) for tokens in scores]
+        # A total would favour the shortest option, and a mean would drown the one word that makes it false.
+        scale = fmean(map(len, scores)) ** 0.5
+        return [sign * fmean(tokens) * scale for tokens in scores]
 
     def _refuse_illegible(self, choice: Choice) -> None:
         for text in (choice.stem, " ".join(choice.options), " ".join(choice.references)):
@@ -88,13 +101,3 @@ class LikelihoodAnswerer:
     def _shortened(self, text: str, limit: int) -> str:
         offsets = self._encode(text, marks=False).offset_mapping
         return text[: offsets[limit][0]] if len(offsets) > limit else text
-
-
-def _logits(choice: Choice, scores: list[list[float]]) -> list[float]:
-    """Small models overlook "not", so they get the positive question, and the least likely option wins."""
-    sign = -1 if affirmed(choice.stem) else 1
-    if not compares_statements(choice):
-        return [sign * sum(tokens) for tokens in scores]
-    # A total would favour the shortest statement, and a mean would drown the one word that makes it false.
-    scale = fmean(map(len, scores)) ** 0.5
-    return [sign * fmean(tokens) * scale for tokens in scores]
