@@ -1,17 +1,21 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import text
+from sqlalchemy import create_engine, text
 from sqlmodel import SQLModel
 
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.settings import Settings
 from foilsmith.storage import banks
-from foilsmith.storage.database import Database
+from foilsmith.storage.chunks import waiting_chunks
+from foilsmith.storage.database import Database, migration_config
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.migrations.drafting import OPTIONS, import_tables
+from foilsmith.tasks.queue import JobQueue
+from tests.scripted import run_job
 from tests.stocking import bank_status, make_bank
 
 
@@ -56,3 +60,26 @@ def test_home_may_have_any_name(tmp_path):
 def test_any_unknown_id_is_not_found(queue, bank_id):
     with pytest.raises(NotFoundError):
         bank_status(queue, bank_id)
+
+
+def test_a_job_queued_before_there_were_two_queues_still_runs(home):
+    engine, config = create_engine(f"sqlite:///{home / 'foilsmith.db'}"), migration_config()
+    with engine.begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0002")
+        for statement in (
+            """INSERT INTO question_set VALUES (1, 'd', 'n', '[{"stem": "Which?", "answer": "oak"}]')""",
+            """INSERT INTO job (type, spec, state, author, done, total, rejections, plan, created_at)
+            VALUES ('check', '{"type": "check", "question_set_id": 1}', 'queued',
+            'ada', 0, 0, '{}', '{}', 0)""",
+            """INSERT INTO chunk (job_id, lane, state, attempt, crashes, errors, payload, result)
+            VALUES (1, 0, 'queued', 0, 0, 0, '{}', '{}')""",
+        ):
+            connection.exec_driver_sql(statement)
+    engine.dispose()
+    queue = JobQueue(Settings())
+    with queue.database.read() as session:
+        assert waiting_chunks(session, 5) == [1]
+    job = run_job(queue, 1).job
+    assert (job.state, job.done, job.warnings) == ("succeeded", 1, [])
+    queue.database.close()

@@ -169,6 +169,18 @@ def test_a_killed_worker_is_followed_from_its_checkpoint(queue, start, tmp_path,
     assert (taken[0], steps_of_the_model(home)) == (GATED_STEP, ALL_STEPS)
 
 
+def test_one_worker_serves_both_queues_and_general_work_passes_training(queue, start, tmp_path):
+    training_id = train(queue)
+    worker = start("worker", SCRIPTED_GATE=tmp_path, FOILSMITH_STRETCH_SECONDS=0)
+    wait_for((tmp_path / f"{worker.pid}.pid").exists)
+    general_id = submit(queue, "complete", question_set_id=question_set(queue, examples(250)), count=4)
+    (tmp_path / "open").touch()
+    wait_for(lambda: queue.status(training_id).finished)
+    general, trained_job = (queue.status(each).job for each in (general_id, training_id))
+    assert (general.state, trained_job.state) == ("succeeded", "succeeded")
+    assert general.finished_at < trained_job.progressed_at
+
+
 def test_a_schedule_skips_unchanged_data_and_keeps_the_held_out_set(queue):
     bank_id = make_bank(queue, stock=examples(5, start=100), approved=examples(50))
     toolkit = ScriptedToolkit()
