@@ -18,7 +18,7 @@ Method = Literal["ranked", "reuse", "terms", "fill", "rules", "sequence", "beam"
 
 @dataclass(frozen=True)
 class Lender:
-    """A bank's approved questions. `version` changes whenever they do, and is never the same for two banks."""
+    """A bank's approved questions. `version` changes whenever they do, and no two banks share one."""
 
     version: str
     load: Callable[[], Sequence[Question]]

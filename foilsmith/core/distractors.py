@@ -37,17 +37,12 @@ class DistractorRecipe(Recipe):
     max_input_tokens: int = Field(default=384, ge=16, le=4096)
 
 
-class Proposal(NamedTuple):
-    text: str
-    likelihood: float  # natural logarithm
-
-
 class Proposer(Protocol):
-    def propose(self, cues: Sequence[Cue], beams: int) -> list[list[Proposal]]:
+    def propose(self, cues: Sequence[Cue], beams: int) -> list[list[str]]:
         """The likeliest single distractors for each cue, best first."""
 
     def write_sets(self, cues: Sequence[Cue], beams: int) -> list[list[str]]:
         """The likeliest whole set of distractors for each cue, in the model's order."""
 
     def likelihoods(self, cues: Sequence[Cue], options: Sequence[Sequence[str]]) -> list[list[float]]:
-        """How likely each of a cue's options is as its first distractor."""
+        """The log-likelihood of each of a cue's options as its first distractor."""

@@ -51,7 +51,7 @@ class Trainer(Protocol):
     """One training run, done a stretch at a time, perhaps each in another process."""
 
     def advance(self, resume: Path | None, out: Path, pause: Callable[[Progress], bool]) -> Progress:
-        """Trains from the checkpoint in `resume` until it finishes or `pause`, asked after each step, says so.
+        """Trains from the checkpoint in `resume` until it finishes, or until `pause` says so after a step.
 
         The new folder `out` then holds the model if it finished, and otherwise a checkpoint. `resume` is left
         as it was, and `pause` may raise to drop the stretch.

@@ -1,5 +1,6 @@
 """Batches of examples of like length, so that little is spent on padding."""
 
+import math
 import random
 from collections.abc import Sequence
 
@@ -22,3 +23,10 @@ def shuffled(lengths: Sequence[int], size: int, seed: str) -> list[list[int]]:
     ]
     chance.shuffle(batches)
     return batches
+
+
+def parts(batch: Sequence[int], lengths: Sequence[int], max_tokens: int) -> list[Sequence[int]]:
+    """A batch too large for one pass, in even parts."""
+    longest = max(lengths[index] for index in batch)
+    size = math.ceil(len(batch) / math.ceil(len(batch) * longest / max_tokens))
+    return [batch[start : start + size] for start in range(0, len(batch), size)]

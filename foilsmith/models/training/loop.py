@@ -1,4 +1,4 @@
-"""The training loop. A step depends only on the seed and its number, so a resumed run repeats an unbroken one."""
+"""The training loop. A step's randomness comes from its number, so a resumed run equals an unbroken one."""
 
 import math
 import time
@@ -13,13 +13,14 @@ from torch import Tensor, nn
 from foilsmith.core.errors import ModelError
 from foilsmith.core.training import CurvePoint, Progress, Recipe
 from foilsmith.models.runtime import Runtime
-from foilsmith.models.training.speed import fuse_gelu, keeping_freed_memory
-from foilsmith.models.training.batching import shuffled
+from foilsmith.models.training.batching import parts, shuffled
+from foilsmith.models.training.speed import fuse_gelu
 
 _CHECKPOINT = "checkpoint.pt"
 _WARM_UP = 0.05
 _MAX_GRADIENT_NORM = 1.0
 _CURVE_POINTS = 100
+_PASS_TOKENS = {"cpu": 3072, "cuda": 16384}  # bounds the memory that activations take
 
 
 class Task(Protocol):
@@ -72,7 +73,6 @@ class Loop:
     def _epoch_steps(self) -> int:
         return math.ceil(len(self.task.lengths) / self._recipe.batch_size)
 
-    @keeping_freed_memory()
     def advance(self, resume: Path | None, out: Path, pause: Callable[[Progress], bool]) -> Progress:
         recipe = self._recipe
         progress = self._resume(resume) if resume else Progress(steps=self._epoch_steps * recipe.epochs)
@@ -101,9 +101,12 @@ class Loop:
         started = time.perf_counter()
         torch.manual_seed(hash((self._recipe.seed, progress.step)) % 2**32)
         self.task.model.train()
-        with self._mixed_precision():
-            loss = self.task.loss(batch, epoch)
-        loss.backward()
+        loss = 0.0
+        for part in parts(batch, self.task.lengths, _PASS_TOKENS[self._runtime.device]):
+            with self._mixed_precision():
+                weighted = self.task.loss(part, epoch) * len(part) / len(batch)
+            weighted.backward()
+            loss += weighted.item()
         if not nn.utils.clip_grad_norm_(self._weights.values(), _MAX_GRADIENT_NORM, foreach=True).isfinite():
             raise ModelError(f"Training diverged at step {progress.step + 1}. Try a lower learning rate.")
         warm_up = math.ceil(_WARM_UP * progress.steps)
@@ -111,7 +114,7 @@ class Loop:
         self._optimiser.param_groups[0]["lr"] = self._recipe.learning_rate * share
         self._optimiser.step()
         self._optimiser.zero_grad()
-        self._losses.append(loss.item())
+        self._losses.append(loss)
         progress.step += 1
         progress.examples += len(batch)
         progress.seconds += time.perf_counter() - started

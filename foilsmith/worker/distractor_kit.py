@@ -1,0 +1,138 @@
+"""Completion and its training, joined to the models. The last bank, text and generator stay loaded."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from foilsmith.core.chat import Suggester
+from foilsmith.core.completion import Completion, Lender, Resources, TrainedGenerator
+from foilsmith.core.distractors import DistractorRecipe, Proposer
+from foilsmith.core.estimates import Estimate
+from foilsmith.core.protocols import Models
+from foilsmith.core.questions import Provenance, Question
+from foilsmith.core.splits import Split
+from foilsmith.core.training import Trainer
+from foilsmith.methods.completion import completer, lending, ranker
+from foilsmith.methods.completion.held_out import score_generator
+from foilsmith.methods.completion.pools import Sources
+from foilsmith.methods.completion.reuse import Bank, BankVectors
+from foilsmith.methods.completion.templates import TEMPLATES, examples
+from foilsmith.methods.completion.text_terms import TextTerms
+from foilsmith.models.runtime import Runtime, detect_runtime
+from foilsmith.worker.ranker_cache import cached
+
+Value = TypeVar("Value")
+
+_MAX_JUDGES = 300
+_JUDGE_SHARE = 0.1
+
+
+class _Last(Generic[Value]):
+    """The value for the key last asked for."""
+
+    def __init__(self) -> None:
+        self._held: tuple[object, Value] | None = None
+
+    def get(self, key: object, make: Callable[[], Value]) -> Value:
+        if self._held is None or self._held[0] != key:
+            self._held = None  # so that two are never in memory at once
+            self._held = key, make()
+        return self._held[1]
+
+
+@dataclass(frozen=True)
+class _FittedBank:
+    identity: tuple[object, ...]
+    bank: Bank
+    trees: Any | None
+    judges: Sequence[Question]  # they taught neither the trees nor the generator
+    places: Sequence[int | None]  # of the judges, in the bank
+
+
+class ModelDistractorKit:
+    def __init__(self, models: Models, cache_dir: Path, suggester: Suggester | None = None) -> None:
+        self._models, self._cache_dir, self._suggester = models, cache_dir, suggester
+        self._bank, self._proposer, self._material = (
+            _Last[_FittedBank](),
+            _Last[Proposer](),
+            _Last[TextTerms](),
+        )
+
+    @cached_property
+    def _runtime(self) -> Runtime:
+        return detect_runtime()
+
+    def proposer(self, generator: TrainedGenerator) -> Proposer:
+        from foilsmith.models.proposers import load_proposer
+
+        folder = str(generator.folder)
+        return self._proposer.get(folder, lambda: load_proposer(folder, self._runtime, self._cache_dir))
+
+    def _fit(
+        self, lender: Lender, generator: TrainedGenerator | None, checkpoint: Callable[[], None]
+    ) -> _FittedBank:
+        identity = lender.version, generator and str(generator.folder), self._models.names.model_dump_json()
+
+        def fit() -> _FittedBank:
+            questions, embedder = lender.load(), self._models.embedder
+            size = min(_MAX_JUDGES, int(_JUDGE_SHARE * len(questions)))
+            judges = (
+                generator.held_out[:_MAX_JUDGES] if generator else random.Random(0).sample(questions, size)
+            )
+            numbers = {(each.stem, each.answer): index for index, each in enumerate(questions)}
+            places = [numbers.get((each.stem, each.answer)) for each in judges]
+
+            def learn() -> tuple[Any, ...]:
+                bank = Bank(questions, embedder)
+                return *bank.vectors, lending.fit_trees(bank, set(places), checkpoint)
+
+            *vectors, trees = cached(self._cache_dir / "rankers", identity, learn)
+            return _FittedBank(
+                identity, Bank(questions, embedder, BankVectors(*vectors)), trees, judges, places
+            )
+
+        return self._bank.get(identity, fit)
+
+    def complete(
+        self, questions: Sequence[Question], count: int, resources: Resources, checkpoint: Callable[[], None]
+    ) -> list[Completion]:
+        generator, documents, method = resources.generator, resources.documents, resources.method
+        sources = Sources(self._models)
+        if generator:
+            sources = replace(sources, proposer=self.proposer(generator), cue=TEMPLATES[generator.template])
+        weights = ranker.fixed_weights(False, generator is not None)
+        if resources.lender and method in ("ranked", "reuse"):
+            fitted = self._fit(resources.lender, generator, checkpoint)
+            sources = replace(sources, bank=fitted.bank, trees=fitted.trees)
+            if method == "ranked":
+                weights = cached(
+                    self._cache_dir / "rankers",
+                    (*fitted.identity, "weights"),
+                    lambda: completer.learn_weights(sources, fitted.judges, fitted.places, checkpoint),
+                )
+        material = documents and self._material.get(
+            documents, lambda: TextTerms(documents, self._models.embedder)
+        )
+        sources = replace(sources, material=material or None, suggester=self._suggester, seed=resources.seed)
+        names = self._models.names
+        writers = [generator.name] if generator else [names.filler, names.continuer]
+        provenance = Provenance(method=f"complete: {method}", model=", ".join(writers), seed=resources.seed)
+        ranking = weights if method == "ranked" else method
+        return completer.complete(questions, count, sources, ranking, provenance, checkpoint)
+
+    def trainer(self, base: str, split: Split, template: str, recipe: DistractorRecipe) -> Trainer:
+        from foilsmith.models.training.distractors import DistractorTask
+        from foilsmith.models.training.loop import Loop
+
+        training, held_out = (examples(part, template) for part in split)
+        return Loop(
+            lambda: DistractorTask(base, training, held_out, recipe, self._runtime), recipe, self._runtime
+        )
+
+    def held_out_scores(
+        self, generator: TrainedGenerator, checkpoint: Callable[[], None]
+    ) -> dict[str, Estimate]:
+        return score_generator(self.proposer(generator), generator.template, generator.held_out, checkpoint)
