@@ -103,9 +103,10 @@ def main() -> None:
     recipe = AnswererRecipe(**BUDGET | arguments.recipe)
     arguments.folder.mkdir(parents=True, exist_ok=True)
     stamp, settings = arguments.folder / "settings.txt", f"{arguments.base} {recipe.model_dump_json()}"
-    if stamp.exists() and stamp.read_text() != settings:
+    if not stamp.exists():
+        stamp.write_text(settings)
+    elif stamp.read_text() != settings:
         sys.exit(f"{arguments.folder} holds a run with other settings. Choose another folder.")
-    stamp.write_text(settings)
 
     split = answerer_split(read(arguments.data / "train.jsonl.xz"), recipe)
     runs = {
