@@ -3,11 +3,13 @@
 python -m benchmarks.morphology OUT [--parts train dev test] [--data FOLDER]
 
 OUT keeps the models. One that is already there is scored without being trained again.
+It also gets samples to read: completions by this method and the paper's, and exercises.
 """
 
 import argparse
 import lzma
 import multiprocessing
+import random
 import resource
 import sys
 import time
@@ -89,7 +91,7 @@ def _percent(values: list[bool]) -> str:
     return f"{value:.0%} ({low:.0%} to {high:.0%}) of {n}"
 
 
-def score(model: Morphology, data: Path, parts: list[str], baselines: bool = True) -> bool:
+def score(model: Morphology, data: Path, parts: list[str], out: Path) -> bool:
     """Each distinct noun or verb is a key once, in its first sentence. Lemmas come from all parts."""
     banks = {path: list(read_treebank(path)) for path in sorted((data / "tamil" / "ud").glob("*.conllu"))}
     known: dict[str, list[Token]] = defaultdict(list)
@@ -118,17 +120,21 @@ def score(model: Morphology, data: Path, parts: list[str], baselines: bool = Tru
 
     attested = [word for word in keys if word in model.numbers]
     print("| Method | Three distractors | Same lemma | Of those, same case or verb form |\n|---|---|---|---|")
-    if baselines:
-        tags = {word: tokens[0].tag for word, tokens in known.items()}
-        for name, method in Baselines(model, tags).by_name().items():
-            report(name, method, attested)
+    baselines = Baselines(model, {word: tokens[0].tag for word, tokens in known.items()})
+    for name, method in baselines.by_name().items():
+        report(name, method, attested)
     coverage, lemma_share = report("affix", affix, attested)
     report("affix, keys that the model lacks", affix, [word for word in keys if word not in model.numbers])
+    blanks = [keys[word].blank for word in random.Random(0).sample(attested, len(attested))]
+    rows = ((blank, affix(blank, 3), baselines.family_at_random(blank, 3)) for blank in blanks)
+    with out.open("w", encoding="utf-8") as file:
+        for blank, ours, papers in islice((row for row in rows if len(row[1]) == len(row[2]) == 3), SAMPLE):
+            print(f"{blank.before} [{blank.key}] {blank.after}", ours, papers, sep="\t", file=file)
     return coverage >= MIN_COVERAGE and lemma_share >= MIN_LEMMA_SHARE
 
 
 def write_exercises(model: Morphology, documents: list, out: Path) -> None:
-    questions = ExerciseMaker(model, documents).make(Request({Kind.CLOZE: SAMPLE})).questions
+    questions = ExerciseMaker(model, documents).make(Request({Kind.CLOZE: SAMPLE}, seed=1)).questions
     out.write_text("".join(f"{question.model_dump_json()}\n" for question in questions), encoding="utf-8")
     print(f"{len(questions)} of {SAMPLE} exercises are in {out}")
 
@@ -156,7 +162,7 @@ def main() -> None:
         print(f"{name}: loads in {time.process_time() - started:.2f} s, {summary}")
     model = load_morphology(out / "tamil")
     print(EXAMPLE.stem, EXAMPLE.answer, complete(model, [EXAMPLE])[0].question.distractors)
-    met = score(model, data, arguments.parts)
+    met = score(model, data, arguments.parts, out / "completions.tsv")
     if "tamil" in costs and "tenth" in costs:
         growth = costs["tamil"][0] / costs["tenth"][0]
         print(f"Ten times the text takes {growth:.1f} times as long")

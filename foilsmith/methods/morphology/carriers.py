@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import regex
 import sentencex
@@ -18,8 +19,10 @@ from foilsmith.methods.morphology.spelling import MARKS, WORD, fold, letters, ma
 _MIN_WORDS, _EASY_WORDS, _MAX_WORDS = 4, 12, 24
 _MIN_KNOWN_SHARE = 0.5  # below it the sentence is in another language, or badly scanned
 _MIN_LETTERS = 3
+_UNATTESTED = 0.3  # of ease, for each such word
 _WHOLE = regex.compile(r"[^\p{Ll}\p{Term}][^_\[\]]*\p{Sentence_Terminal}[»”\"]?")
-_CUT_AT_INITIAL = regex.compile(r"(?:^|[\s.])\X\.$")
+_UNTIDY = regex.compile(r"\s[.,]|\.\.")
+_AT_INITIAL = regex.compile(r"(?:^|[\s.])\X\.$")
 _PAIRS = (("(", ")"), ("«", "»"), ("“", "”"))
 _FREE_BEFORE, _FREE_AFTER = regex.compile(r"(?:^|\s)$"), regex.compile(r"\s|\p{Term}")
 
@@ -30,7 +33,7 @@ class Carrier:
     id: str
     evidence: Evidence
     headings: tuple[str, ...]
-    ease: float  # 1 for a short sentence of attested words
+    ease: float  # 0 for a short sentence of attested words, and less for others
     about: frozenset[str]  # the plain words of the sentence and its headings
 
     def names(self, keyword: str) -> bool:
@@ -62,7 +65,7 @@ def _reads_well(model: Morphology, text: str) -> bool:
         _MIN_WORDS <= len(words) <= _MAX_WORDS
         and sum(word in model.numbers for word in words) >= _MIN_KNOWN_SHARE * len(WORD.findall(text))
         and bool(_WHOLE.fullmatch(text))
-        and not _CUT_AT_INITIAL.search(text)
+        and not _UNTIDY.search(text)
         and all(text.count(opening) == text.count(closing) for opening, closing in _PAIRS)
         and text.count('"') % 2 == 0
     )
@@ -71,9 +74,20 @@ def _reads_well(model: Morphology, text: str) -> bool:
 def _ease(model: Morphology, text: str) -> float:
     """An unattested word is rare or misspelt."""
     words = [model.plain(word) for word in WORD.findall(text)]
-    return (
-        sum(word in model.numbers for word in words) / len(words) - max(0, len(words) / _EASY_WORDS - 1) / 2
+    return -_UNATTESTED * sum(word not in model.numbers for word in words) - max(
+        0, len(words) / _EASY_WORDS - 1
     )
+
+
+def _sentences(language: str, paragraph: str) -> Iterator[str]:
+    """Without those on either side of a doubtful cut, which is one at an initial or before a small letter."""
+    pieces = [piece.strip() for piece in sentencex.segment(language, paragraph) if piece.strip()]
+    cuts = [
+        bool(_AT_INITIAL.search(one)) or other[:1].islower() for one, other in pairwise(["", *pieces, ""])
+    ]
+    for piece, (before, after) in zip(pieces, pairwise(cuts), strict=True):
+        if not (before or after) and piece in paragraph:
+            yield piece
 
 
 def require_documents_in_script(model: Morphology, documents: Sequence[Document]) -> None:
@@ -91,8 +105,8 @@ def find_carriers(model: Morphology, documents: Sequence[Document]) -> list[Carr
     carriers: dict[str, Carrier] = {}
     for document in documents:
         for block in document.blocks:
-            for text in map(str.strip, sentencex.segment(model.lexicon.language, block.text)):
-                if text not in carriers and text in block.text and _reads_well(model, text):
+            for text in _sentences(model.lexicon.language, block.text):
+                if text not in carriers and _reads_well(model, text):
                     carriers[text] = Carrier(
                         len(carriers),
                         hashlib.sha256(text.encode()).hexdigest()[:12],

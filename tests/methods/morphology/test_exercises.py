@@ -78,3 +78,12 @@ def test_a_document_in_another_script_is_refused(invented):
     with pytest.raises(InputError, match=r"дом\.md is in Cyrillic script"):
         require_documents_in_script(invented, [TEXT, foreign])
     assert ExerciseMaker(invented, [foreign]).make(cloze(1)).exhausted == {Kind.CLOZE}
+
+
+@pytest.mark.parametrize(
+    ("shape", "made"), [("{}.", 1), ("{}", 0), ("ni {}.", 0), ("{} X.", 0), ("{} (ni.", 0), ("{} ____.", 0)]
+)
+def test_only_a_whole_sentence_carries_an_exercise(invented, shape, made):
+    block = Block(text=shape.format(TEXT.blocks[0].text.rstrip(".")), location="")
+    maker = ExerciseMaker(invented, [Document(name="cut.md", blocks=(block,))])
+    assert len(maker.make(cloze(1)).questions) == made
