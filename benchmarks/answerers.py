@@ -135,7 +135,8 @@ def main() -> None:
     )
     print(f"| paired difference | {' | '.join(differences)} | | | |")
     changed = sum(each["changed"] for each in scores.values())
-    print(f"\nShuffling the options changed {changed} of {len(LOSSES) * SHUFFLED} sets of probabilities.")
+    shuffled = len(LOSSES) * len(questions[:SHUFFLED])
+    print(f"\nShuffling the options changed {changed} of {shuffled} sets of probabilities.")
     sys.exit(bool(changed) or mean_of(scores["polytuplet"]["open"]).value < MIN_ACCURACY)
 
 
