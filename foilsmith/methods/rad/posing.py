@@ -38,6 +38,9 @@ def pose(question: Question, language: str) -> Choice:
     if question.kind not in STATEMENT_KINDS:
         return choice
     negative = question.kind is Kind.FALSE_STATEMENT
-    if compares_statements(choice) and (affirmed(choice.stem) is not None) == negative:
-        return choice
-    return choice._replace(stem=_STATEMENT_STEMS.get(language, _STATEMENT_STEMS["en"])[negative])
+    agrees = (affirmed(choice.stem) is not None) == negative
+    plain = choice._replace(stem=_STATEMENT_STEMS.get(language, _STATEMENT_STEMS["en"])[negative])
+    if compares_statements(plain):
+        return choice if agrees and compares_statements(choice) else plain
+    # Options this short mean nothing without their stem.
+    return choice if agrees else choice._replace(stem=f"{choice.stem.rstrip('?.:')}. {plain.stem}")
