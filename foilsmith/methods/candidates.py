@@ -2,6 +2,7 @@
 
 import math
 import random
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import date
@@ -18,19 +19,21 @@ from foilsmith.methods.slots import Slot
 from foilsmith.methods.source import Source
 from foilsmith.methods.terms import Term, heading_terms
 
-MIN_PLAUSIBILITY = 1.7
+MIN_PLAUSIBILITY = 1.8
 MIN_LIKENESS = 0.25
+_MIN_NAME_LIKENESS = 0.65
 _LABEL_SHARE = 0.06
 _GUESSES = 15
 _MIN_GUESS_RARITY = 1.2
 _MAX_GUESS_LABEL_SHARE = 0.02
-_DEFINED_ALLOWANCE = 0.5  # any term that the text defines is a fair option for another's definition
+_DEFINED_ALLOWANCE = 0.6  # any term that the text defines is a fair option for another's definition
 _ALIKE = 0.72  # under this, two terms are often not the same sort of thing
 _RERANKED = 10
 _USUAL_GAIN = 8.0  # nats
-_GAIN_WEIGHT = 0.05
-_LISTED_BONUS = 0.35
+_GAIN_WEIGHT = 0.04
+_LISTED_BONUS = 0.45
 _NEARBY_SENTENCES = 30
+_GENDERED = re.compile(r"\b(?:s?he|his|hers?|him|(?:him|her)self|wife|husband|woman|father|mother)\b")
 
 
 class SiblingRanker:
@@ -79,6 +82,8 @@ class SiblingRanker:
             return None
         if self._likeness(key, term) < MIN_LIKENESS and not (key.defined and term.defined):
             return None
+        if key.is_name and self._likeness(key, term) < _MIN_NAME_LIKENESS:
+            return None  # no student takes a country for a city
         if self._other_names(key) & self._other_names(term):
             return None
         if self._members[term] >= 2 > self._members[key]:  # "organelle" is likely true of any organelle
@@ -86,6 +91,11 @@ class SiblingRanker:
         if self._nested(key, term) or self._nested(term, key):
             return None
         if is_person:
+            if (
+                _GENDERED.search(slot.clue)
+                and self._categories[term].is_woman != self._categories[key].is_woman
+            ):
+                return None
             return term.text if (" " in term.key) == (" " in key.key) and term.head != key.head else None
         # "... a sugar called ____" drops the article of any noun.
         bare_label = (
@@ -130,17 +140,23 @@ class SiblingRanker:
         return kind.key in above and above.get(member.key, math.inf) > above[kind.key]
 
     def _measure_kinship(self, key: Term, term: Term) -> float:
-        """About 1 for an unrelated term of the chapter, over 2.5 for one that is easily confused."""
+        """About 1 for an unrelated term of the chapter, over 2.5 for one that is easily confused.
+
+        Closeness of meaning counts for little, since it favours synonyms as much as siblings. A term that
+        the text teaches is both more tempting and less often right than one that it only uses.
+        """
         likeness = self._likeness(key, term)
         score = (
             1.6 * likeness
             - min(0.3, 1.5 * max(0.0, _ALIKE - likeness))
-            + 0.7 * float(self._vectors[key] @ self._vectors[term])
-            + (0.45 if key.head == term.head else 0.15 * (key.head[-3:] == term.head[-3:]))
-            + 0.5 * (0.7 if term.is_name else min(term.weight, 0.9))
-            + 0.3 * (key.defined and term.defined)
+            + 0.3 * float(self._vectors[key] @ self._vectors[term])
+            + _same_ending(key.head, term.head)
+            + 1.1 * (0.55 if term.is_name else min(term.weight, 0.9))
+            + 0.1 * term.explained
+            + 0.3 * (key.countable == term.countable)  # a thing or a process
+            + 0.3 * (key.best_use.sentence.block.location == term.best_use.sentence.block.location)
             - 0.35 * (self._heads[term.key] >= 2 > self._heads[key.key])  # "lobe" beside "frontal lobe"
-            - 0.12 * abs(len(words(key.key)) - len(words(term.key)))
+            - 0.1 * abs(len(words(key.key)) - len(words(term.key)))
         )
         if score < MIN_PLAUSIBILITY - 0.8:
             return score
@@ -151,7 +167,14 @@ class SiblingRanker:
         vectors = self._source.vectors
         explained_alike = float(vectors[term.best_use.sentence.index] @ vectors[slot.sentence.index])
         distance = min(abs(use.sentence.index - slot.sentence.index) for use in term.uses)
-        return 0.7 * min(explained_alike, 0.7) + 0.4 * math.exp(-distance / _NEARBY_SENTENCES)
+        return 0.3 * min(explained_alike, 0.7) + 0.1 * math.exp(-distance / _NEARBY_SENTENCES)
+
+
+def _same_ending(one: str, other: str) -> float:
+    """Two "-ases" or two "-isms" are often of one family. Two "-ions" seldom are."""
+    if one == other:
+        return 0.45
+    return 0.0 if one[-3:] != other[-3:] else 0.15 if one.endswith(("ion", "ing", "ity")) else 0.3
 
 
 def _count_members(terms: Sequence[Term]) -> Counter[Term]:
@@ -223,7 +246,7 @@ def rerank(key: str, scores: Mapping[str, float], continuer: Continuer) -> dict[
     totals = [score.total for score in continuer.score(texts)] if options else [0.0, 0.0]
     gains = [after_key - alone for after_key, alone in zip(totals[::2], totals[1::2], strict=True)]
     adjusted = {
-        option: scores[option] + max(-0.3, min(0.15, _GAIN_WEIGHT * (gain - gains[0] - _USUAL_GAIN)))
+        option: scores[option] + max(-0.3, min(0.2, _GAIN_WEIGHT * (gain - gains[0] - _USUAL_GAIN)))
         for option, gain in zip(options, gains[1:], strict=True)
     }
     return dict(sorted(adjusted.items(), key=lambda item: -item[1]))

@@ -6,17 +6,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from foilsmith.core.protocols import MASK, Filler
+from foilsmith.methods.english.mentions import Role
 from foilsmith.methods.english.words import capitalise, singular
 from foilsmith.methods.terms import Term
 
 _CONTEXT_WORDS = 30
 _GUESSES = 60
+_ACTOR_ODDS = 4
 
 
 @dataclass(frozen=True)
 class Category:
     labels: dict[str, float]  # "organelle", "structure", ... with their probabilities
     is_person: bool
+    is_woman: bool
 
     def likeness(self, other: "Category") -> float:
         """From 0 to 1: the Bhattacharyya coefficient of the two sets of guesses."""
@@ -36,21 +39,32 @@ def categorise(terms: Sequence[Term], filler: Filler) -> dict[Term, Category]:
         [f"{_context(term)} {term.text} is known for {MASK} history." for term in names], top=10
     )
     people = {
-        term
+        term: guesses.get("her", 0) > guesses.get("his", 0)
         for term, guesses in zip(names, pronouns, strict=True)
-        if guesses.get("his", 0) + guesses.get("her", 0) > guesses.get("its", 0) + guesses.get("their", 0)
+        if (guesses.get("his", 0) + guesses.get("her", 0)) * (_ACTOR_ODDS if _acts(term) else 1)
+        > guesses.get("its", 0) + guesses.get("their", 0)
     }
-    probes = [
-        f"{_context(term)} {capitalise(_with_article(term))} and similar {MASK} are studied here."
-        for term in terms
-    ]
+    probes = [_probe(term, term in people) for term in terms]
     categories = {}
     for term, guesses in zip(terms, filler.fill(probes, top=_GUESSES), strict=True):
         labels: dict[str, float] = defaultdict(float)
         for word, probability in guesses.items():
             labels[singular(word)] += probability / sum(guesses.values())
-        categories[term] = Category(dict(labels), term in people)
+        categories[term] = Category(dict(labels), term in people, people.get(term, False))
     return categories
+
+
+def _acts(term: Term) -> bool:
+    """A name that the model has never met is more likely a person's if it does things, with no "the"."""
+    return term.takes("") and any(
+        use.mention.role is Role.SUBJECT and use.sentence.is_past for use in term.uses
+    )
+
+
+def _probe(term: Term, is_person: bool) -> str:
+    if term.is_name and not is_person:  # the other wording takes a place for whatever happened there
+        return f"{_context(term)} {capitalise(_with_article(term))} is the name of a {MASK}."
+    return f"{_context(term)} {capitalise(_with_article(term))} and similar {MASK} are studied here."
 
 
 def _with_article(term: Term) -> str:

@@ -57,6 +57,7 @@ class Context:
             and term.key not in surnames
             and not self.is_narrative
         }
+        self._sections_seen = {sentence.block.location for sentence in sentences}
         self._sections: dict[str, set[str]] = defaultdict(set)
         for sentence in sentences:
             for mention in sentence.mentions:
@@ -90,7 +91,17 @@ class Context:
                 and self._just_mentioned(sentence, mention)
                 for mention in sentence.mentions
             )
+        else:
+            signs += 2 * sum(self._belongs_to_example(sentence, mention) for mention in sentence.mentions[1:])
         return _LEANING_PENALTY**signs
+
+    def _belongs_to_example(self, sentence: Sentence, mention: Mention) -> bool:
+        """ "A cognitive map is a picture of the maze": a concrete noun of this one passage."""
+        return (
+            len(self._sections[mention.key]) == 1
+            and len(self._sections_seen) >= _WIDESPREAD
+            and self._points_back(sentence, mention)
+        )
 
     def _is_story(self, sentence: Sentence) -> bool:
         """In a text that explains, a past event with nobody named is a step of an example or experiment."""

@@ -16,7 +16,7 @@ STEM_WORDS = range(6, 43)
 MIN_KEY_WEIGHT = 0.33
 _CENTRAL_WEIGHT = 0.45
 _PARTICULAR = re.compile(r"(?:The|If|As|Because|Although|While|When|To|After|By)\b(?! \w+ of )|.* will ")
-_LETTER_FOLLOWS = re.compile(r" [a-z]\b(?=[,.]| (?:is|and) )")  # "chlorophyll a"
+_GOES_ON = re.compile(r" [a-z]\b(?=[,.]| (?:is|and) )|(?<=\.[A-Z])\. ")  # "chlorophyll a", "U.S. adults"
 
 
 class FactFinder:
@@ -111,7 +111,10 @@ def _is_general(sentence: Sentence) -> bool:
 
 def _can_be_blanked(slot: Slot) -> bool:
     mention = slot.mention
-    whole = not _LETTER_FOLLOWS.match(slot.sentence.clean, mention.end)
+    whole = not _GOES_ON.match(slot.sentence.clean, mention.end)
+    if mention.is_name and mention.role is Role.OTHER:  # "in central ____"
+        whole &= not any(t.end == mention.start - 1 and t.tag == "JJ" for t in slot.sentence.tokens)
+        whole &= not slot.sentence.clean.startswith(("'", "’"), mention.end)
     return whole and not mention.in_list and mention.determiner in ("", "a", "an", "the", LABEL)
 
 

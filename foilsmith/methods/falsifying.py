@@ -14,7 +14,7 @@ from foilsmith.methods.english.opposites import opposite
 from foilsmith.methods.english.tagging import FINITE
 from foilsmith.methods.english.words import information, root, roots, singular, verb_lemma, words
 from foilsmith.methods.gate.judge import Hearing
-from foilsmith.methods.gate.wording import echoed_words
+from foilsmith.methods.gate.wording import echoed_words, gives_key_away
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.slots import Slot
 from foilsmith.methods.workshop import BARS, Workshop
@@ -29,6 +29,11 @@ _FILL_BONUS = 0.2
 _CANDIDATES = 4
 # What "can increase" can often decrease too.
 _LOOSE = re.compile(r"\b(?:can|may|might|some|sometimes|often|many|either|both|or|not|whether|especially)\b")
+# A figure, a cause or a consequence still says what the old word did, so the sentence would refute itself.
+_EXPLAINS_ITSELF = re.compile(
+    r"\d|\b(?:because|so|since|due|thus|thereby|therefore|caus\w+|result\w+|consequent\w*|lead\w* to|"
+    r"but|while|whereas|although)\b|, (?:and|which|\w+ing)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -42,9 +47,14 @@ def _falsehood(shop: Workshop, slot: Slot, replacement: str) -> Falsehood:
     return Falsehood(slot, replacement, slot.say(replacement, shop.material.article(replacement, slot)))
 
 
-def _is_taught_term(shop: Workshop, form: str) -> bool:
+def _can_replace(shop: Workshop, slot: Slot, form: str) -> bool:
+    """An everyday word ("stream") reads as a slip, and a term that is never explained may be a synonym."""
     term = shop.material.term(form)
-    return term is not None and (term.is_name or term.defined) and information(form) >= _TERM_INFORMATION
+    if term is None or slot.term is None or information(form) < _TERM_INFORMATION:
+        return shop.bar is BARS[-1]
+    if term.is_name or term.defined or shop.bar is BARS[-1]:
+        return True
+    return not shop.bar.strict and (term.explained or term.head == slot.term.head)
 
 
 def _confusable(shop: Workshop, slot: Slot) -> dict[str, float]:
@@ -53,15 +63,17 @@ def _confusable(shop: Workshop, slot: Slot) -> dict[str, float]:
     return {
         form: score
         for form, score in scores.items()
-        # An everyday word ("stream", "figure") at the head of a definition reads as a slip, not as a claim.
-        if score >= shop.bar.replacement and (not shop.bar.strict or _is_taught_term(shop, form))
+        if score >= shop.bar.replacement and _can_replace(shop, slot, form)
     }
 
 
 def _is_swappable(shop: Workshop, fact: Slot) -> bool:
     """Swapping the subject leaves many claims true ("eukaryotes have DNA"), but few definitions."""
-    if len(echoed_words(fact.key, fact.clue)) == len(words(fact.key)):
+    echoed = echoed_words(fact.key, fact.clue)
+    if len(echoed) == len(words(fact.key)) or (fact.key.isupper() and gives_key_away(fact.clue, fact.key)):
         return False
+    if shop.bar is not BARS[-1] and fact.term and any(root(word) != root(fact.term.head) for word in echoed):
+        return False  # "The halo effect is when a bystander ..." names its own correction
     if shop.bar.strict:
         # A person's view or what happens "during X" is often true of a sibling too; a dated deed is not.
         dated = fact.mention.is_name and fact.score > 0 and bool(YEAR.search(fact.sentence.clean))
@@ -83,6 +95,8 @@ def _reversible_words(shop: Workshop, sentence: Sentence) -> list[Slot]:
     said = words(sentence.clean)
     if len(said) > _MAX_WORDS_FOR_OPPOSITE or _LOOSE.search(sentence.clean):
         return []
+    if _EXPLAINS_ITSELF.search(sentence.clean) and shop.bar is not BARS[-1]:
+        return []
     terms = [mention for mention in sentence.mentions if shop.material.term(mention.text)]
     main_verb = next((token for token in sentence.tokens if token.tag in FINITE), None)
     found = []
@@ -92,6 +106,8 @@ def _reversible_words(shop: Workshop, sentence: Sentence) -> list[Slot]:
             continue
         if token.tag in ("JJR", "RBR") and "than" not in said and before.lower in ("a", "the"):
             continue  # "a higher chance" than what?
+        if sentence.clean.startswith((" on ", " of ", " each "), token.end):
+            continue  # "independent on"
         in_term = any(mention.start <= token.start < mention.end for mention in terms)
         side_verb = token.tag.startswith("VB") and token.tag != "VB" and token is not main_verb
         # After "and", the tagger takes the verb of "and lower the pH" for an adjective.

@@ -12,7 +12,14 @@ from foilsmith.methods.statements import StatementMaker
 from foilsmith.methods.term_questions import make_term_questions
 from foilsmith.methods.workshop import BARS, Bar, Workshop
 
-_SUBSTITUTES = (Kind.QUESTION, Kind.FALSE_STATEMENT, Kind.CLOZE)
+# In the order in which they stand in. At one bar, a question on a term is more often sound than statements.
+_SUBSTITUTES = (
+    *((kind, bar) for bar in BARS[:2] for kind in (Kind.QUESTION, Kind.CLOZE)),
+    (Kind.FALSE_STATEMENT, BARS[0]),
+    (Kind.QUESTION, BARS[2]),
+    (Kind.CLOZE, BARS[2]),
+    *((Kind.FALSE_STATEMENT, bar) for bar in BARS[1:3]),
+)
 _ROUND = 8  # drafts tried together: enough to fill a batch, few enough that cancelling is prompt
 
 
@@ -43,10 +50,9 @@ class Generator:
             fill(kind, high, goal)
             if all(question.kind is not kind for question in (*request.held, *shop.batch.questions)):
                 fill(kind, BARS, len(shop.batch.questions) + 1)  # a mix has one of each if it can
-            for bars in (high, BARS[:-1]):
-                for other in _SUBSTITUTES:
-                    if other in request.substitutes:
-                        fill(other, bars, goal)
+            for other, bar in _SUBSTITUTES:
+                if other in request.substitutes:
+                    fill(other, [bar], goal)
             fill(kind, BARS, goal)
             if len(shop.batch.questions) < goal:
                 shop.batch.exhausted.add(kind)

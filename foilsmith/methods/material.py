@@ -18,7 +18,7 @@ MIN_TERM_WEIGHT = 0.13
 # The model's look at each term is the costliest step of the analysis, so the tail is left out.
 _TERMS_ALWAYS = 120
 _SENTENCES_PER_TERM = 6
-_GUESS_PLAUSIBILITY = 1.75
+_GUESS_PLAUSIBILITY = 2.0
 _FEW_DEFINITIONS = 12
 _FEW_TERMS = 50
 _SHORT_TEXT = 60  # sentences

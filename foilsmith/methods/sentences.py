@@ -12,7 +12,12 @@ from foilsmith.core.documents import Block, Document
 from foilsmith.core.questions import Evidence
 from foilsmith.methods.english.clauses import split_clauses
 from foilsmith.methods.english.mentions import Mention, find_mentions
-from foilsmith.methods.english.restating import name_the_person, restate_definitions, restate_entry
+from foilsmith.methods.english.restating import (
+    name_the_person,
+    restate_asides,
+    restate_definitions,
+    restate_entry,
+)
 from foilsmith.methods.english.standalone import tidy, why_dependent
 from foilsmith.methods.english.tagging import FINITE, Token, tag
 from foilsmith.methods.english.words import FUNCTION_WORDS, roots, words
@@ -120,7 +125,7 @@ def split_sentences(documents: Sequence[Document], language: str = "en") -> list
             [clean] if _SECOND_SENTENCE.search(clean) else split_clauses(restate_entry(clean, names), names)
         )
         restated = [definition for clause in clauses for definition in restate_definitions(clause, names)]
-        for place, clause in enumerate(clauses + restated):
+        for place, clause in enumerate(clauses + restated + restate_asides(text, names)):
             sentences.append(
                 Sentence(len(sentences), text, cited, block, source, clause, place > 0, previous, names)
             )

@@ -27,10 +27,13 @@ _HEDGED = re.compile(
 )
 _VAGUE = re.compile(
     r"\b(?:important|essential|crucial|vital|critical|useful|interesting|common|popular|famous|controversial|"
+    r"unique|significant|special|unifying|wide variety|dire|influential|"
     r"familiar|somewhat|diverse|great|good|remarkabl[ey]|complicated|"
     r"difficult|[Ee]xamples?|vague|potential (?!energy)|roles?|"
     r"one of the (?:most|\w+est)|one (?:type|kind|form|way)|(?:well|best)-known)\b"
 )
+# "X is a difficult concept" has the shape of a definition, and defines nothing.
+_OPINION = re.compile(rf" (?:is|are) (?:an? |the )?(?:\w+ly |very )?{_VAGUE.pattern}")
 UNSPECIFIC = re.compile(r"\b(?:many|various|variety|several|different|vary|varies|differs?|some|can|other)\b")
 
 
@@ -96,13 +99,15 @@ def scored(slot: Slot, weight: float, short_text: bool) -> Slot:
         not defines and (vague or _HEDGED.search(slot.clue))
     ):
         return slot
-    if re.search(r"\b(?:probably|perhaps|arguably)\b", slot.clue):
+    if re.search(r"\b(?:probably|perhaps|arguably|is an example of)\b", slot.clue):
+        return slot
+    if _OPINION.match(slot.sentence.clean, slot.mention.end):
         return slot
     loose = vague or (not defines and UNSPECIFIC.search(slot.clue))
     score = (
         _ROLE_SCORES[slot.mention.role]
         * (0.3 + 0.7 * min(weight, 1.1))
-        * min(1.0, 0.55 + slot.information / 28)
+        * min(1.0, 0.5 + slot.information / 30)
         * min(1.0, 1.6 - len(words(slot.clue)) / 45)
         * (0.6 if loose else 1.0)
         * (0.5 if len(roots(slot.clue.replace(BLANK, ""))) < 4 else 1.0)

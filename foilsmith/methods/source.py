@@ -1,7 +1,8 @@
 """Course material made searchable: by meaning, and by the phrases that it contains."""
 
+import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache
 
@@ -49,6 +50,10 @@ class Source:
     def vectors(self) -> Vectors:
         return self._embedder.embed([sentence.clean for sentence in self.sentences])
 
+    @cached_property
+    def _spread(self) -> Counter[str]:
+        return Counter(root for sentence in self.sentences for root in sentence.roots)
+
     def naming(self, *phrases: str) -> list[Sentence]:
         """The sentences that contain every one of the phrases."""
         postings = [self._postings.get(word, set()) for phrase in phrases for word in _phrase_words(phrase)]
@@ -56,6 +61,12 @@ class Source:
         return [
             sentence for sentence in candidates if all(locate(phrase, sentence.text) for phrase in phrases)
         ]
+
+    def share(self, wanted: frozenset[str], sentences: Iterable[Sentence]) -> float:
+        """How much of what these roots say is in the sentences. A word used everywhere says little."""
+        present = frozenset[str]().union(*(sentence.context_roots for sentence in sentences))
+        weights = {root: math.log((len(self.sentences) + 1) / max(1, self._spread[root])) for root in wanted}
+        return math.fsum(weights[root] for root in wanted & present) / (math.fsum(weights.values()) or 1.0)
 
     def nearest(
         self, vector: Vectors, count: int, among: Iterable[Sentence] | None = None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from foilsmith.core.questions import Flag, Kind, Question
+from foilsmith.methods.context import YEAR
 from foilsmith.methods.coverage import CORRECTION, SAME_FACT
 from foilsmith.methods.english.mentions import LABEL, Role
 from foilsmith.methods.english.tagging import FINITE
@@ -21,6 +22,7 @@ OTHERS = 3
 MAX_WORDS = 30
 MAX_LENGTH_RATIO = 2.3
 _RETRIEVED = 7
+_PLAIN_FACT = 0.3  # score; a statement need not pin its term down as a stem must
 
 
 class StatementMaker:
@@ -71,6 +73,7 @@ class StatementMaker:
                 fact
                 for fact in self._facts
                 if (not shop.bar.strict or fact.mention.role >= Role.NAMED)
+                and (shop.bar is BARS[-1] or _teaches(fact))
                 and (shop.bar is not BARS[0] or len(self._about(fact)) >= OTHERS)
             ]
         taken = shop.take(kind, pool, count, self._merit)
@@ -105,7 +108,8 @@ class StatementMaker:
             if (
                 near >= self._shop.bar.closeness
                 and max(coverage.shown(sentence), coverage.tested(sentence)) < showings
-                and fact.score >= self._shop.bar.fact_score
+                and fact.score >= min(self._shop.bar.fact_score, _PLAIN_FACT)
+                and (_teaches(fact) or self._shop.bar is BARS[-1])
                 and self._shop.topics.relevance(sentence)
             ):
                 # Showing a fact that another question tests would give that one away.
@@ -136,10 +140,7 @@ class StatementMaker:
         topic = self._shop.topics.label(anchor.sentence) or anchor.key
         verdicts = self._shop.models.entailer.judge([(f.text, f"This is about {topic}.") for f in falsehoods])
         # Candidates come most plausible first, which decides between those equally on the topic.
-        merits = [
-            verdict.entailment - 0.25 * rank + 0.3 * (f.slot.term is None)
-            for rank, (f, verdict) in enumerate(zip(falsehoods, verdicts, strict=True))
-        ]
+        merits = [0.5 * verdict.entailment - 0.25 * rank for rank, verdict in enumerate(verdicts)]
         return falsehoods[merits.index(max(merits))]
 
     def _ask_for_false(self, anchor: Slot, falsehoods: Sequence[Falsehood]) -> None:
@@ -152,7 +153,11 @@ class StatementMaker:
         falsehood = self._most_on_topic(falsehoods, anchor)
         # The true definition of the term swapped in would expose the false one side by side.
         pool = [
-            f for f in self._facts if not (f.mention.role >= Role.NAMED and f.key == falsehood.replacement)
+            f
+            for f in self._facts
+            if not (f.mention.role >= Role.NAMED and f.key in (falsehood.replacement, anchor.key))
+            # Stated as true, a fact that another question tests is that question's answer.
+            and (shop.bar is BARS[-1] or not shop.coverage.tested(f.sentence))
         ]
         truths = shop.supported(kind, self._retrieve(anchor, pool, shop.bar.showings)[: OTHERS + 1])
         if len(truths) < OTHERS:
@@ -175,7 +180,11 @@ class StatementMaker:
         self._keep(anchor, draft)
 
     def _gather(
-        self, anchor: Slot, facts: list[Slot], make_false: Callable[[list[Slot]], dict[Slot, list[Falsehood]]]
+        self,
+        anchor: Slot,
+        facts: list[Slot],
+        make_false: Callable[[list[Slot]], dict[Slot, list[Falsehood]]],
+        one_subject: bool,
     ) -> dict[Slot, Falsehood]:
         """Works down the facts until enough of them have been made false."""
         chosen: dict[Slot, Falsehood] = {}
@@ -183,9 +192,12 @@ class StatementMaker:
             tried, facts = facts[: OTHERS - len(chosen)], facts[OTHERS - len(chosen) :]
             for fact, falsehoods in make_false(self._shop.supported(Kind.TRUE_STATEMENT, tried)).items():
                 used = {falsehood.replacement for falsehood in chosen.values()}
-                fresh = [falsehood for falsehood in falsehoods if falsehood.replacement not in used]
-                if falsehoods:
-                    chosen[fact] = self._most_on_topic(fresh or falsehoods, anchor)
+                said = {falsehood.text for falsehood in chosen.values()}  # two facts can be changed into one
+                # Only a question about one term may swap it in more than once.
+                if allowed := [
+                    f for f in falsehoods if f.text not in said and (one_subject or f.replacement not in used)
+                ]:
+                    chosen[fact] = self._most_on_topic(allowed, anchor)
         return chosen
 
     def _falsify_any(self, facts: list[Slot]) -> dict[Slot, list[Falsehood]]:
@@ -198,11 +210,11 @@ class StatementMaker:
         shop, kind = self._shop, Kind.TRUE_STATEMENT
         subject: Slot | None = anchor
         facts = self._retrieve(anchor, self._about(anchor), showings=shop.bar.showings + 1)
-        chosen = self._gather(anchor, facts, partial(falsify_about, shop, kind, anchor))
+        chosen = self._gather(anchor, facts, partial(falsify_about, shop, kind, anchor), one_subject=True)
         if len(chosen) < OTHERS and shop.bar is not BARS[0]:
             subject = None
             facts = self._retrieve(anchor, self._falsifiable(), shop.bar.showings)
-            chosen = self._gather(anchor, facts, self._falsify_any)
+            chosen = self._gather(anchor, facts, self._falsify_any, one_subject=False)
         if len(chosen) < OTHERS:
             self._too_few(kind, anchor)
             return
@@ -229,7 +241,8 @@ class StatementMaker:
         for term in self._shop.material.terms:
             subject = term.text if term.takes("") else term.form(in_plural=True)
             specific = term.defined and information(term.key) >= 2.5
-            if subject and specific and all(locate(term.text, option) for option in options):
+            leads = sum(bool(locate(term.text, fact.key)) for fact in facts) > 1
+            if subject and specific and leads and all(locate(term.text, option) for option in options):
                 return f"Which of the following statements about {subject} is {polarity}?"
         headings = [
             h for h in _shared_headings([fact.sentence for fact in facts]) if not re.search("[?:]", h)
@@ -241,6 +254,14 @@ class StatementMaker:
     def _keep(self, anchor: Slot, draft: Question) -> None:
         names = self._shop.models.names
         self._shop.keep(anchor, draft, "tfdg", names.continuer, names.filler, names.entailer)
+
+
+def _teaches(fact: Slot) -> bool:
+    """As against a remark about a person, or about something that the text never explains."""
+    term = fact.term
+    if term is None or term.is_name:
+        return bool(YEAR.search(fact.sentence.clean))
+    return term.explained
 
 
 def _ask_about(subject: Slot) -> str:

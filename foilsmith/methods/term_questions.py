@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from foilsmith.core.questions import BLANK, Flag, Kind, Question
 from foilsmith.methods.candidates import nearby_years
+from foilsmith.methods.english.mentions import Role
 from foilsmith.methods.english.words import capitalise, indefinite_article, phrase_key, root, roots
 from foilsmith.methods.gate.judge import Hearing
 from foilsmith.methods.gate.wording import echoed_words, gives_key_away, lone_echo
@@ -20,21 +21,30 @@ _REUSE_PENALTY = 0.08
 def _siblings(shop: Workshop, kind: Kind, slot: Slot) -> dict[str, float]:
     # A written stem has no article for the options to agree with.
     scores = shop.material.siblings(slot, any_article=kind is Kind.QUESTION)
-    return {option: score for option, score in scores.items() if score >= shop.bar.distractor}
+    # Whoever has not learnt a definition is tempted by any other term that the text defines.
+    allowance = (shop.bar.distractor - shop.bar.defined) * (slot.mention.role >= Role.APPOSED)
+    raised = {
+        option: score + allowance * bool((term := shop.material.term(option)) and term.defined)
+        for option, score in scores.items()
+    }
+    ranked = sorted(raised.items(), key=lambda item: -item[1])
+    return {option: score for option, score in ranked if score >= shop.bar.distractor}
 
 
 def _merit(shop: Workshop, kind: Kind, slot: Slot) -> float:
     """A question is as good as its clue and its third-best distractor."""
     if shop.coverage.keys[phrase_key(slot.key)] > (shop.bar.showings - 1) // 2:
         return 0.0
-    asked = 0.3 ** shop.coverage.keys[phrase_key(slot.key)] * 0.6 ** shop.coverage.shown(slot.sentence)
+    asked = 0.3 ** shop.coverage.keys[phrase_key(slot.key)] * 0.3 ** shop.coverage.shown(slot.sentence)
     if kind is Kind.CLOZE and (slot.term is None or slot.term.is_name):
-        asked *= 0.5  # "Who ...?" and "In what year ...?" ask for these better
+        asked *= 0.3  # "Who ...?" and "In what year ...?" ask for these better
     if slot.term is None:
         return slot.score * asked
     scores = list(_siblings(shop, kind, slot).values())
     return (
-        slot.score * asked * min(1.2, scores[DISTRACTORS - 1] - 1.35) if len(scores) >= DISTRACTORS else 0.0
+        slot.score * asked * min(1.2, max(0.1, scores[DISTRACTORS - 1] - 1.7))
+        if len(scores) >= DISTRACTORS
+        else 0.0
     )
 
 
@@ -61,9 +71,14 @@ def _cloze_stem(slot: Slot, options: Sequence[str]) -> str:
     return re.sub(rf"\b([Aa])n? {BLANK}", rf"\1(n) {BLANK}", stem)
 
 
+def _has_capital(option: str) -> bool:
+    """Not "B cell" or "DNA", which nobody takes for a hint."""
+    return option[:2].istitle() and option[1:2].islower()
+
+
 def _alike_in_case(options: Sequence[str], starts_sentence: bool) -> list[str]:
     """One capital among lower-case options ("Golgi apparatus") would stand out."""
-    mixed = len({option[0].isupper() for option in options}) > 1
+    mixed = len(set(map(_has_capital, options))) > 1
     return [capitalise(option) if mixed or starts_sentence else option for option in options]
 
 
@@ -88,7 +103,7 @@ def make_term_questions(shop: Workshop, kind: Kind, count: int) -> bool:
             shop.reject(kind, slot, stem)
         else:
             stems[slot] = stem
-    hearings = [Hearing(slot, candidates[slot], DISTRACTORS + SPARES) for slot in stems]
+    hearings = [Hearing(slot, candidates[slot], DISTRACTORS + SPARES, has_best_answer=True) for slot in stems]
     shop.gate.hear(hearings)
     for hearing in hearings:
         _finish(shop, kind, hearing, stems[hearing.slot])
@@ -105,7 +120,10 @@ def _finish(shop: Workshop, kind: Kind, hearing: Hearing, stem: str) -> None:
     if flag := lone_echo(stem, slot.key, distractors):
         shop.reject(kind, slot, flag)
         return
-    key, *others = _alike_in_case([slot.key, *hearing.passed], stem.startswith(BLANK))
+    # A spare must not put capitals on the options that are shown.
+    shown = set(map(_has_capital, (slot.key, *distractors)))
+    spares = [option for option in hearing.passed[DISTRACTORS:] if _has_capital(option) in shown]
+    key, *others = _alike_in_case([slot.key, *distractors, *spares], stem.startswith(BLANK))
     draft = Question(
         kind=kind,
         stem=_cloze_stem(slot, [key, *others]) if kind is Kind.CLOZE else stem,

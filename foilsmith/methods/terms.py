@@ -84,6 +84,11 @@ class Term:
         return self.best_use.mention.role >= Role.NAMED
 
     @property
+    def explained(self) -> bool:
+        """Defined, if only in passing."""
+        return self.best_use.mention.role >= Role.APPOSED
+
+    @property
     def established(self) -> bool:
         """A phrase that a student would know for a term, as against "extra electrons"."""
         role = self.best_use.mention.role

@@ -26,6 +26,7 @@ class Bar:
     name: str
     fact_score: float
     distractor: float  # plausibility
+    defined: float  # the same, of a defined term offered for another's definition
     replacement: float  # plausibility of the one changed term of a false statement
     showings: int  # of one fact over all questions; a key may recur half as often
     closeness: float  # between the statements of one question
@@ -34,10 +35,12 @@ class Bar:
 
 # Each is used only when the text has nothing left that clears the one before.
 BARS = (
-    Bar("best", fact_score=0.5, distractor=2.3, replacement=2.6, showings=1, closeness=0.35, strict=True),
-    Bar("good", fact_score=0.45, distractor=2.15, replacement=2.45, showings=2, closeness=0.25, strict=True),
-    Bar("fair", fact_score=0.3, distractor=1.95, replacement=2.2, showings=3, closeness=0.2),
-    Bar("sound", fact_score=0.0, distractor=1.1, replacement=1.6, showings=6, closeness=0.1),
+    Bar("best", 0.5, distractor=2.7, defined=2.45, replacement=2.95, showings=1, closeness=0.35, strict=True),
+    Bar(
+        "good", 0.42, distractor=2.45, defined=2.0, replacement=2.75, showings=2, closeness=0.25, strict=True
+    ),
+    Bar("fair", 0.3, distractor=2.2, defined=1.45, replacement=2.5, showings=3, closeness=0.2),
+    Bar("sound", 0.0, distractor=1.6, defined=1.2, replacement=1.8, showings=6, closeness=0.1),
 )
 
 

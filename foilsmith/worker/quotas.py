@@ -11,6 +11,8 @@ from foilsmith.core.documents import Document
 from foilsmith.core.questions import Kind
 
 CHUNK_QUESTIONS = 5  # enough for the models to batch, few enough that progress shows
+# A question of statements uses up four facts and is only as good as the worst, so fewer are asked for.
+MIX = {Kind.CLOZE: 7, Kind.QUESTION: 7, Kind.FALSE_STATEMENT: 4, Kind.TRUE_STATEMENT: 2}
 _STEM_LETTERS = 5
 
 Key = TypeVar("Key")
@@ -26,7 +28,7 @@ class Goal(BaseModel):
     made: Counter[Kind] = Counter()
 
     def allot(self, wanted: int, kinds: Sequence[Kind]) -> dict[int, Counter[Kind]]:
-        """Shares `wanted` evenly among kinds and by weight among parts, where they have not run dry."""
+        """Shares `wanted` among kinds by the mix and among parts by weight, where they have not run dry."""
         open_parts = {
             kind: {
                 part: weight
@@ -37,7 +39,9 @@ class Goal(BaseModel):
         }
         covered = Counter(dict(enumerate(self.covered)))
         quotas: dict[int, Counter[Kind]] = {}
-        for kind, count in share(wanted, {kind: 1 for kind in kinds if open_parts[kind]}, self.made).items():
+        mix = {kind: MIX[kind] for kind in kinds if open_parts[kind]}
+        firsts = Counter([kind for kind in mix if not self.made[kind]][:wanted])  # a small quiz has each too
+        for kind, count in (firsts + share(wanted - firsts.total(), mix, self.made + firsts)).items():
             for part, quota in share(count, open_parts[kind], covered).items():
                 quotas.setdefault(part, Counter())[kind] = quota
                 covered[part] += quota

@@ -46,6 +46,8 @@ def test_tidying_drops_asides_and_keeps_the_claim(written, tidied):
         "Why does basalt weather so quickly?",
         "Marble is more durable.",
         "Diffusion is the release of that stored energy.",
+        "The demands of their owners ruined the mills.",
+        "Pierre Curie helped her with the measurements.",
     ],
 )
 def test_a_sentence_that_leans_on_others_is_known(text):
@@ -60,7 +62,17 @@ def test_a_sentence_that_leans_on_others_is_known(text):
         ("A general rise in prices is called inflation.", "inflation", Role.NAMED),
         ("The idea is known as the law of demand.", "law of demand", Role.NAMED),
         ("In a monopoly, one seller controls the market.", "monopoly", Role.APPOSED),
+        ("In a barter, the buyer pays and sells at once.", "barter", Role.APPOSED),
+        ("In a short sale, you sell a borrowed share.", "short sale", Role.APPOSED),
+        (
+            "Stagflation, meaning stagnant inflation, is a slump with rising prices.",
+            "stagflation",
+            Role.DEFINED,
+        ),
         ("Central banks set interest rates.", "central banks", Role.SUBJECT),
+        ("Banks are responsible for loans in the economy.", "banks", Role.SUBJECT),
+        ("Prices reflect wages, the cost of fuel, and the rent of land.", "wages", Role.OTHER),
+        ("The Scottish economist Adam Smith described markets.", "Adam Smith", Role.SUBJECT),
         ("Reptiles are ectotherms.", "reptiles", Role.SUBJECT),
         ("The aim of a tariff is protection.", "tariff", Role.OTHER),
     ],
@@ -75,6 +87,10 @@ def test_roles(text, term, role):
     ("text", "claim"),
     [
         ("Another tool is a quota, which is a limit on imports.", "A quota is a limit on imports."),
+        (
+            "Banks watch liquidity (the ease of selling an asset quickly) with care.",
+            "Liquidity is the ease of selling an asset quickly.",
+        ),
         (
             "Quota: A legal limit on imported goods.",
             "The term “quota” refers to a legal limit on imported goods.",
@@ -99,6 +115,19 @@ def test_a_claim_is_lifted_out_and_cites_a_span_of_the_source(text, claim):
     assert lifted.evidence.text == text
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Trade involves three parties: the buyer, the seller, and the carrier.",
+        "Rates: Higher rates increase the cost of loans.",
+        "Prices follow from a common assumption, which is a belief about demand.",
+        "A scarce good (a rare stamp) sells well.",
+    ],
+)
+def test_what_only_looks_like_a_definition_is_not_restated(text):
+    assert [sentence.extracted or "refers to" in sentence.clean for sentence in sentences(text)] == [False]
+
+
 def test_a_pronoun_with_two_people_before_it_is_left_alone():
     assert sentences("Marie Curie met Irene Smith. She was a chemist.")[1].dependence
 
@@ -113,6 +142,12 @@ def test_a_pronoun_with_two_people_before_it_is_left_alone():
             "What is the term for a general rise in prices?",
         ),
         ("Central banks set interest rates.", "central banks", "Which of the following set interest rates?"),
+        (
+            "Banks are the source of credit and hold savings.",
+            "banks",
+            "Which of the following are the source of credit and hold savings?",
+        ),
+        ("Banks lend money, and their profits come from interest.", "banks", None),
         ("When prices fall, it is called deflation.", "deflation", "What is it called when prices fall?"),
     ],
 )

@@ -53,6 +53,8 @@ def test_variants_of_one_name():
         (are_aliases, "Food may stick in the mouth, gullet, or oesophagus, at times.", False),
         (are_aliases, "The lining of the gullet is called the oesophagus.", False),
         (is_kind_of, "The gullet is a short oesophagus that carries food.", True),
+        (is_kind_of, "A variation of oesophagus is called the gullet.", True),
+        (is_kind_of, "The lining of the oesophagus is called the gullet.", False),
         (is_kind_of, "The wall of the gullet is an oesophagus.", False),
         (is_kind_of, "The gullet is an oesophagus muscle.", False),
         (listed_together, "The gullet, the stomach and the oesophagus digest.", True),

@@ -15,7 +15,11 @@ from foilsmith.core.questions import BLANK, GENERATED_KINDS, STATEMENT_KINDS, Ki
 from foilsmith.core.repeats import answer_key
 from foilsmith.formats.documents import read_document
 from foilsmith.methods.checking import check_each, find_repeats
+from foilsmith.methods.english.words import roots
+from foilsmith.methods.falsifying import keywords
 from foilsmith.methods.generator import Generator
+from foilsmith.methods.material import Material
+from foilsmith.methods.workshop import Workshop
 
 MIX = Request(dict.fromkeys(GENERATED_KINDS, 3))
 SHORT = (
@@ -222,3 +226,50 @@ def test_another_kind_stands_in_only_when_it_is_allowed(models):
     assert not generator.make(request).questions
     mixed = generator.make(replace(request, substitutes=(Kind.CLOZE, Kind.TRUE_STATEMENT)))
     assert {question.kind for question in mixed.questions} == {Kind.CLOZE}
+
+
+def test_a_true_statement_question_swaps_in_no_term_twice(quiz):
+    for question in quiz:
+        if question.kind is Kind.TRUE_STATEMENT and " about " not in question.stem:
+            changes = [
+                frozenset(roots(option) - roots(correction))
+                for option, correction in question.option_feedback.items()
+            ]
+            assert len(set(changes)) == 3
+
+
+def test_no_true_option_is_the_answer_to_an_earlier_question(quiz):
+    for place, question in enumerate(quiz):
+        if question.kind is Kind.FALSE_STATEMENT:
+            assert not {earlier.evidence.text for earlier in quiz[:place]} & set(question.distractors)
+
+
+def test_a_pronoun_does_not_point_to_the_key_among_names(models):
+    lives = (
+        "Marie Curie won her second prize for chemistry in 1911. "
+        "Lise Meitner explained nuclear fission in 1939. "
+        "Albert Einstein published the general theory of relativity in 1915. "
+        "Niels Bohr proposed a model of the hydrogen atom in 1913."
+    )
+    material = Material([document(lives)], models)
+    offered = {slot.key: set(material.siblings(slot)) for slot in material.slots}
+    assert offered["Marie Curie"] == {"Lise Meitner"}
+    assert offered["Niels Bohr"] == {"Marie Curie", "Lise Meitner", "Albert Einstein"}
+
+
+def test_an_opinion_is_no_definition(models):
+    opinion = "Humidity is a difficult concept that confuses beginning students of meteorology and physics."
+    keys = {slot.key for slot in Material([document(f"{SHORT} {opinion}")], models).slots}
+    assert "evaporation" in keys
+    assert "humidity" not in keys
+
+
+def test_a_word_is_not_reversed_where_the_sentence_gives_the_change_away(models):
+    def reversible(claim):
+        material = Material([document(f"{SHORT} {claim}")], models)
+        shop = Workshop(material, models, MIX)
+        fact = next(slot for slot in material.statements if slot.sentence.text == claim)
+        return [slot.key for slot in keywords(shop, fact) if slot.term is None]
+
+    assert reversible("Condensation increases the temperature of humid air.") == ["increases"]
+    assert not reversible("Condensation increases the temperature of humid air, warming the cloud.")

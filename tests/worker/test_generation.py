@@ -39,12 +39,17 @@ def by(field, questions):
     return Counter(getattr(each, field) for each in questions)
 
 
-def test_the_default_mix_is_even_and_each_chunk_knows_the_earlier_ones(queue):
+def test_the_default_mix_favours_terms_and_each_chunk_knows_the_earlier_ones(queue):
     toolkit = ScriptedToolkit()
     job, made = generate(queue, [chapter(40)], 24, toolkit)
     assert (job.state, job.done, job.total, job.shortfall) == ("succeeded", 24, 24, None)
-    assert by("kind", made) == dict.fromkeys(GENERATED_KINDS, 6)
+    assert by("kind", made) == dict(zip(GENERATED_KINDS, (9, 8, 5, 2), strict=True))
     assert [(len(r.held), len(r.tried)) for r in toolkit.requests] == [(n, n) for n in range(0, 24, 5)]
+
+
+def test_a_quiz_of_four_has_one_of_each_kind(queue):
+    _, made = generate(queue, [chapter(40)], 4)
+    assert by("kind", made) == dict.fromkeys(GENERATED_KINDS, 1)
 
 
 def test_a_default_job_shows_its_progress_and_its_quiz_follows_the_text(queue):
@@ -62,7 +67,7 @@ def test_a_default_job_shows_its_progress_and_its_quiz_follows_the_text(queue):
 def test_a_dry_kinds_share_goes_to_the_other_allowed_kinds(queue):
     kinds = [Kind.CLOZE, Kind.QUESTION, Kind.TRUE_STATEMENT]
     _, made = generate(queue, [chapter(40)], 20, ScriptedToolkit(dry_kinds=[Kind.QUESTION]), kinds=kinds)
-    assert by("kind", made) == {Kind.CLOZE: 10, Kind.TRUE_STATEMENT: 10}
+    assert by("kind", made) == {Kind.CLOZE: 16, Kind.TRUE_STATEMENT: 4}
 
 
 def test_parts_are_asked_by_size_and_one_after_the_other(queue):

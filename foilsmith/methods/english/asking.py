@@ -4,7 +4,7 @@ import re
 
 from foilsmith.methods.english.mentions import LABEL, Mention, Role
 from foilsmith.methods.english.tagging import is_noun_phrase, tag
-from foilsmith.methods.english.words import ARTICLES, FUNCTION_WORDS, words
+from foilsmith.methods.english.words import ARTICLES, FUNCTION_WORDS, verb_lemma, words
 
 _EQUATES = re.compile(
     r" (?:(?:is|are|can be) (?:\w+ly )?defined as|refers? to|means(?! that)|denotes|describes(?! how)|"
@@ -23,16 +23,27 @@ _WHEN_IT_IS_CALLED = re.compile(r"(?:When|If) ([^,]+?),? it is (?:called|known a
 _SECOND_VERB = re.compile(
     r",? (?:and|but) (?:\w+ly )?(?:is|are|has|have|can|does|do|it|they|\w+s (?:to|the|an?|in|on))\b"
 )
+# "... are the key part of the defence and attack infected cells" makes two claims.
+_JOINED = re.compile(r" and (\w+) (?!of )\w")
 
 
 def _lower_first(text: str, is_name: bool) -> str:
     return text if is_name or not re.match(r"[A-Z][a-z-]* ", text) else text[0].lower() + text[1:]
 
 
+def _goes_on(predicate: str, mention: Mention) -> bool:
+    if re.search(r"\b(?:that|which|who|to)\b", predicate):
+        return False
+    return any(
+        verb_lemma(word) and (verb_lemma(word) == word) == mention.plural and not word.endswith(("ed", "ing"))
+        for word in _JOINED.findall(predicate)
+    )
+
+
 def ask(sentence: str, mention: Mention, starts_with_name: bool, is_person: bool) -> str | None:
     """None where no rule gives a sound question."""
     before, after = sentence[: mention.start], sentence[mention.end :].rstrip(".")
-    if re.search(r", but |;|, and (?:by|in|\w+ (?:is|are|was|were)) ", after):
+    if re.search(r", but |;|, and (?:by|in|its|their|it|they|\w+ (?:is|are|was|were)) ", after):
         return None
     if mention.determiner == LABEL and mention.role is Role.DEFINED:
         return f"Which term{after.removeprefix('”')}?"
@@ -56,14 +67,16 @@ def ask(sentence: str, mention: Mention, starts_with_name: bool, is_person: bool
     )
     if is_person:
         question = f"who{after}"
-    elif mention.is_name or _SECOND_VERB.search(after):
+    elif mention.is_name or _SECOND_VERB.search(after) or _goes_on(after, mention):
         question = f"which of the following{after}"
     elif found := _WHEN.fullmatch(after):
-        question = f"what occurs {found['rest']}"
+        question = f"which of the following occurs {found['rest']}"
     elif (
         (found := _EQUATES.fullmatch(after))
         and not lead
-        and not re.match(r"the (?:\w+est|most|main|principal|primary|only|first|major) ", found["rest"])
+        and not re.match(
+            r"the (?:\w+ )?(?:\w+est|most|key|main|principal|primary|only|first|major) ", found["rest"]
+        )
     ):
         question = f"which term refers to {found['rest']}"
     else:

@@ -50,7 +50,10 @@ _NAMING = re.compile(
     r"(?:call|term) (?:this|these|it|them)(?: \w+)?|the term|what we call) (?:an? |the |its |their )?[“\"]?$",
     re.IGNORECASE,
 )
-_ALIAS = r"(?:,? (?:or|(?:also|sometimes|often|commonly) (?:called|known as|referred to as)) [^,]{2,40},)?"
+_ALIAS = (
+    r"(?:,? (?:or|meaning|(?:also|sometimes|often|commonly) (?:called|known as|referred to as)) "
+    r"[^,]{2,40},”?)?"
+)
 _DEFINING = re.compile(
     rf"[”\"]?{_ALIAS}(?:(?: (?:\w+ly|often))? (?:refers? to|means|describes|denotes|involves|consists? of|"
     r"(?:occurs?|happens?|results?|arises?|takes place|exists?) (?:when|if)|"
@@ -58,12 +61,12 @@ _DEFINING = re.compile(
     r"(?:is|are|can be) (?:\w+ly )?(?:defined|described|characterized|characterised) (?:as|by)|"
     r"(?:is|are|was|were) (?:\w+ly )?(?:an?|the|any|our|when|how|what|one (?:in which|whose|that)|those))\b)"
 )
-_COPULA = re.compile(rf"{_ALIAS} (?:is|are) (?:\w+ly )?")
+_COPULA = re.compile(rf"{_ALIAS} (?:is|are) (?!(?:\w+ly )?(?:responsible|characteristic) )(?:\w+ly )?")
 _APPOSITION = re.compile(
     r"[”\"]?(?:, which (?:is|are|means|refers to) (?!why)|(?:, (?:or )?|"
-    r"—)(?:an?|the) (?!\w+(?: \w+)?,)|, in which)"
+    r"—)(?:an?|the) (?!\w+(?: \w+)?,|.*, (?:and|or) (?:an?|the) )|, in which)"
 )
-_FRAMES = re.compile(r", (?!(?:\w+ ){1,3}(?:and|or) |\w+(?: \w+)?,)")
+_FRAMES = re.compile(r", (?:(?=(?:an?|the|you|we) )|(?!(?:\w+ ){1,3}(?:and|or) |\w+(?: \w+)?,))")
 _OPENING_PHRASE = re.compile(
     r"(?:\w+ly, |(?:In|During|Within|Among|For|According to|Unlike|Like|"
     r"By|On|At|From) [^,]{2,45}, |(?:In|By) \d{4} )?"
@@ -196,6 +199,11 @@ def find_mentions(text: str, tokens: list[Token]) -> list[Mention]:
             and all(map(_is_name, tokens[first : last - 1]))
             and tokens[last - 1].text in _REGNAL
         )
+        if is_name:  # "the Persian scholar Ibn Sina"
+            titles = [
+                i for i in range(first, last - 1) if tokens[i].tag in ("NN", "JJ") and len(tokens[i].text) > 3
+            ]
+            first, determiner = (titles[-1] + 1, "") if titles else (first, determiner)
         while first < last - 1 and _is_passing(tokens[first], is_name, role):
             first += 1
             role = role if is_name else Role.OTHER
@@ -211,7 +219,8 @@ def find_mentions(text: str, tokens: list[Token]) -> list[Mention]:
         )
         verb = tokens[last].lower if last < len(tokens) and role in (Role.SUBJECT, Role.DEFINED) else ""
         plural = is_plural(head.text) and verb not in ("is", "was")
-        plural = plural or verb in ("are", "were")
+        uncounted = head.lower in ("species", "series") and not determiner and verb not in ("is", "was")
+        plural = plural or uncounted or verb in ("are", "were")
         mentions.append(Mention(phrase, start, end, determiner, plural, role, is_name, in_list))
     return mentions
 

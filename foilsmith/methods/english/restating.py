@@ -8,6 +8,7 @@ import re
 from itertools import pairwise, takewhile
 
 from foilsmith.methods.english.mentions import Mention, Role, find_mentions
+from foilsmith.methods.english.standalone import tidy
 from foilsmith.methods.english.tagging import FINITE, Token, is_noun_phrase, tag
 from foilsmith.methods.english.words import (
     ARTICLES,
@@ -15,6 +16,7 @@ from foilsmith.methods.english.words import (
     PREPOSITIONS,
     capitalise,
     is_plural,
+    verb_lemma,
     word_set,
 )
 
@@ -29,6 +31,9 @@ _THIS_DESCRIBED = re.compile(
 )
 _REST_OF_LIST = re.compile(r".*, (?:and|or) (?:an?|the) |(?:\S+ ){1,3}\S+, (?:an?|the|and|or) ")
 _ENTRY = re.compile(r"(?P<term>(?:[\w/’'-]+ ){0,3}[\w/’'-]+)(?::| [–—-]) (?P<gloss>\w[^:]*?)\.?")
+_BRACKETED = re.compile(
+    r"(?<=[a-z]) \((?P<gloss>(?:the (?:\w+ ){1,2}of|an? (?:\w+ ){1,3}(?:that|in which))(?: [\w’'-]+){3,})\)"
+)
 _NOT_HEADWORDS = word_set("example examples note tip warning source answer question goal summary definition")
 _INTRODUCED = re.compile(r"\b(?:is|are|was|called|known as|to as|termed) (?:(?:an?|the) )?[“\"]?$")
 
@@ -42,6 +47,8 @@ def _restate(sentence: str, tokens: list[Token], mention: Mention) -> str | None
     ):
         return None
     term = f"{mention.determiner} {mention.text}".strip()
+    if not sentence[: mention.end].lower().replace("“", "").replace('"', "").endswith(term.lower()):
+        return None  # what is said of "a common ancestor" is not said of "an ancestor"
     # After a preposition, the aside may describe an earlier noun: "the breakdown of sugar, the process that".
     introduced = mention.role is Role.NAMED or bool(_INTRODUCED.search(sentence, 0, mention.start))
     if found := _GLOSS.match(sentence, mention.end):
@@ -67,12 +74,40 @@ def _restate(sentence: str, tokens: list[Token], mention: Mention) -> str | None
     return None
 
 
+def _has_verb_and_object(tokens: list[Token]) -> bool:
+    """Outside any relative clause. It finds the verbs that the tagger takes for nouns."""
+    main = list(takewhile(lambda token: token.lower not in FUNCTION_WORDS - ARTICLES, tokens))
+    return any(
+        subject.is_noun
+        and verb_lemma(verb.text)
+        and not verb.lower.endswith(("ing", "ed"))
+        and (after.lower in ARTICLES or after.tag == "CD")
+        for subject, verb, after in zip(main, main[1:], main[2:], strict=False)
+    )
+
+
+def restate_asides(sentence: str, names: frozenset[str]) -> list[str]:
+    """Definitions in brackets, which tidying drops. A shorter aside is as often an example."""
+    restated = []
+    for aside in _BRACKETED.finditer(sentence):
+        start = tidy(sentence[: aside.start()])
+        restated += [
+            definition
+            for definition in restate_definitions(f"{start}: {aside['gloss']}.", names)
+            if definition.partition(" is ")[2] == f"{aside['gloss']}."
+        ]
+    return restated
+
+
 def restate_entry(sentence: str, names: frozenset[str]) -> str:
     """A glossary entry or a slide's "term: meaning", as a sentence. Anything else comes back as it is."""
     found = _ENTRY.fullmatch(sentence)
     if not found or found["term"].split()[0].lower() in FUNCTION_WORDS or re.search(r"\d$", found["term"]):
         return sentence
     gloss = tag(found["gloss"], names)
+    # "Weathering involves three steps: ..." and "Heat: Warm air speeds the drying" are no entries.
+    if _has_verb_and_object(tag(found["term"], names)) or _has_verb_and_object(gloss):
+        return sentence
     is_clause = gloss[0].lower in PREPOSITIONS or gloss[0].tag in ("VB", "VBP", "PRP")
     if (
         is_clause

@@ -60,7 +60,8 @@ _LEANING = {
         r"the (?:final|other|others|rest|remaining|two|three|four|next|last|resulting|second|third)|"
         r"(?:an? |(?<!that )is )(?:similar|related)(?! to)|(?:is|are) (?:another|other)|"
         r"in other \w+s(?=\.)|and so (?:on|forth)|others exist|(?:is|are) (?:much )?(?:more|"
-        r"less) (?!.*than)\w+|(?:above|below|later|too|similar|different|both|either)(?=[,.]))\b"
+        r"less) (?!.*than|likely)\w+|(?:above|below|later|too|(?<!that are )similar|different|both|"
+        r"either)(?=[,.]))\b"
     ),
     "it refers to the book": (
         r"\b(?:(?:the|see|in) (?:figure|table|diagram|picture|photo|video|slide|"
@@ -76,6 +77,7 @@ _LEANING = {
         r"additional|similar|subsequent\w*|initially|a (?:second|third|fourth|final|related|similar|further)|"
         r"the (?:first|final|fourth)|an (?:additional|alternative)|think|consider|look|see|notice|try)\b)"
     ),
+    "it speaks of someone unnamed": r"^(?:\w+ ){2,3}(?:him\b|her(?= (?:with|to|in|from|and|as|at) |[,.]))",
     "it is not a plain statement": r"[?!…=|•]|\. \. \.|:$|^[\"“‘'(]",
 }
 _LEANING_PATTERNS = {reason: re.compile(pattern, re.IGNORECASE) for reason, pattern in _LEANING.items()}
@@ -114,8 +116,12 @@ def why_dependent(text: str, tokens: Sequence[Token]) -> str | None:
 
 
 def _lacks_antecedent(token: Token, before: Sequence[Token]) -> bool:
+    if token.lower == "you":
+        return False
     if len(before) > 1 and before[-1].text == "," and before[0].lower in PREPOSITIONS and token.tag == "PRP":
         return all(earlier.tag not in FINITE for earlier in before)  # "With bias, it comes from ..."
+    if len(before) > 1 and before[-1].lower == "of" and token.lower in ("its", "their"):
+        before = before[:-2]  # "the demands of their habitat" are not the demands' own
     nouns = [earlier for earlier in before if earlier.is_noun or earlier.tag == "VBG"]
     if token.lower == "it" and before and before[0].lower in ("if", "when"):
         return len(before) < 5  # "When species diverge, it is called ..." refers to the whole clause

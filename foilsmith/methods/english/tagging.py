@@ -58,6 +58,7 @@ def tag(sentence: str, names: frozenset[str] = frozenset()) -> list[Token]:
         forename = (
             index + 1 < len(texts)
             and texts[index + 1].istitle()
+            and (len(texts[index + 1]) > 1 or texts[index + 2 : index + 3] == ["."])  # not "Helper T cells"
             and not parts_of_speech(text)
             and text.lower() not in FUNCTION_WORDS
         )

@@ -7,16 +7,21 @@ from dataclasses import dataclass, field, replace
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Flag
 from foilsmith.methods.english.mentions import Role
+from foilsmith.methods.english.words import roots
 from foilsmith.methods.gate.relations import are_aliases
 from foilsmith.methods.gate.second_key import FOR_NEW, SecondKeyJudge, Trial
 from foilsmith.methods.gate.wording import misfit
 from foilsmith.methods.material import Material
+from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.slots import Slot
 
 MIN_SUPPORT = 0.8
 _REFUTED_BETWEEN_DEFINITIONS = 0.65
 _FULL_DEFINITION = 11  # information; "a cell with a large nucleus" has less, and may fit a sibling
 _ALIKE = 0.66
+_SHARED_WORDS = 0.33
+_STRAY_WORDS = 0.2
+_REFUTED_WHEN_TOLD_APART = 0.05
 MAX_TRIALS = 8  # further down the list, candidates are no longer plausible
 
 
@@ -28,6 +33,7 @@ class Hearing:
     candidates: list[str]
     wanted: int
     beyond_doubt: bool = False  # a term must be ruled out by its own description
+    has_best_answer: bool = False  # the key stands beside the option, as it does not in a statement
     passed: list[str] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
     trials: int = 0
@@ -65,13 +71,11 @@ class Gate:
         described = self._material.description(option, slot)
         trial = Trial(slot.key, option, slot.say, slot.sentence.clean)
         if described:
-            vectors = self._source.vectors
-            alike = (
-                vectors[described.index] @ vectors[slot.sentence.index] >= _ALIKE and not slot.mention.is_name
-            )
-            trial = replace(trial, description=described.clean, described_alike=bool(alike))
+            trial = replace(trial, description=described.clean, described_alike=self._alike(slot, described))
         if slot.shareable or (hearing.beyond_doubt and slot.term and not slot.term.is_name):
             return replace(trial, refutation=math.inf)
+        if hearing.has_best_answer and self._told_apart(slot, option):
+            return replace(trial, refutation=_REFUTED_WHEN_TOLD_APART)
         term = self._material.term(option)
         if (
             term
@@ -82,6 +86,24 @@ class Gate:
             # A text that defines two terms differently has gone far towards telling them apart.
             return replace(trial, refutation=_REFUTED_BETWEEN_DEFINITIONS)
         return trial
+
+    def _alike(self, slot: Slot, described: Sentence) -> bool:
+        """Whether the option's description says much of what the clue does, in meaning or in its words."""
+        if slot.mention.is_name:
+            return False
+        vectors = self._source.vectors
+        return (
+            bool(vectors[described.index] @ vectors[slot.sentence.index] >= _ALIKE)
+            or self._source.share(slot.sentence.roots - roots(slot.key), [described]) >= _SHARED_WORDS
+        )
+
+    def _told_apart(self, slot: Slot, option: str) -> bool:
+        """The text explains both terms, and says hardly any of the clue wherever it speaks of the option."""
+        key, term = slot.term, self._material.term(option)
+        if not (key and term and key.explained and term.explained) or slot.mention.role is Role.OTHER:
+            return False
+        clue = slot.sentence.roots - roots(slot.key) - roots(option)
+        return self._source.share(clue, self._source.naming(option)) < _STRAY_WORDS
 
     def _next(self, hearing: Hearing) -> list[str]:
         chosen: list[str] = []

@@ -29,6 +29,8 @@ _SUCH_AS = re.compile(
     r", like| includes?| (?:is|are|can be) (?:\w+ )?(?:divided|classified) into|:) "
     rf"{_ITEMS}{_ARTICLE}"
 )
+_SORT_OF = re.compile(r"\b(?:type|kind|form|variation|variety|case|class|subtype)s? of (?:an? )?$")
+_IS_NAMED = re.compile(rf",? (?:(?:is|are) (?:{_OFTEN}?{_CALLED} )?|{_CALLED} ){_ARTICLE}")
 _LIST = re.compile(rf"{_ASIDE}(?:, {_ITEMS}| (?:and|or|и|或) ){_ARTICLE}")
 _AFTER_PREPOSITION = re.compile(r"\b(?:to|in|within|from|on|around|by|with) (?:(?:an?|the) )?$")
 _ENDS_PHRASE = re.compile(r"[”\"]?(?:$|[,.;:)—]| \(| (\w+))")
@@ -80,7 +82,8 @@ def is_kind_of(member: str, kind: str, text: str) -> bool:
             if whole and not FUNCTION_WORDS.intersection(modifiers):
                 return True
     return any(
-        _SUCH_AS.fullmatch(between) and not (_AFTER_PREPOSITION.search(before) and "called" in between)
+        (_SUCH_AS.fullmatch(between) and not (_AFTER_PREPOSITION.search(before) and "called" in between))
+        or (_SORT_OF.search(before) and _IS_NAMED.fullmatch(between))
         for before, between, _ in _gaps(kind, member, text)
     )
 
