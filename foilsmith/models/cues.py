@@ -28,12 +28,13 @@ class Limits(BaseModel):
 class CueTokens:
     def __init__(self, tokenizer: Any, causal: bool, max_input: int) -> None:
         self.tokenizer, self.causal, self._max_input = tokenizer, causal, max_input
-        self.separator: list[int] = self._plain(f" {SEPARATOR}")
         self.end: int = tokenizer.eos_token_id
+        self.separator = self._plain(f" {SEPARATOR}")
 
     def _plain(self, text: str) -> list[int]:
-        # A user's "</s>" is text.
-        return list(self.tokenizer(text, add_special_tokens=False, split_special_tokens=True)["input_ids"])
+        """A user's "</s>" must end nothing, and T5 has no way to spell it as text."""
+        ids = self.tokenizer(text, add_special_tokens=False, split_special_tokens=True)["input_ids"]
+        return [each for each in ids if each != self.end]
 
     def cue(self, cue: Cue) -> list[int]:
         # The key and the template's markers come last, so an overlong prompt loses its start.

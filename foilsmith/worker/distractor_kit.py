@@ -68,8 +68,11 @@ class ModelDistractorKit:
     def proposer(self, generator: TrainedGenerator) -> Proposer:
         from foilsmith.models.proposers import load_proposer
 
-        folder = str(generator.folder)
-        return self._proposer.get(folder, lambda: load_proposer(folder, self._runtime, self._cache_dir))
+        # The converted weights lie inside the version's folder, so that they are deleted with it.
+        folder = generator.folder
+        return self._proposer.get(
+            folder, lambda: load_proposer(str(folder), self._runtime, folder / "converted")
+        )
 
     def _fit(
         self, lender: Lender, generator: TrainedGenerator | None, checkpoint: Callable[[], None]

@@ -14,7 +14,6 @@ from foilsmith.methods.completion.screening import Screen, Screening
 _ROUND = 50  # questions at a time: enough to fill batches, few enough that cancelling is prompt
 _SPARES = 1
 _REPORTED = 5
-_FLOOR = -7.0  # log-odds; lower candidates are seldom the right sort of thing
 _SEQUENCE_BEAMS = 4
 _CLUSTER_DISTANCE = 1.2
 _NOT_ENGLISH = Flag(rule="language", message="The question is not in English.")
@@ -83,17 +82,6 @@ def _rank_alone(sources: Sources, pools: Sequence[Pool], method: Method) -> None
             pool.candidates = _cluster_heads(sources, pool.candidates)
 
 
-def _rank(
-    sources: Sources, pools: Sequence[Pool], weights: ranker.Weights, checkpoint: Callable[[], None]
-) -> None:
-    _gather(sources, pools, checkpoint)
-    for pool in pools:
-        scored = zip(ranker.scores(pool.candidates, weights), pool.candidates, strict=True)
-        pool.candidates = [
-            each for score, each in sorted(scored, key=lambda pair: -pair[0]) if score >= _FLOOR
-        ]
-
-
 def complete(
     questions: Sequence[Question],
     count: int,
@@ -119,7 +107,9 @@ def complete(
         if isinstance(ranking, str):
             _rank_alone(sources, pools, ranking)
         else:
-            _rank(sources, pools, ranking, checkpoint)
+            _gather(sources, pools, checkpoint)
+            for pool in pools:
+                pool.candidates = ranker.rank(pool.candidates, ranking)
         screenings = [
             Screening(
                 pool,

@@ -43,7 +43,8 @@ def _in_case_of(key: str, option: str) -> str:
     if key[:1].isupper() and not key.partition(" ")[0][1:2].isupper():
         return capitalise(option)
     first, space, rest = option.partition(" ")
-    common = first.istitle() and rest == rest.lower() and parts_of_speech(first)
+    # "Golgi apparatus" keeps its capital, and a lone word would stand out by one.
+    common = first.istitle() and rest == rest.lower() and (not rest or parts_of_speech(first))
     return first.lower() + space + rest if key.islower() and common else option
 
 

@@ -34,7 +34,9 @@ _BANK = {"bank": 1.0, "lent": 0.0}
 _GENERATOR = {"generator": 1.0, "constant": 1.0}
 # What neither a bank nor a generator can know of, and so is not averaged with them.
 _EXTRA = {"rule": 3.5, "chat": 3.5, "taught": 2.3, "listed_with_key": 0.9}
-_PULL = 8.0  # towards the fixed rule, so that a few questions move it little
+_FLOOR = -3.9  # lower candidates are seldom the right sort of thing
+# Towards the fixed rule, so that a few questions move it little, and a rare signal least of all.
+_PULL, _LEAST_PULL = 40.0, 3.0
 
 
 def fixed_weights(bank: bool, generator: bool) -> dict[str, float]:
@@ -50,8 +52,15 @@ def _table(candidates: Sequence[Candidate], weights: Weights) -> NDArray[np.floa
     )
 
 
-def scores(candidates: Sequence[Candidate], weights: Weights) -> list[float]:
-    return list(_table(candidates, weights) @ np.array(list(weights.values())))
+def _scores(candidates: Sequence[Candidate], weights: Weights) -> NDArray[np.float64]:
+    return _table(candidates, weights) @ np.array(list(weights.values()))
+
+
+def rank(candidates: Sequence[Candidate], weights: Weights) -> list[Candidate]:
+    """Best first, less the implausible. A bank on another subject cannot veto what the fixed rule likes."""
+    scores = _scores(candidates, weights)
+    plausible = np.maximum(scores, _scores(candidates, _FIXED | _EXTRA)) >= _FLOOR
+    return [candidates[index] for index in np.argsort(-scores, kind="stable") if plausible[index]]
 
 
 def fit_weights(lessons: Sequence[tuple[Question, Sequence[Candidate]]], start: Weights) -> dict[str, float]:
@@ -60,7 +69,7 @@ def fit_weights(lessons: Sequence[tuple[Question, Sequence[Candidate]]], start: 
     hits = np.array([hit for question, each in lessons for hit in are_hits(question, [c.text for c in each])])
     if not hits.any():
         return dict(start)
-    prior, pull = np.array(list(start.values())), _PULL * table.var(axis=0) + 0.1
+    prior, pull = np.array(list(start.values())), _PULL * table.var(axis=0) + _LEAST_PULL
 
     def loss(weights: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         odds, moved = table @ weights, weights - prior

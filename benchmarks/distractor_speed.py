@@ -1,0 +1,156 @@
+"""The generator's speed, in bulk use and in training, against plain `transformers`.
+
+python -m benchmarks.distractor_speed WORK
+
+It uses the DGen generator of `benchmarks.distractors`. The slow paths get a share of the test set.
+"""
+
+import argparse
+import contextlib
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import ctranslate2
+import torch
+from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+from benchmarks.distractor_sets import (
+    BASE,
+    DEFAULT_DATA,
+    SECOND_STAGES,
+    TEMPLATE,
+    generator,
+    read,
+    trainer,
+    training_questions,
+)
+from benchmarks.distractors import report
+from foilsmith.core.distractors import SEPARATOR, DistractorRecipe
+from foilsmith.core.questions import Question
+from foilsmith.core.settings import Settings
+from foilsmith.core.splits import Split
+from foilsmith.core.training import Progress
+from foilsmith.methods.completion.forms import identity
+from foilsmith.methods.completion.pools import BEAMS
+from foilsmith.methods.completion.templates import examples
+from foilsmith.models.converted import _convert
+from foilsmith.models.cues import Limits
+from foilsmith.models.proposers import TorchProposer, load_proposer
+from foilsmith.models.runtime import PLAIN, Runtime, detect_runtime
+
+MIN_GENERATION_RATIO, MIN_TRAINING_RATIO = 15, 3
+SLOW_STRIDE = 8
+TRAINING_EXAMPLES, PAPER_BATCH, PAPER_STEPS = 288, 4, 12
+
+
+def rate(label: str, count: int, run: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    run()
+    speed = count / (time.perf_counter() - started)
+    print(f"{label}: {speed:.2f} a second", flush=True)
+    return speed
+
+
+def generation(folder: Path, test: Sequence[Question]) -> float:
+    cache, cues = Settings().model_cache, [cue for cue, _ in examples(test, TEMPLATE)]
+    paths = {
+        "Foilsmith": (load_proposer(str(folder), detect_runtime(), cache), 1),
+        "batched fp32": (TorchProposer(str(folder), Runtime("cpu", "float32", batch_tokens=768)), 1),
+        "one at a time in fp32": (TorchProposer(str(folder), PLAIN), SLOW_STRIDE),
+    }
+    rates = {}
+    for label, (proposer, stride) in paths.items():
+        proposer.propose(cues[:1], BEAMS)  # loads the model
+        some, found = cues[::stride], []
+        rates[label] = rate(
+            label, len(some), lambda p=proposer, s=some, f=found: f.extend(p.propose(s, BEAMS))
+        )
+        if stride == 1:  # batching leaves fp32's output as it is
+            keys = [identity(question.answer) for question in test]
+            report(
+                label,
+                test,
+                [[o for o in each if identity(o) != key] for key, each in zip(keys, found, strict=True)],
+            )
+    tokenizer = AutoTokenizer.from_pretrained(folder)
+    engine = ctranslate2.Translator(str(_convert(folder, cache)), intra_threads=torch.get_num_threads())
+    inputs = [tokenizer.convert_ids_to_tokens(tokenizer.encode(cue.prompt)) for cue in cues]
+    rates["bare CTranslate2"] = rate(
+        "bare CTranslate2",
+        len(inputs),
+        lambda: engine.translate_batch(
+            inputs,
+            max_batch_size=32,
+            beam_size=BEAMS,
+            num_hypotheses=BEAMS,
+            length_penalty=0,
+            max_decoding_length=Limits.load(folder).option,
+            end_token=[tokenizer.tokenize(SEPARATOR)[-1], tokenizer.eos_token],
+        ),
+    )
+    ours = rates.pop("Foilsmith")
+    print(", ".join(f"{ours / speed:.2f} times {label}" for label, speed in rates.items()))
+    return ours / rates["one at a time in fp32"]
+
+
+def papers_rate(questions: Sequence[Question]) -> float:
+    """Batches of four in any order, in fp32, with the model's dropout and plain AdamW."""
+    tokenizer, model = (
+        AutoTokenizer.from_pretrained(BASE),
+        AutoModelForSeq2SeqLM.from_pretrained(BASE).train(),
+    )
+    optimiser, pairs = torch.optim.AdamW(model.parameters(), lr=1e-4), examples(questions, TEMPLATE)
+
+    def steps(first: int, last: int) -> None:
+        for step in range(first, last):
+            cues, targets = zip(*pairs[step * PAPER_BATCH : (step + 1) * PAPER_BATCH], strict=True)
+            texts = [f" {SEPARATOR} ".join(each) for each in targets]
+            batch = tokenizer(
+                [cue.prompt for cue in cues], text_target=texts, padding=True, return_tensors="pt"
+            )
+            batch["labels"][batch["labels"] == tokenizer.pad_token_id] = -100
+            model(**batch).loss.backward()
+            optimiser.step()
+            optimiser.zero_grad()
+
+    steps(0, 1)
+    return rate(
+        "training by the paper's recipe", PAPER_STEPS * PAPER_BATCH, lambda: steps(1, PAPER_STEPS + 1)
+    )
+
+
+def our_rate(questions: Sequence[Question], work: Path) -> float:
+    seen: list[Progress] = []
+
+    def watch(progress: Progress) -> bool:
+        seen.append(progress.model_copy())
+        if progress.examples >= len(questions):
+            raise InterruptedError  # nothing is to be saved
+        return False
+
+    with contextlib.suppress(InterruptedError):
+        data = Split(list(questions), list(questions[:1]))
+        trainer(data, DistractorRecipe(patience=0)).advance(None, work / "unused", watch)
+    speed = (seen[-1].examples - seen[0].examples) / (seen[-1].seconds - seen[0].seconds)
+    print(f"training in Foilsmith: {speed:.2f} a second")
+    return speed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
+    parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
+    parser.add_argument("--second-stage", choices=SECOND_STAGES, default="infonce")
+    options = parser.parse_args()
+    folder = options.data / "dgen"
+    ratio = generation(generator(folder, options.work, options.second_stage).folder, read(folder, "test"))
+    questions = training_questions(options.data / "sciq")[:TRAINING_EXAMPLES]
+    training = our_rate(questions, options.work) / papers_rate(questions)
+    print(f"{training:.2f} times the paper's recipe")
+    sys.exit(ratio < MIN_GENERATION_RATIO or training < MIN_TRAINING_RATIO)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,192 @@
+"""On the real models."""
+
+import itertools
+from dataclasses import replace
+
+import pytest
+
+from foilsmith.core.completion import Lender, Resources
+from foilsmith.core.documents import Block, Document
+from foilsmith.core.questions import Provenance, Question
+from foilsmith.methods.completion import completer, lending, ranker
+from foilsmith.methods.completion.pools import Candidate, Sources
+from foilsmith.methods.completion.reuse import Bank
+from foilsmith.methods.completion.screening import Screen, Screening
+from foilsmith.methods.completion.templates import TEMPLATES
+from foilsmith.methods.completion.text_terms import TextTerms
+from foilsmith.worker.distractor_kit import ModelDistractorKit
+
+FAMILIES = {
+    "planet": "Mars Venus Saturn Jupiter Neptune Uranus",
+    "metal": "copper iron zinc nickel tin lead",
+    "organ": "liver kidney heart lung spleen pancreas",
+    "instrument": "violin cello flute oboe trumpet harp",
+}
+BANK = [
+    Question(stem=f"Which {kind} is shown in picture {number}?", answer=options[0], distractors=options[1:])
+    for kind, names in FAMILIES.items()
+    for number, options in enumerate(list(itertools.permutations(names.split(), 4))[::9])
+]
+PLATES = (
+    "A fault is a crack along which rock moves. A trench is a deep valley in the sea floor. "
+    "A ridge is a chain of mountains on the sea floor. A rift is a valley where land pulls apart. "
+    "Granite, basalt and gabbro are igneous rocks. Marble is a metamorphic rock."
+)
+
+
+def complete(kit, stem, answer, count=3, fields=None, **resources):
+    question = Question(stem=stem, answer=answer, **fields or {})
+    return kit.complete([question], count, Resources(**resources), lambda: None)[0]
+
+
+def screen(models, stem, answer, options, bank=None, text=None):
+    material = text and TextTerms(
+        [Document(name="t", blocks=(Block(text=text, location="t"),))], models.embedder
+    )
+    pool = Sources(models, bank, material=material).open_pools([Question(stem=stem, answer=answer)])[0]
+    screening = Screening(pool, list(options), len(options))
+    Screen(models).run([screening])
+    return screening.passed, {flag.option: flag.rule for flag in screening.flags}
+
+
+@pytest.fixture
+def kit(models, tmp_path):
+    return ModelDistractorKit(models, tmp_path)
+
+
+def test_with_no_bank_and_no_model_it_finds_siblings_and_keeps_what_the_question_has(kit):
+    fields = {"id": "q7", "distractors": ("Perth",), "tags": ("cities",)}
+    question = complete(kit, "What is the capital of Australia?", "Canberra", fields=fields).question
+    assert (question.id, question.tags, question.distractors[0]) == ("q7", ("cities",), "Perth")
+    assert len(set(question.distractors)) == 3
+    assert set(question.distractors) <= {"Perth", "Sydney", "Melbourne", "Adelaide", "Brisbane"}
+
+
+def test_numbers_come_by_rule_and_a_full_question_is_left_alone(kit):
+    made = complete(kit, "How long is the trail?", "about 42 km").question
+    assert len(made.distractors) == 3
+    assert all(option.startswith("about ") and option.endswith(" km") for option in made.distractors)
+    assert kit.complete([made], 3, Resources(), lambda: None)[0].question == made
+
+
+def test_a_passage_lends_its_terms(kit):
+    stem, fields = "What is a deep valley in the sea floor called?", {"passage": PLATES}
+    made = complete(kit, stem, "trench", fields=fields, method="terms").question
+    assert {"ridge", "fault"} & set(made.distractors)
+
+
+def test_another_language_gets_no_english_options(kit):
+    result = complete(kit, "Какой город является столицей Франции?", "Париж")
+    assert (result.question.distractors, [flag.rule for flag in result.flags]) == ((), ["language"])
+
+
+@pytest.mark.parametrize(
+    ("stem", "answer", "sound", "unsound", "rule"),
+    [
+        ("What is land that is always soaked?", "wetland", "desert", "marsh", "second-key"),
+        ("What carries blood round the body?", "blood vessels", "bones", "arteries", "second-key"),
+        ("How far is it?", "2 km", "3 km", "2000 m", "second-key"),
+        ("Which of these is a mammal?", "dolphin", "shark", "whale", "second-key"),
+        ("A tax on imports is a ____.", "tariff", "subsidy", "embargo", "form"),
+        ("Which is denser, oil or water?", "water", "oil", "air", "form"),
+        ("Which gas do plants give off?", "oxygen", "helium", "none of the above", "form"),
+    ],
+)
+def test_the_gate_works_without_a_source(models, stem, answer, sound, unsound, rule):
+    assert screen(models, stem, answer, [unsound, sound]) == ([sound], {unsound: rule})
+
+
+def test_the_source_rules_out_a_fellow_member_and_vouches_under_a_negative_stem(models):
+    passed, flags = screen(models, "Name an igneous rock.", "granite", ["basalt", "marble"], text=PLATES)
+    assert (passed, flags) == (["marble"], {"basalt": "second-key"})
+    negative = "Which of these is NOT an igneous rock?", "marble", ["basalt", "slate"]
+    assert screen(models, *negative, text=PLATES) == (["basalt"], {"slate": "unproven"})
+    assert screen(models, *negative)[0] == []
+
+
+def test_the_banks_answer_to_the_same_question_is_no_distractor(models):
+    bank = Bank(
+        [Question(stem="Name a gas in the air.", answer="argon", distractors=("iron",))], models.embedder
+    )
+    assert screen(models, "Name a gas in the air.", "oxygen", ["argon"], bank) == (
+        [],
+        {"argon": "second-key"},
+    )
+
+
+def test_a_bank_is_fitted_once_until_it_changes(models, tmp_path, monkeypatch):
+    fits, fit = [], lending.fit_trees
+    monkeypatch.setattr(lending, "fit_trees", lambda *arguments: fits.append(fit(*arguments)) or fits[-1])
+    results = [
+        complete(
+            ModelDistractorKit(models, tmp_path),
+            "What filters the blood and makes urine?",
+            "the kidney",
+            lender=Lender(version, lambda: BANK),
+            method="reuse",
+        ).question.distractors
+        for version in ("1", "1", "2")
+    ]
+    assert len(fits) == 2
+    assert fits[0] is not None
+    assert results[0] == results[1]
+    assert len(results[0]) == 3
+    assert {option.removeprefix("the ") for option in results[0]} <= set(FAMILIES["organ"].split())
+
+
+def test_a_small_bank_helps_where_it_can_and_does_no_harm_elsewhere(kit):
+    lender = Lender("small", lambda: BANK[::8])
+    near = complete(kit, "Which instrument has a bow and four strings?", "violin", lender=lender).question
+    assert set(near.distractors) & set(FAMILIES["instrument"].split())
+    far = complete(kit, "What is the capital of Australia?", "Canberra", lender=lender).question
+    assert "Sydney" in far.distractors
+    assert not set(far.distractors) & set(" ".join(FAMILIES.values()).split())
+
+
+def test_a_question_takes_no_part_in_its_own_features(models):
+    lone = Question(stem="Which dance is shown?", answer="tango", distractors=("waltz",))
+    bank = Bank([lone, *BANK[:5]], models.embedder)
+    for without, lent in ((None, True), (0, False)):
+        pools = (sources := Sources(models, bank)).open_pools(
+            [lone.model_copy(update={"distractors": ()})], [without]
+        )
+        sources.offer_reuse(pools)
+        assert ("waltz" in pools[0].offers["reuse"]) is lent
+
+
+def test_the_weights_learn_which_signal_tells_the_truth():
+    question = Question(stem="?", answer="key", distractors=("right",))
+    candidates = [Candidate("right", {}, {"a": 1, "b": 0}), Candidate("wrong", {}, {"a": 0, "b": 1})]
+    few, many = (ranker.fit_weights([(question, candidates)] * n, {"a": -1, "b": 1}) for n in (1, 100))
+    assert few["a"] < few["b"]
+    assert many["a"] > 1 > -1 > many["b"]
+
+
+class Scripted:
+    def propose(self, cues, beams):
+        return [["oxygen", "helium", "helium gas", "granite", "Helium"] for _ in cues]
+
+    def write_sets(self, cues, beams):
+        return [["neon", "oxygen", "neon"] for _ in cues]
+
+    def likelihoods(self, cues, options):
+        return [[-0.5 if option == "granite" else -15 for option in each] for each in options]
+
+    def suggest(self, questions, examples, count):
+        return [["radon", "O2"] for _ in questions]
+
+
+def test_the_generators_baselines_its_likelihood_and_a_chat_models_suggestions(models):
+    sources = Sources(models, proposer=Scripted(), cue=TEMPLATES["stem-and-key"])
+    question = Question(stem="Which gas do plants give off?", answer="oxygen")
+
+    def run(ranking, sources=sources):
+        return completer.complete([question], 3, sources, ranking, Provenance(method="x"), lambda: None)[0]
+
+    assert run("beam").before_gate == ("helium", "helium gas", "granite")
+    assert run("cluster").before_gate == ("helium", "granite")
+    assert run("sequence").before_gate == ("neon",)
+    assert run(ranker.fixed_weights(False, True)).before_gate[0] == "granite"
+    made = run(ranker.fixed_weights(False, False), replace(Sources(models), suggester=Scripted())).question
+    assert "radon" in made.distractors
+    assert "O2" not in made.distractors
