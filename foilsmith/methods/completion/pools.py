@@ -65,7 +65,7 @@ class Sources:
         for index, question in enumerate(questions):
             query = Query(question.answer, keys[index], stems[index], without[index] if without else None)
             texts = [text for text in (TextTerms.of_passage(question, embedder), self.material) if text]
-            pools.append(Pool(question, query, texts, self.bank and self.bank.consult(query)))
+            pools.append(Pool(question, query, texts, self.bank.consult(query) if self.bank else None))
         return pools
 
     def offer_reuse(self, pools: Sequence[Pool]) -> None:

@@ -95,9 +95,9 @@ def _numbers(key: str, _: random.Random) -> Ladder | None:
         step = Decimal(1)
     if len(values) > 1:  # a range moves clear of itself
         step = max(step, size - min(values))
-    ceiling = 100 if _PERCENTAGE.search(key) and size <= 100 else Decimal("Infinity")
+    ceiling = Decimal(100 if _PERCENTAGE.search(key) and size <= 100 else "Infinity")
     if any(month in key for month in _SERIES[0][0]):
-        ceiling = max(size, 28)
+        ceiling = max(size, Decimal(28))
     # "1 hour" and "2 hours" differ in more than their digits.
     counted = bool(re.search(r"\d [a-z]{3,}s\b", key))
 

@@ -53,7 +53,7 @@ def _table(candidates: Sequence[Candidate], weights: Weights) -> NDArray[np.floa
 
 
 def _scores(candidates: Sequence[Candidate], weights: Weights) -> NDArray[np.float64]:
-    return _table(candidates, weights) @ np.array(list(weights.values()))
+    return np.asarray(_table(candidates, weights) @ list(weights.values()))
 
 
 def rank(candidates: Sequence[Candidate], weights: Weights) -> list[Candidate]:

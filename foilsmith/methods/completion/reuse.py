@@ -150,8 +150,8 @@ class Poll:
         shares = self.tallies[:, _VOTES] / (self.tallies[:, _VOTES].sum(axis=0) + 1e-9)
         votes = shares @ np.array([1, 0.5, 0.5, 0.7, 0.5, 0.5, 0.5]) * usable
         voted = _top(votes, _LENT_BY_VOTE)
-        chosen = np.union1d(voted[votes[voted] > 0], _top(self.by_key * usable, _LENT_BY_MEANING))
-        return chosen[usable[chosen]]
+        chosen: Indices = np.union1d(voted[votes[voted] > 0], _top(self.by_key * usable, _LENT_BY_MEANING))
+        return np.compress(usable[chosen], chosen)
 
     def features(self, numbers: Sequence[int | None], vectors: Vectors) -> Table:
         """One row an option. One that the bank lacks has no number, and no votes."""
