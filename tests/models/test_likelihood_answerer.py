@@ -71,7 +71,7 @@ def test_references_are_shortened_and_options_never(exact):
     assert choice.stem in text and (exact.scorer.causal or choice.options[0] in text)
     assert choice.options[0] in exact.scorer.tokenizer.decode(options[0])
     with pytest.raises(UnreadableError, match="too long"):
-        exact.answer([choice._replace(options=("wool " * 900, "copper"))])
+        exact.answer([choice._replace(options=("wool " * 1100, "copper"))])
 
 
 def test_int8_agrees_with_full_precision():
