@@ -91,6 +91,8 @@ class SiblingRanker:
         if self._nested(key, term) or self._nested(term, key):
             return None
         if is_person:
+            if term.head in words(slot.clue.lower()):
+                return None
             if (
                 _GENDERED.search(slot.clue)
                 and self._categories[term].is_woman != self._categories[key].is_woman

@@ -10,7 +10,7 @@ from foilsmith.methods.context import YEAR
 from foilsmith.methods.coverage import CORRECTION, SAME_FACT
 from foilsmith.methods.english.mentions import LABEL, Role
 from foilsmith.methods.english.tagging import FINITE
-from foilsmith.methods.english.words import information, words
+from foilsmith.methods.english.words import information, phrase_key, words
 from foilsmith.methods.falsifying import Falsehood, about, falsify, falsify_about, keywords
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.slots import Slot
@@ -152,10 +152,11 @@ class StatementMaker:
             return
         falsehood = self._most_on_topic(falsehoods, anchor)
         # The true definition of the term swapped in would expose the false one side by side.
+        exposing = phrase_key(falsehood.replacement), anchor.mention.key
         pool = [
             f
             for f in self._facts
-            if not (f.mention.role >= Role.NAMED and f.key in (falsehood.replacement, anchor.key))
+            if not (f.mention.role >= Role.NAMED and f.mention.key in exposing)
             # Stated as true, a fact that another question tests is that question's answer.
             and (shop.bar is BARS[-1] or not shop.coverage.tested(f.sentence))
         ]

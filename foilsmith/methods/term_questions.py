@@ -1,7 +1,7 @@
 """Cloze and written questions: the key is a term, and the distractors are its siblings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from foilsmith.core.questions import BLANK, Flag, Kind, Question
 from foilsmith.methods.candidates import nearby_years
@@ -18,17 +18,20 @@ SPARES = 1
 _REUSE_PENALTY = 0.08
 
 
+def _plausible(shop: Workshop, slot: Slot, scores: Mapping[str, float]) -> dict[str, float]:
+    """Whoever has not learnt a definition is somewhat tempted by any other term that the text defines."""
+
+    def floor(option: str) -> float:
+        term = shop.material.term(option)
+        both_defined = term and term.defined and slot.mention.role >= Role.APPOSED
+        return shop.bar.defined if both_defined else shop.bar.distractor
+
+    return {option: score for option, score in scores.items() if score >= floor(option)}
+
+
 def _siblings(shop: Workshop, kind: Kind, slot: Slot) -> dict[str, float]:
     # A written stem has no article for the options to agree with.
-    scores = shop.material.siblings(slot, any_article=kind is Kind.QUESTION)
-    # Whoever has not learnt a definition is tempted by any other term that the text defines.
-    allowance = (shop.bar.distractor - shop.bar.defined) * (slot.mention.role >= Role.APPOSED)
-    raised = {
-        option: score + allowance * bool((term := shop.material.term(option)) and term.defined)
-        for option, score in scores.items()
-    }
-    ranked = sorted(raised.items(), key=lambda item: -item[1])
-    return {option: score for option, score in ranked if score >= shop.bar.distractor}
+    return _plausible(shop, slot, shop.material.siblings(slot, any_article=kind is Kind.QUESTION))
 
 
 def _merit(shop: Workshop, kind: Kind, slot: Slot) -> float:
@@ -51,7 +54,7 @@ def _merit(shop: Workshop, kind: Kind, slot: Slot) -> float:
 def _candidates(shop: Workshop, kind: Kind, slot: Slot) -> list[str]:
     if slot.term is None:
         return nearby_years(int(slot.key), shop.random(slot))
-    siblings = shop.reranked(slot, _siblings(shop, kind, slot), shop.bar.distractor)
+    siblings = _plausible(shop, slot, shop.reranked(slot, _siblings(shop, kind, slot), shop.bar.defined))
     echoed = {root(word) for word in echoed_words(slot.key, slot.clue)}
     return sorted(
         siblings,

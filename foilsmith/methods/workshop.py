@@ -35,9 +35,9 @@ class Bar:
 
 # Each is used only when the text has nothing left that clears the one before.
 BARS = (
-    Bar("best", 0.5, distractor=2.7, defined=2.45, replacement=2.95, showings=1, closeness=0.35, strict=True),
+    Bar("best", 0.5, distractor=2.7, defined=2.7, replacement=2.95, showings=1, closeness=0.35, strict=True),
     Bar(
-        "good", 0.42, distractor=2.45, defined=2.0, replacement=2.75, showings=2, closeness=0.25, strict=True
+        "good", 0.42, distractor=2.45, defined=2.3, replacement=2.75, showings=2, closeness=0.25, strict=True
     ),
     Bar("fair", 0.3, distractor=2.2, defined=1.45, replacement=2.5, showings=3, closeness=0.2),
     Bar("sound", 0.0, distractor=1.6, defined=1.2, replacement=1.8, showings=6, closeness=0.1),

@@ -244,17 +244,18 @@ def test_no_true_option_is_the_answer_to_an_earlier_question(quiz):
             assert not {earlier.evidence.text for earlier in quiz[:place]} & set(question.distractors)
 
 
-def test_a_pronoun_does_not_point_to_the_key_among_names(models):
+def test_no_name_is_offered_that_the_stem_rules_out(models):
     lives = (
         "Marie Curie won her second prize for chemistry in 1911. "
         "Lise Meitner explained nuclear fission in 1939. "
         "Albert Einstein published the general theory of relativity in 1915. "
-        "Niels Bohr proposed a model of the hydrogen atom in 1913."
+        "Niels Bohr proposed a model of the hydrogen atom in 1913. "
+        "Max Planck invited Einstein to a chair of physics in 1914."
     )
     material = Material([document(lives)], models)
     offered = {slot.key: set(material.siblings(slot)) for slot in material.slots}
     assert offered["Marie Curie"] == {"Lise Meitner"}
-    assert offered["Niels Bohr"] == {"Marie Curie", "Lise Meitner", "Albert Einstein"}
+    assert offered["Max Planck"] == {"Marie Curie", "Lise Meitner", "Niels Bohr"}
 
 
 def test_an_opinion_is_no_definition(models):
