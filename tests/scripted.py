@@ -17,6 +17,7 @@ import time
 from functools import cached_property
 from pathlib import Path
 
+from foilsmith.core.answering import UnreadableError
 from foilsmith.core.completion import Completion
 from foilsmith.core.documents import Block, Document
 from foilsmith.core.estimates import Estimate
@@ -104,13 +105,44 @@ class ScriptedKit:
         return {name: Estimate(value, value - 0.05, value + 0.05, n) for name, value in values.items()}
 
 
+class ScriptedAnswerer:
+    """Is sure of the option that a reference has beside the stem's number, or of a stem's "obvious" option.
+
+    Otherwise it guesses. It cannot read a stem with the word "illegible". Trained for over 8 steps, it is
+    sure of an option that starts with "n", and for fewer, of the others.
+    """
+
+    def __init__(self, folder=None):
+        self.steps = folder and len(json.loads((folder / "model.json").read_text()))
+
+    def answer(self, choices):
+        if any("illegible" in choice.stem for choice in choices):
+            raise UnreadableError("It is illegible.")
+        rows = [[100 if self._likes(choice, each) else 1 for each in choice.options] for choice in choices]
+        return [[weight / sum(row) for weight in row] for row in rows]
+
+    def _likes(self, choice, option):
+        if self.steps:
+            return option.startswith("n") == (self.steps > 8)
+        numbers = set(re.findall(r"\b\d+\b", choice.stem))
+        texts = [set(re.findall(r"\w+", text)) for text in choice.references]
+        return "obvious" in option or any(option in words and numbers & words for words in texts)
+
+
 class ScriptedToolkit:
     """A sentence with the word "vague" is rejected. `dry_kinds` yield nothing."""
 
     def __init__(self, dry_kinds=(), before_returning=lambda request, checkpoint: None, kit=None):
         self.distractors = kit or ScriptedKit()
         self.dry_kinds, self.before_returning = set(dry_kinds), before_returning
-        self.requests = []
+        self.requests, self.trained = [], []
+
+    def answerer(self, folder):
+        return ScriptedAnswerer(folder)
+
+    def answerer_trainer(self, base, split, recipe):
+        self.trained.append((base, split, recipe))
+        return ScriptedTrainer(recipe, self.distractors.each_step)
 
     def generate(self, documents, request, checkpoint):
         self.requests.append(request)

@@ -8,7 +8,7 @@ from foilsmith.core.jobs import GenerateSpec, parse_spec
 from foilsmith.core.questions import Question
 from foilsmith.storage import banks, questions, search, sources
 from foilsmith.storage.tables import QuestionState
-from tests.scripted import run_job
+from tests.scripted import chapter, run_job
 
 
 def question(number, **fields):
@@ -67,6 +67,32 @@ def train_complete_and_evaluate(queue, name="Rocks", items=()):
     set_id = question_set(queue, [*items, *examples(3, start=38)], name)
     for job_type, own in (("complete", {"count": 5}), ("evaluate-distractors", {})):
         run_job(queue, submit(queue, job_type, question_set_id=set_id, bank_id=bank_id, model=name, **own))
+
+
+def rad_questions():
+    """About `chapter`. Each is named after what the scripted answerer makes of it."""
+
+    def about(name, number, answer, *distractors):
+        return Question(
+            id=name,
+            stem=f"Which part of the cell has the number {number}?",
+            answer=answer,
+            distractors=distractors,
+        )
+
+    return [
+        about("discriminating", 1, "cell1", "cell2", "cell3", "cell4"),
+        about("guessable", 2, "the obvious one", "moss", "fern", "oak"),
+        about("not-answerable", 99, "cell5", "cell6", "cell7", "cell8"),
+        about("suspect-key", 9, "cell10", "cell9", "cell11", "cell12"),
+        about("skipped", "illegible", "cell13", "cell14", "cell15"),
+    ]
+
+
+def evaluate_rad(queue, name="Cells", items=()):
+    """Runs RAD on a new bank. Returns the ids of the bank and of the job."""
+    bank_id = make_bank(queue, name, documents=[chapter(30)], stock=[*rad_questions(), *items])
+    return bank_id, run_job(queue, submit(queue, "evaluate-rad", bank_id=bank_id)).job.id
 
 
 def stored(queue, **where):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from foilsmith.cli.inputs import PATH, input_format_option, read_documents, read_question_file
+from foilsmith.cli.inputs import PATH, input_format_option, read_documents, read_question_file, source_option
 from foilsmith.cli.printing import count, note, say
 from foilsmith.cli.progress import run_job
 from foilsmith.cli.services import Services, pass_services
@@ -19,13 +19,7 @@ from foilsmith.storage.sources import add_question_set, add_source
 @click.command("check")
 @click.argument("file", type=PATH, required=False)
 @click.option("--bank", metavar="NAME", help="Check this bank instead, and keep the flags for review.")
-@click.option(
-    "--source",
-    "source_paths",
-    multiple=True,
-    type=PATH,
-    help="A document or folder that the questions are about. Repeat it for several.",
-)
+@source_option
 @input_format_option
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each question.")
 @pass_services

@@ -6,17 +6,18 @@ from typing import Any, get_args
 
 import click
 
-from foilsmith.cli.inputs import PATH, read_documents, read_question_file
+from foilsmith.cli.inputs import PATH, source_option
 from foilsmith.cli.options import seed_option
 from foilsmith.cli.output import Output, output_options
 from foilsmith.cli.printing import note
 from foilsmith.cli.progress import run_job
 from foilsmith.cli.services import Services, pass_services
+from foilsmith.cli.storing import store_questions, store_sources, store_text
 from foilsmith.core.completion import Method
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.jobs import MAX_DISTRACTORS, parse_spec
+from foilsmith.core.morphology import Baseline
 from foilsmith.formats.documents import find_documents
-from foilsmith.storage.sources import add_question_set, add_source
 from foilsmith.tasks.exchange import export_job
 
 _RULES_NAMED = 5
@@ -28,19 +29,28 @@ def completion_options(command: Callable[..., Any]) -> Callable[..., Any]:
         click.option(
             "--bank", metavar="NAME", help="Learn from this bank's approved questions, changing none."
         ),
-        click.option("--model", metavar="NAME", help="A trained model: NAME, or NAME@3 for that version."),
         click.option(
-            "--source",
-            "source_paths",
-            multiple=True,
-            type=PATH,
-            help="A document or folder that the questions are about. Repeat it for several.",
+            "--model",
+            metavar="NAME",
+            help="A trained generator or morphology model: NAME, or NAME@3 for that version.",
         ),
+        source_option,
         click.option(
             "--method",
             type=click.Choice(get_args(Method)),
             default="ranked",
             help="One source of candidates alone. The default ranks them all together.",
+        ),
+        click.option(
+            "--baseline",
+            type=click.Choice(get_args(Baseline)),
+            help="With a morphology model: one of its paper's baselines, unchecked, for comparison.",
+        ),
+        click.option(
+            "--tags",
+            type=PATH,
+            metavar="FILE",
+            help="For the part-of-speech baseline: CoNLL-U, or a word and its tag on each line.",
         ),
         seed_option,
     )
@@ -49,22 +59,24 @@ def completion_options(command: Callable[..., Any]) -> Callable[..., Any]:
     return command
 
 
-def store_questions(services: Services, file: Path, format_name: str | None, unfinished: bool) -> int:
-    questions = read_question_file(file, format_name, unfinished)
-    with services.database.write() as session:
-        return add_question_set(session, click.format_filename(file.name), questions)
-
-
 def completion_fields(
-    services: Services, file: Path, bank: str | None, source_paths: Sequence[Path], **plain: object
+    services: Services,
+    file: Path,
+    bank: str | None,
+    source_paths: Sequence[Path],
+    tags: Path | None,
+    **plain: object,
 ) -> dict[str, object]:
     """Stores the files that a command names, and returns the fields of its `CompletionSpec`."""
     bank_id = None if bank is None else services.bank_id(bank)
     set_id = store_questions(services, file, None, unfinished=True)
-    documents = read_documents(source_paths) if source_paths else []
-    with services.database.write() as session:
-        source_ids = [add_source(session, document).id for document in documents]
-    return {"question_set_id": set_id, "bank_id": bank_id, "source_ids": source_ids, **plain}
+    return {
+        "question_set_id": set_id,
+        "bank_id": bank_id,
+        "source_ids": store_sources(services, source_paths),
+        "tags_id": None if tags is None else store_text(services, tags),
+        **plain,
+    }
 
 
 @click.command("complete")

@@ -10,12 +10,17 @@ from foilsmith.cli.output import Output, output_options
 from foilsmith.cli.printing import count, note
 from foilsmith.cli.progress import run_job
 from foilsmith.cli.services import Services, pass_services
-from foilsmith.core.jobs import MAX_COUNT, parse_spec
+from foilsmith.core.jobs import MAX_COUNT, TrainMorphologySpec, parse_spec
 from foilsmith.core.languages import resolve_language
 from foilsmith.formats.documents import find_documents
+from foilsmith.storage import trained
 from foilsmith.storage.banks import ensure_bank
 from foilsmith.storage.sources import add_source
 from foilsmith.tasks.exchange import export_job
+
+_model_option = click.option(
+    "--model", metavar="NAME", help="Make grammar exercises with this morphology model: NAME, or NAME@3."
+)
 
 
 @click.command("generate")
@@ -35,6 +40,7 @@ from foilsmith.tasks.exchange import export_job
 )
 @click.option("--bank", metavar="NAME", help="Keep the questions, as drafts, and the documents in this bank.")
 @click.option("--language", metavar="CODE", help="The documents' language. The default is to detect it.")
+@_model_option
 @seed_option
 @output_options
 @pass_services
@@ -46,6 +52,7 @@ def generate_command(
     topics: tuple[str, ...],
     bank: str | None,
     language: str | None,
+    model: str | None,
     seed: int,
     out: Path | None,
     format_name: str | None,
@@ -57,7 +64,15 @@ def generate_command(
     """
     output = Output(out, format_name, find_documents(paths))
     documents = read_documents(paths)
-    resolve_language(documents, language)  # before a bank is made for nothing
+    # Before a bank is made for nothing.
+    if model:
+        from foilsmith.worker.morphology import require_documents  # slow to import
+
+        with services.database.read() as session:
+            folder = trained.resolve(session, model, TrainMorphologySpec.family).version.folder
+        require_documents(services.queue.folders.open(folder), documents)
+    else:
+        resolve_language(documents, language)
     with services.database.write() as session:
         spec = parse_spec(
             {
@@ -68,6 +83,7 @@ def generate_command(
                 "kinds": kinds,
                 "topics": topics,
                 "language": language,
+                "model": model,
                 "seed": seed,
             }
         )
@@ -82,13 +98,16 @@ def generate_command(
 @click.command("replenish")
 @bank_option
 @kind_option
+@_model_option
 @seed_option
 @pass_services
-def replenish_command(services: Services, bank: str, kinds: tuple[str, ...], seed: int) -> None:
+def replenish_command(
+    services: Services, bank: str, kinds: tuple[str, ...], model: str | None, seed: int
+) -> None:
     """Make the drafts that a bank lacks to reach its targets.
 
     Drafts that await review count. The parts of the sources with the fewest questions come first.
     """
-    spec = parse_spec({"type": "replenish", "bank_id": services.bank_id(bank), "kinds": kinds, "seed": seed})
-    job = run_job(services, spec)
+    fields = {"bank_id": services.bank_id(bank), "kinds": kinds, "model": model, "seed": seed}
+    job = run_job(services, parse_spec({"type": "replenish", **fields}))
     note(f'Added {count(job.done, "draft")} to "{bank}".' if job.done else f'"{bank}" lacks nothing.')

@@ -10,9 +10,11 @@ from foilsmith.cli.printing import count, note
 from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
 from foilsmith.core.questions import Question
+from foilsmith.formats.corpora import count_words, read_text
 from foilsmith.formats.documents import find_documents, read_document
 from foilsmith.formats.limits import check_file_size
 from foilsmith.formats.questions import FORMATS, read_questions
+from foilsmith.storage.texts import NewText
 
 # Nothing is checked here: a missing file gets one line, not a usage message.
 PATH = click.Path(path_type=Path, readable=False)
@@ -21,6 +23,13 @@ input_format_option = click.option(
     "format_name",
     type=click.Choice([name for name, format in FORMATS.items() if format.readable]),
     help="FILE's format, if it is not recognised.",
+)
+source_option = click.option(
+    "--source",
+    "source_paths",
+    multiple=True,
+    type=PATH,
+    help="A document or folder that the questions are about. Repeat it for several.",
 )
 
 _FAULTS_LISTED = 50
@@ -59,6 +68,11 @@ def read_documents(paths: Sequence[Path]) -> list[Document]:
         for warning in document.warnings:
             note(warning if document.name in warning else f"{document.name}: {warning}")
     return documents
+
+
+def read_text_file(path: Path) -> NewText:
+    text = read_text(_name(path), _read(path))
+    return NewText(text, count_words(text))
 
 
 def read_question_file(path: Path, format_name: str | None, unfinished: bool = False) -> list[Question]:

@@ -8,8 +8,10 @@ from foilsmith.cli.check import print_verdicts
 from foilsmith.cli.output import Output, output_options
 from foilsmith.cli.printing import clock, note, print_table, say
 from foilsmith.cli.progress import watch_job
+from foilsmith.cli.rad import print_rad
 from foilsmith.cli.scores import print_scores
 from foilsmith.cli.services import Services, pass_services
+from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import EVALUATION_SPECS, OPEN_STATES, TRAINING_TYPES
 from foilsmith.storage import banks, jobs, workers
 from foilsmith.tasks.exchange import export_job
@@ -62,6 +64,21 @@ def show(services: Services, job_id: int) -> None:
     print_scores(services, job_id)
     if status.rejections:
         print_table(("rejected", "rule"), [(number, rule) for rule, number in status.rejections.items()], "")
+
+
+@jobs_command.command()
+@_id_argument
+@click.option("--json", "as_json", is_flag=True, help="Print JSON, as the job's own command does.")
+@pass_services
+def verdicts(services: Services, job_id: int, as_json: bool) -> None:
+    """List what a check or a RAD evaluation found for each question."""
+    job = services.queue.status(job_id).job
+    if job.type == "check":
+        print_verdicts(services, job_id, as_json)
+    elif job.type == "evaluate-rad":
+        print_rad(services, job_id, as_json, verdicts=True)
+    else:
+        raise InputError(f"Job {job_id} is of the type {job.type}, which gives no verdicts.")
 
 
 def _finish(services: Services, job_id: int) -> None:

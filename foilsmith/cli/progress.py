@@ -6,7 +6,7 @@ from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeEl
 from foilsmith.cli.printing import note
 from foilsmith.cli.services import Services
 from foilsmith.core.errors import FoilsmithError
-from foilsmith.core.jobs import JobSpec, JobState, TrainingSpec, parse_spec
+from foilsmith.core.jobs import EVALUATION_SPECS, JobSpec, JobState, TrainingSpec, parse_spec
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.jobs import JobStatus
 from foilsmith.storage.tables import Job
@@ -74,7 +74,8 @@ def watch_job(services: Services, job_id: int) -> Job:
     if job.state == JobState.CANCELLED:
         raise FoilsmithError(f"Job {job_id} was cancelled.")
     fault = job.error or job.shortfall
-    if fault and not job.done:
+    # With every item done, it was the summing up that failed, and a retry would only fail again.
+    if (fault and not job.done) or (job.error and job.type in EVALUATION_SPECS and job.done == job.total):
         raise FoilsmithError(fault)
     if job.error and job.type not in _USEFUL_IN_PART:
         raise FoilsmithError(f"Stopped at {job.done} of {job.total}: {job.error} {_how_to_resume(job_id)}")

@@ -6,8 +6,10 @@ import click
 
 from foilsmith.cli.options import bank_option
 from foilsmith.cli.printing import clock, count, note, print_table, say
+from foilsmith.cli.rad import describe
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.questions import Kind
+from foilsmith.core.rad import RadVerdict
 from foilsmith.storage import review
 from foilsmith.storage.search import QuestionFilter, list_questions, question_labelled
 from foilsmith.storage.tables import QuestionState
@@ -27,6 +29,11 @@ def review_command() -> None:
 @click.option("--kind", type=click.Choice([kind.value for kind in Kind]), help="Only this kind.")
 @click.option("--topic", help="Only this topic.")
 @click.option("--flagged", is_flag=True, help="Only those with flags.")
+@click.option(
+    "--verdict",
+    type=click.Choice([each.value for each in RadVerdict]),
+    help="Only those with this RAD verdict.",
+)
 @click.option("--search", default="", metavar="WORDS", help="Only those with all of these words.")
 @click.option(
     "--limit", type=click.IntRange(1, 10_000), default=50, show_default=True, metavar="N", help="How many."
@@ -40,6 +47,7 @@ def list_(
     kind: str | None,
     topic: str | None,
     flagged: bool,
+    verdict: str | None,
     search: str,
     limit: int,
     after: str | None,
@@ -52,16 +60,17 @@ def list_(
         kind=Kind(kind) if kind else None,
         topic=topic,
         flagged=flagged or None,
+        verdict=RadVerdict(verdict) if verdict else None,
         search=search,
     )
     with services.database.read() as session:
         cursor = None if after is None else question_labelled(session, bank_id, after).id
         page = list_questions(session, where, cursor, limit)
     rows = [
-        (q.label, q.state, len(q.flags) or None, f"{q.question.stem} [{q.question.answer}]")
+        (q.label, q.state, len(q.flags) or None, q.verdict, f"{q.question.stem} [{q.question.answer}]")
         for q in page.items
     ]
-    print_table(("id", "state", "flags", "stem [key]"), rows, "No question matches.")
+    print_table(("id", "state", "flags", "verdict", "stem [key]"), rows, "No question matches.")
     if page.next_cursor is not None:
         note(f"There are more: add --after {page.items[-1].label}")
 
@@ -71,7 +80,7 @@ def list_(
 @bank_option
 @pass_services
 def show(services: Services, label: str, bank: str) -> None:
-    """Show a question with its evidence, spares, flags and history."""
+    """Show a question with its evidence, spares, flags, verdict and history."""
     bank_id = services.bank_id(bank)
     with services.database.read() as session:
         stored = question_labelled(session, bank_id, label)
@@ -92,6 +101,9 @@ def show(services: Services, label: str, bank: str) -> None:
         say(f"Spare: {spare}")
     for flag in stored.flags:
         say(f"Flag {flag.rule}: {flag.message}")
+    if rad := stored.rad:
+        chances = f"the key has {rad.closed_book:.0%} without the source and {rad.open_book:.0%} with it"
+        say(f"RAD {rad.verdict}, by job {rad.job_id}: {chances}. {describe(rad)}")
     for revision in revisions:
         reason = f": {revision.reason}" if revision.reason else ""
         say(f"{clock(revision.created_at)} {revision.action} by {revision.author}{reason}")

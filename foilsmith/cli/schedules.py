@@ -55,8 +55,8 @@ def add(
 
     CRON is minute, hour, day, month and weekday: "0 6 * * MON" is every Monday at six.
 
-    Retraining keeps the current version's base and settings, and is skipped while the approved questions are
-    unchanged.
+    Retraining keeps the current version's base and settings, and is skipped while the approved questions, or
+    for a morphology model the sources, are unchanged.
     """
     bank_id = services.bank_id(bank)
     if retrain is None:

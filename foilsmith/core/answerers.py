@@ -11,6 +11,9 @@ from foilsmith.core.questions import Question
 from foilsmith.core.splits import MIN_HELD_OUT, Split, split
 from foilsmith.core.training import Recipe
 
+RetrieverName = Literal["bm25", "lucene"]
+
+DEFAULT_ANSWERER = "google/flan-t5-base"
 DEFAULT_ENCODER = "distilbert/distilbert-base-uncased"
 MIN_TRAINING = 30
 
@@ -85,12 +88,14 @@ def _require_both(parts: Split, least: int) -> Split:
     return parts
 
 
-def marks(answerer: Answerer, questions: Sequence[Question], closed_book: bool = False) -> list[float]:
-    """1 where the key is the likeliest option and 0 where it is not. Options that tie share the mark.
+def mark(probabilities: list[float]) -> float:
+    """1 where the first option is the likeliest and 0 where it is not. Options that tie share the mark."""
+    return (probabilities[0] == max(probabilities)) / probabilities.count(max(probabilities))
 
-    `mean_of` these is the accuracy with its interval.
-    """
+
+def marks(answerer: Answerer, questions: Sequence[Question], closed_book: bool = False) -> list[float]:
+    """`mean_of` these is the accuracy with its interval."""
     choices = [as_choice(question) for question in questions]
     if closed_book:
         choices = [choice._replace(references=()) for choice in choices]
-    return [(row[0] == max(row)) / row.count(max(row)) for row in answerer.answer(choices)]
+    return [mark(row) for row in answerer.answer(choices)]

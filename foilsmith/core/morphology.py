@@ -1,6 +1,13 @@
 """How the word forms of a language are learnt from plain text."""
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
+
+MIN_WORDS = 10_000  # of a corpus
+MAX_WORDS = 10_000_000
+
+Baseline = Literal["frequency", "part-of-speech", "co-occurrence", "vectors", "spelling", "family-at-random"]
 
 
 class MorphologyRecipe(BaseModel):

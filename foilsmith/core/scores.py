@@ -2,6 +2,8 @@
 
 import re
 
+from foilsmith.core.rad import RadVerdict
+
 _AT_RANK = re.compile(r"(p|r|f1|ndcg)_at_(\d+)")
 _LABELS = {
     "mrr": "MRR",
@@ -9,10 +11,19 @@ _LABELS = {
     "distinct_f1_at_3": "F1@3, repeats once",
     "distinct_ndcg_at_3": "NDCG@3, repeats once",
     "likelihood": "Log-likelihood",
+    "rad": "RAD",
+    "unrelated_rad": "Unrelated RAD",
+    "matching_rad": "Matcher's RAD",
 }
 _NOT_FRACTIONS = ("likelihood",)
 # A score whose name starts like this is another reading of the score without the prefix.
 VARIANTS = {"ungated_": "Before the checks", "unseen_": "Without overlap"}
+VERDICT_LABELS = {
+    RadVerdict.DISCRIMINATING: "Discriminating",
+    RadVerdict.GUESSABLE: "Guessable",
+    RadVerdict.NOT_ANSWERABLE: "Not answerable from the source",
+    RadVerdict.SUSPECT_KEY: "Suspect key",
+}
 
 
 def score_label(name: str) -> str:

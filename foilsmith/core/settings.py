@@ -6,6 +6,8 @@ from platformdirs import user_data_path
 from pydantic import Field, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from foilsmith.core.answerers import DEFAULT_ANSWERER, DEFAULT_ENCODER, RetrieverName
+from foilsmith.core.chat import ChatRole, ChatSettings
 from foilsmith.core.protocols import ModelNames
 
 
@@ -22,9 +24,16 @@ class Settings(BaseSettings):
     broker_url: str = Field(default="", repr=False)
     cache_dir: Path | None = None
     models: ModelNames = ModelNames()
+    chat: ChatSettings = ChatSettings()
+    answerer: str = DEFAULT_ANSWERER  # a language model, whose likelihoods answer questions
+    retriever: RetrieverName = "bm25"
     # What a request may fine-tune. The first is the default.
     distractor_bases: tuple[str, ...] = Field(
         default=("google/flan-t5-base", "google/flan-t5-small", "google-t5/t5-base", "facebook/bart-base"),
+        min_length=1,
+    )
+    answerer_bases: tuple[str, ...] = Field(
+        default=(DEFAULT_ENCODER, "sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/roberta-base"),
         min_length=1,
     )
 
@@ -41,7 +50,14 @@ class Settings(BaseSettings):
         return path and path.expanduser().absolute()
 
     def bases(self, family: str) -> tuple[str, ...]:
-        return {"distractors": self.distractor_bases}[family]
+        return {"distractors": self.distractor_bases, "answerer": self.answerer_bases, "morphology": ()}[
+            family
+        ]
+
+    @property
+    def answerer_name(self) -> str:
+        """Who answers when a job names no trained model."""
+        return self.chat.name if ChatRole.ANSWERING in self.chat.roles else self.answerer
 
     @property
     def model_cache(self) -> Path:

@@ -7,7 +7,7 @@ from pathlib import Path
 from foilsmith.core.errors import ModelError
 
 # Safetensors only: pickled weights can run code when they load.
-_FILES = ["*.json", "model*.safetensors", "*.model", "merges.txt", "vocab.txt"]
+_FILES = ["*.json", "model*.safetensors", "*.model", "merges.txt", "vocab.txt", "chat_template.jinja"]
 
 
 def _complete(folder: Path) -> bool:

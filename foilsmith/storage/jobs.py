@@ -39,7 +39,7 @@ def find_submission(session: Session, spec: JobSpec, author: str, idempotency_ke
     job = session.exec(
         select(Job).where(Job.author == author, Job.idempotency_key == idempotency_key)
     ).first()
-    if job and job.spec != spec.model_dump(mode="json"):
+    if job and parse_spec(job.spec) != spec:
         raise ConflictError(f"That idempotency key was used for a different request, job {job.id}.")
     return job
 

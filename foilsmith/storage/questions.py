@@ -117,6 +117,15 @@ def approved_questions(session: Session, bank_id: int) -> list[Question]:
     return _questions(session, *_approved(bank_id))
 
 
+def live_questions(session: Session, bank_id: int) -> list[tuple[int, Question]]:
+    """Drafts and approved questions with their ids, the oldest first."""
+    query = select(StoredQuestion.id, StoredQuestion.content).where(
+        StoredQuestion.bank_id == bank_id, col(StoredQuestion.state).in_(LIVE_STATES)
+    )
+    rows = session.exec(query.order_by(col(StoredQuestion.id)))
+    return [(number, Question.model_validate(content)) for number, content in rows]
+
+
 def approved_digest(session: Session, bank_id: int) -> str:
     """Changes whenever `approved_questions` does, and parses none of them."""
     rows = session.exec(select(StoredQuestion.id, StoredQuestion.version).where(*_approved(bank_id)))

@@ -9,6 +9,7 @@ from sqlalchemy import bindparam
 from sqlmodel import Session, col, select, update
 
 from foilsmith.core.errors import InputError
+from foilsmith.core.findings import Finding
 from foilsmith.core.jobs import MAX_ID
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.repeats import fingerprint
@@ -143,6 +144,8 @@ def edit_question(
     if twin := session.exec(twins).first():
         raise InputError(f"That would repeat question {twin}.")
     changes = content_columns(edited) | _flag_columns(flags) | {"exported_at": None}
+    if _asked(edited) != _asked(stored.question):
+        changes |= {"verdict": None, "finding_data": None}
     _revise(session, [stored], action, author, changes)
     return stored
 
@@ -158,6 +161,18 @@ def set_flags(session: Session, question_id: int, judged: Question, flags: Seque
     (stored,) = _locked(session, [question_id])
     if stored.question == judged:
         stored.sqlmodel_update(_flag_columns(flags))
+
+
+def _asked(question: Question) -> tuple[object, ...]:
+    """All that an answerer is shown."""
+    return question.stem, question.answer, sorted(question.distractors), question.passage
+
+
+def set_finding(session: Session, question_id: int, judged: Question, finding: Finding) -> None:
+    """Records RAD's verdict, unless what was asked has been edited since."""
+    (stored,) = _locked(session, [question_id])
+    if _asked(stored.question) == _asked(judged):
+        stored.verdict, stored.finding_data = finding.verdict, finding.model_dump(mode="json")
 
 
 def mark_exported(session: Session, versions: Mapping[int, int]) -> None:

@@ -9,13 +9,14 @@ from sqlalchemy import column, false, table
 from sqlmodel import Session, col, select
 
 from foilsmith.core.questions import Kind, Question
+from foilsmith.core.rad import RadVerdict
 from foilsmith.storage.banks import topic_key
 from foilsmith.storage.database import Database, require
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.paging import PAGE_SIZE, Page, paginate
 from foilsmith.storage.tables import QuestionState, StoredQuestion
 
-# SQLite's full-text index, kept by the triggers of the first migration.
+# SQLite's full-text index, kept by the triggers that the migrations make.
 _INDEX = table("question_search", column("rowid"), column("question_search"))
 _HAN = re.compile(r"([\u3400-\u9fff])")
 _MAX_WORDS = 20
@@ -32,6 +33,7 @@ class QuestionFilter:
     topic: str | None = None  # "" finds the questions with no topic
     kind: Kind | None = None
     flagged: bool | None = None
+    verdict: RadVerdict | None = None
     unexported: bool = False
     search: str = ""  # whole words, in any inflection, of the id, stem, options, topic or tags
 
@@ -75,6 +77,7 @@ def list_questions(
         (StoredQuestion.topic_key, None if where.topic is None else topic_key(where.topic)),
         (StoredQuestion.kind, where.kind),
         (StoredQuestion.flagged, where.flagged),
+        (StoredQuestion.verdict, where.verdict),
     ]
     query = select(StoredQuestion).where(*(field == value for field, value in wanted if value is not None))
     if where.unexported:
@@ -101,6 +104,7 @@ def _match_expression(where: QuestionFilter, words: Sequence[str]) -> str:
         "job": where.job_id,
         "": where.state,
         "flagged": None if where.flagged is None else int(where.flagged),
+        "verdict": where.verdict and where.verdict.replace("-", ""),
         "kind": where.kind and where.kind.encode().hex(),
         "topic": where.topic and topic_key(where.topic).encode().hex(),
     }

@@ -10,8 +10,10 @@ from sqlalchemy import JSON, Double, Enum, Index, UniqueConstraint
 from sqlmodel import Field, SQLModel
 
 from foilsmith.core.estimates import Estimate
+from foilsmith.core.findings import Finding
 from foilsmith.core.jobs import JobState, Queue
 from foilsmith.core.questions import Flag, Question
+from foilsmith.core.rad import RadScore, RadVerdict
 
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -107,6 +109,17 @@ class QuestionSet(Numbered, table=True):
     digest: str = Field(unique=True)
     name: str
     questions: str  # a JSON list
+
+
+class StoredText(Numbered, table=True):
+    """A corpus or a list of tags: plain text that is too long, or too bare, to be a source."""
+
+    __tablename__ = "stored_text"
+    __table_args__ = _NO_REUSE
+
+    digest: str = Field(unique=True)
+    words: int
+    packed: bytes  # UTF-8, compressed by zlib
 
 
 class Schedule(Numbered, table=True):
@@ -210,6 +223,8 @@ class StoredQuestion(Wording, table=True):
         Index(None, "bank_id", "kind", "state", "id"),
         Index(None, "bank_id", "flagged", "id"),
         Index(None, "bank_id", "flagged", "state", "id"),
+        Index(None, "bank_id", "verdict", "id"),
+        Index(None, "bank_id", "verdict", "state", "id"),
         Index(None, "job_id", "id"),
         _NO_REUSE,
     )
@@ -220,6 +235,9 @@ class StoredQuestion(Wording, table=True):
     reason: str = ""  # why it was rejected or retired
     version: int = 1
     flagged: bool = False
+    # Of the latest RAD run, until what was asked is edited.
+    verdict: RadVerdict | None = Field(default=None, sa_type=_choice(RadVerdict))
+    finding_data: dict[str, Any] | None = Field(default=None, sa_type=JSON)
     source_id: int | None = Field(default=None, foreign_key="source.id")
     block: int | None = None  # the source's block that holds the evidence
     exported_at: float | None = Field(default=None, sa_type=Double)  # cleared by an edit
@@ -233,6 +251,10 @@ class StoredQuestion(Wording, table=True):
     fingerprint: str
     answer_key: str
     search_text: str
+
+    @property
+    def rad(self) -> Finding | None:
+        return Finding.model_validate(self.finding_data) if self.finding_data else None
 
 
 class Revision(Wording, table=True):
@@ -271,6 +293,37 @@ class Score(Numbered, table=True):
     low: float | None = Field(default=None, sa_type=Double)
     high: float | None = Field(default=None, sa_type=Double)
     n: int
+
+
+class RadResult(Numbered, table=True):
+    """A question of a RAD job, as it was when the job began. Its turn gives it a score or a reason."""
+
+    __tablename__ = "rad_result"
+    __table_args__ = (Index(None, "job_id", "id"), Index(None, "job_id", "verdict", "id"))
+
+    job_id: int = _owner("job")
+    question_id: int | None = None  # of the job's bank, so the two are deleted together
+    content: dict[str, Any] = Field(sa_type=JSON)
+    learned: bool = False  # the answerer was trained on it
+    skipped: str | None = None  # why it could not be scored
+    score_data: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+
+    # Copied out of `score_data`, to be counted and plotted. The probabilities are the key's.
+    verdict: RadVerdict | None = Field(default=None, sa_type=_choice(RadVerdict))
+    closed_book: float | None = Field(default=None, sa_type=Double)
+    open_book: float | None = Field(default=None, sa_type=Double)
+
+    @property
+    def question(self) -> Question:
+        return Question.model_validate(self.content)
+
+    @property
+    def score(self) -> RadScore | None:
+        return RadScore.model_validate(self.score_data) if self.score_data else None
+
+    @property
+    def rad(self) -> Finding | None:
+        return Finding.of(score, self.job_id) if (score := self.score) else None
 
 
 class Worker(SQLModel, table=True):

@@ -32,12 +32,14 @@ def find_model(session: Session, name: str, *, lock: bool = False) -> TrainedMod
     return session.exec(query.with_for_update() if lock else query).first()
 
 
-def model_named(session: Session, name: str, family: str | None = None) -> TrainedModel:
+def model_named(session: Session, name: str, *families: str) -> TrainedModel:
     model = find_model(session, name)
     if model is None:
         raise NotFoundError(f'There is no trained model named "{name}".')
-    if family not in (None, model.family):
-        raise InputError(f'"{model.name}" is a model of the family {model.family}, not {family}.')
+    if families and model.family not in families:
+        raise InputError(
+            f'"{model.name}" is a model of the family {model.family}, not {" or ".join(families)}.'
+        )
     return model
 
 
@@ -48,22 +50,22 @@ def get_version(session: Session, model: TrainedModel, number: int) -> ModelVers
     return version
 
 
-def resolve(session: Session, reference: str, family: str | None = None) -> Trained:
+def resolve(session: Session, reference: str, *families: str) -> Trained:
     """`NAME` is a model's current version, and `NAME@3` its third."""
     name, marked, number = reference.partition("@")
-    model = model_named(session, name, family)
+    model = model_named(session, name, *families)
     if marked and not (number.isdecimal() and len(number) < 10):
         raise InputError(f'"{reference}" names no version. Write NAME@3 for the third.')
     return Trained(model, get_version(session, model, int(number) if marked else model.current))
 
 
-def list_models(session: Session, family: str | None = None) -> list[Trained]:
+def list_models(session: Session, *families: str) -> list[Trained]:
     """Each with its current version."""
     query = select(TrainedModel, ModelVersion).join(ModelVersion)
     rows = session.exec(
         query.where(ModelVersion.number == TrainedModel.current).order_by(TrainedModel.name_key)
     )
-    return [Trained(model, version) for model, version in rows if family in (None, model.family)]
+    return [Trained(model, version) for model, version in rows if not families or model.family in families]
 
 
 def list_versions(session: Session, model_id: int) -> Sequence[ModelVersion]:

@@ -1,18 +1,27 @@
 """What a training job learns from. Submission reads it to refuse early, and the worker to train."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sqlmodel import Session
 
+from foilsmith.core.answerers import AnswererRecipe, answerable, answerer_split
 from foilsmith.core.errors import InputError
-from foilsmith.core.jobs import JobSpec, TrainDistractorsSpec, TrainingSpec, parse_spec
+from foilsmith.core.jobs import (
+    JobSpec,
+    TrainAnswererSpec,
+    TrainDistractorsSpec,
+    TrainingSpec,
+    TrainMorphologySpec,
+    parse_spec,
+)
+from foilsmith.core.morphology import MAX_WORDS, MIN_WORDS
 from foilsmith.core.questions import Question
 from foilsmith.core.repeats import fingerprint
 from foilsmith.core.splits import Split, split
 from foilsmith.methods.completion.templates import teachable, template_for
-from foilsmith.storage import banks, questions, sources, trained
+from foilsmith.storage import banks, questions, sources, texts, trained
 from foilsmith.storage.tables import QuestionState
 
 MIN_EXAMPLES = 30
@@ -69,6 +78,10 @@ def _frozen(session: Session, spec: TrainingSpec) -> list[Question]:
     )
 
 
+def _hash(digests: Iterable[str]) -> str:
+    return hashlib.sha256(" ".join(sorted(digests)).encode()).hexdigest()
+
+
 def distractor_examples(session: Session, spec: TrainDistractorsSpec) -> Examples:
     offered = _offered(session, spec)
     bare = [question.id for question in offered if not teachable(question)]
@@ -93,9 +106,52 @@ def distractor_examples(session: Session, spec: TrainDistractorsSpec) -> Example
             f"Training needs {_MIN_TRAINING} and {_MIN_HELD_OUT}."
         )
     return Examples(
-        data_hash=hashlib.sha256(" ".join(sorted(usable)).encode()).hexdigest(),
+        data_hash=_hash(usable),
         count=len(parts.training),
         split=parts,
         template=template_for(parts.training),
         warnings=[f"{without}, and are left out."] if bare else [],
     )
+
+
+def unanswerable_warnings(offered: Sequence[Question]) -> list[str]:
+    unfit = [question.id for question in offered if not answerable(question)]
+    warning = (
+        f"{len(unfit):,} of the {len(offered):,} questions have no distractor, an empty option or their key "
+        f"twice, and are left out: {name_some(unfit)}."
+    )
+    return [warning] if unfit else []
+
+
+def answerer_examples(session: Session, spec: TrainAnswererSpec) -> Examples:
+    offered, frozen = _offered(session, spec), _frozen(session, spec)
+    distinct = {fingerprint(question): question for question in offered}
+    inherited = trained.resolve(session, spec.name).version.recipe if frozen else {}
+    recipe = spec.recipe or AnswererRecipe(**inherited)
+    parts = answerer_split(list(distinct.values()), recipe.model_copy(update={"seed": 0}), frozen)
+    return Examples(
+        data_hash=_hash(mark for mark, question in distinct.items() if answerable(question)),
+        count=len(parts.training),
+        split=parts,
+        template="",
+        warnings=unanswerable_warnings(offered),
+    )
+
+
+def morphology_examples(session: Session, spec: TrainMorphologySpec) -> Examples:
+    """It learns from words, not questions, and holds none out."""
+    if trained.find_model(session, spec.name):
+        trained.model_named(session, spec.name, spec.family)
+    sizes = dict(texts.describe_text(session, text_id) for text_id in spec.text_ids)
+    if spec.bank_id is not None:
+        bank = banks.get_bank(session, spec.bank_id)
+        if not (held := sources.list_sources(session, bank.id)):
+            raise InputError(f'The bank "{bank.name}" has no sources to learn word forms from.')
+        sizes |= {source.digest: source.words for source in held}
+    words = sum(sizes.values())
+    if not MIN_WORDS <= words <= MAX_WORDS:
+        raise InputError(
+            f"The corpus is too {'small' if words < MIN_WORDS else 'large'} to learn word forms from: it has "
+            f"{words:,} words between spaces, and needs {MIN_WORDS:,} to {MAX_WORDS:,}."
+        )
+    return Examples(data_hash=_hash(sizes), count=words, split=Split([], []), template="", warnings=[])

@@ -4,22 +4,34 @@ from sqlmodel import Session
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import (
+    COMPLETING_FAMILIES,
     CheckSpec,
     CompletionSpec,
+    EvaluateAnswererSpec,
     EvaluateDistractorsSpec,
+    EvaluateRadSpec,
     GenerateSpec,
     JobSpec,
     ReplenishSpec,
+    TrainAnswererSpec,
     TrainDistractorsSpec,
     TrainingSpec,
+    TrainMorphologySpec,
 )
 from foilsmith.core.languages import resolve_language
 from foilsmith.core.settings import Settings
-from foilsmith.storage import banks, sources, trained
+from foilsmith.formats.corpora import read_tags
+from foilsmith.storage import banks, sources, texts, trained
 from foilsmith.storage.database import require
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.tables import QuestionSet, Source
-from foilsmith.tasks.examples import distractor_examples, why_nothing_is_approved
+from foilsmith.tasks.answering import answerer_test, chosen_answerer, rad_test
+from foilsmith.tasks.examples import (
+    answerer_examples,
+    distractor_examples,
+    morphology_examples,
+    why_nothing_is_approved,
+)
 from foilsmith.tasks.predictions import load_test
 
 _NEED_A_GENERATOR = ("sequence", "beam", "cluster")
@@ -49,6 +61,16 @@ def refuse_if_hopeless(session: Session, spec: JobSpec) -> None:
             _completion(session, spec)
         case TrainDistractorsSpec():
             distractor_examples(session, spec)
+        case TrainAnswererSpec():
+            answerer_examples(session, spec)
+        case TrainMorphologySpec():
+            morphology_examples(session, spec)
+        case EvaluateRadSpec():
+            chosen_answerer(session, spec)
+            rad_test(session, spec)
+        case EvaluateAnswererSpec():
+            chosen_answerer(session, spec)
+            answerer_test(session, spec)
 
 
 def _generation(session: Session, spec: GenerateSpec | ReplenishSpec) -> None:
@@ -58,7 +80,10 @@ def _generation(session: Session, spec: GenerateSpec | ReplenishSpec) -> None:
         raise InputError(f'The bank "{bank.bank.name}" has no sources to make questions from. Add one first.')
     if bank and isinstance(spec, ReplenishSpec) and not any(s.target for s in (bank.overall, *bank.topics)):
         raise InputError(f'The bank "{bank.bank.name}" has no target to replenish to. Set one first.')
-    resolve_language(documents, spec.language)
+    if spec.model:
+        trained.resolve(session, spec.model, TrainMorphologySpec.family)
+    else:
+        resolve_language(documents, spec.language)
 
 
 def _check(session: Session, spec: CheckSpec) -> None:
@@ -73,9 +98,17 @@ def _completion(session: Session, spec: CompletionSpec) -> None:
     nothing_to_lend = spec.bank_id and why_nothing_is_approved(session, spec.bank_id)
     if spec.method == "reuse" and (nothing_to_lend or spec.bank_id is None):
         raise InputError(nothing_to_lend or 'The method "reuse" needs a bank to lend distractors.')
-    if spec.model is not None:
-        trained.resolve(session, spec.model, TrainDistractorsSpec.family)
-    elif spec.method in _NEED_A_GENERATOR:
+    chosen = trained.resolve(session, spec.model, *COMPLETING_FAMILIES) if spec.model else None
+    if chosen and chosen.model.family == TrainMorphologySpec.family:
+        if spec.bank_id or spec.source_ids or spec.method != "ranked":
+            raise InputError(
+                f'"{chosen.model.name}" offers forms of the key, so it takes no bank, source or method.'
+            )
+        if spec.tags_id is not None:
+            read_tags(texts.load_text(session, spec.tags_id))
+    elif spec.baseline:
+        raise InputError(f'The baseline "{spec.baseline}" needs a morphology model.')
+    elif not chosen and spec.method in _NEED_A_GENERATOR:
         raise InputError(f'The method "{spec.method}" needs a trained model.')
     if isinstance(spec, EvaluateDistractorsSpec):
         load_test(session, spec)

@@ -14,9 +14,10 @@ from werkzeug.datastructures import FileStorage
 from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import MAX_NAME_LENGTH
+from foilsmith.formats import corpora
 from foilsmith.formats.documents import read_document
 from foilsmith.formats.questions import FORMATS, ReadResult, WriteResult, read_questions
-from foilsmith.storage import banks, sources
+from foilsmith.storage import banks, sources, texts
 from foilsmith.storage.tables import Source
 from foilsmith.tasks import exchange
 from foilsmith.web import context
@@ -55,6 +56,14 @@ def store_sources(documents: Sequence[Document], bank_id: int | None) -> list[So
         raise InputError("Choose at least one document.")
     with context.database().write() as session:
         return [sources.add_source(session, document, bank_id) for document in documents]
+
+
+def store_text(upload: FileStorage) -> int:
+    with _reading:
+        text = corpora.read_text(file_name(upload), upload.read())
+        new = texts.NewText(text, corpora.count_words(text))
+    with context.database().write() as session:
+        return texts.add_text(session, new)
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from foilsmith.core.jobs import MAX_ID, MAX_NAME_LENGTH, Id, JobState
 from foilsmith.core.questions import Kind
+from foilsmith.core.rad import RadVerdict
 from foilsmith.formats.limits import MAX_QUESTION_CHARS
 from foilsmith.formats.questions import FORMATS
 from foilsmith.storage.accounts import Role
@@ -64,6 +65,10 @@ class RejectionsQuery(Paging):
     rule: Name | None = None
 
 
+class RadQuery(Paging):
+    verdict: RadVerdict | None = None
+
+
 class Selection(Input):
     """The questions of a bank or a job. Every other field narrows them."""
 
@@ -73,6 +78,7 @@ class Selection(Input):
     topic: Text | None = Field(default=None, description="Empty for the questions that have no topic.")
     kind: Kind | None = None
     flagged: bool | None = None
+    verdict: RadVerdict | None = Field(default=None, description="Of the latest RAD run on the bank.")
     search: Name = Field(default="", description="Whole words of the id, stem, options, topic or tags.")
 
     @model_validator(mode="after")

@@ -7,7 +7,7 @@ from typing import Any
 from sqlmodel import Session
 
 from foilsmith.core.completion import Completion, Resources, TrainedGenerator
-from foilsmith.core.jobs import CompleteSpec, CompletionSpec, TrainDistractorsSpec
+from foilsmith.core.jobs import COMPLETING_FAMILIES, CompleteSpec, CompletionSpec, TrainMorphologySpec
 from foilsmith.core.questions import BLANK, Kind, Question, Rejection
 from foilsmith.storage import chunks, sources, trained
 from foilsmith.storage.database import require
@@ -32,13 +32,26 @@ class Start:
 
     @classmethod
     def read(cls, session: Session, spec: CompletionSpec) -> "Start":
-        model = trained.resolve(session, spec.model, TrainDistractorsSpec.family) if spec.model else None
+        model = trained.resolve(session, spec.model, *COMPLETING_FAMILIES) if spec.model else None
         cause = spec.bank_id and why_nothing_is_approved(session, spec.bank_id)
-        return cls(model, [f"{cause} Going on without the bank."] if cause else [])
+        warnings = [f"{cause} Going on without the bank."] if cause else []
+        if spec.baseline:
+            warnings.append("A baseline is for comparison: nothing checks that its distractors are wrong.")
+        return cls(model, warnings)
+
+    @property
+    def by_word_forms(self) -> bool:
+        return self.model is not None and self.model.model.family == TrainMorphologySpec.family
+
+    def require_readable(self, work: Work, questions: Sequence[Question]) -> None:
+        if self.model and self.by_word_forms:
+            from foilsmith.worker import morphology
+
+            morphology.require_keys(work.folders.open(self.model.version.folder), questions)
 
     def record(self, job: Job, total: int) -> None:
         job.total, job.warnings = total, [*job.warnings, *self.warnings]
-        job.plan = {"model": self.model and self.model.label}
+        job.plan = {"model": self.model and self.model.label, "by_word_forms": self.by_word_forms}
 
 
 def as_data(questions: Sequence[Question]) -> list[dict[str, Any]]:
@@ -56,8 +69,14 @@ def complete(work: Work, questions: Sequence[Question], count: int) -> list[Comp
     spec, generator = work.claim.spec, None
     assert isinstance(spec, CompletionSpec)
     with work.database.read() as session:
+        plan = require(session, Job, work.claim.job_id).plan
+    if plan.get("by_word_forms"):
+        from foilsmith.worker import morphology
+
+        return morphology.complete(work, plan["model"], questions, count)
+    with work.database.read() as session:
         documents = [sources.load_document(session, source_id) for source_id in spec.source_ids]
-        if label := require(session, Job, work.claim.job_id).plan["model"]:
+        if label := plan["model"]:
             model, version = trained.resolve(session, label)
             held_out = sources.load_question_set(session, model.held_out_set_id)
             generator = TrainedGenerator(label, work.folders.open(version.folder), version.template, held_out)
@@ -87,6 +106,7 @@ def run(work: Work) -> Outcome:
 def _plan(work: Work, spec: CompleteSpec) -> Outcome:
     with work.database.read() as session:
         start, questions = Start.read(session, spec), sources.load_question_set(session, spec.question_set_id)
+    start.require_readable(work, questions)
     payloads = deal(questions)
 
     def store(session: Session, job: Job) -> None:
@@ -102,12 +122,13 @@ def _complete(work: Work, spec: CompleteSpec) -> Outcome:
     questions = [Question(**each) for each in work.claim.payload["questions"]]
     lacking = [index for index, question in enumerate(questions) if len(question.distractors) < spec.count]
     completions = complete(work, [questions[index] for index in lacking], spec.count) if lacking else []
-    added = 0
+    added, causes = 0, {}
     for index, completion in zip(lacking, completions, strict=True):
         added += len(completion.question.distractors) - len(questions[index].distractors)
         questions[index] = completion.question
+        causes[index] = next((flag.message for flag in completion.flags if flag.option is None), "")
     short = [
-        [work.claim.lane, index, question.id]
+        [work.claim.lane, index, causes[index], question.id]
         for index, question in enumerate(questions)
         if len(question.distractors) < spec.count
     ]
@@ -135,5 +156,8 @@ def conclude(session: Session, job: Job) -> None:
             f"{short:,} of {job.total:,} questions {'has' if short == 1 else 'have'} fewer than {count} "
             f"distractors, because no more candidates passed the checks: {ids}."
         )
-        if unused := [name for field, name in _RESOURCES.items() if not job.spec[field]]:
+        if job.plan.get("by_word_forms"):
+            *_, cause, label = job.plan["first_short"][0]
+            job.shortfall += f" For {label}: {cause}" if cause else ""
+        elif unused := [name for field, name in _RESOURCES.items() if not job.spec[field]]:
             job.shortfall += f" There may be more with {' or '.join(unused)}."

@@ -11,28 +11,30 @@ from sqlmodel import Session
 from foilsmith.core.estimates import Estimate
 from foilsmith.core.jobs import EvaluateDistractorsSpec
 from foilsmith.core.questions import Question
-from foilsmith.core.splits import occurs_in
 from foilsmith.methods.completion.distinct import distinct_scores
 from foilsmith.methods.completion.metrics import item_scores, summarise
-from foilsmith.storage import chunks, sources
-from foilsmith.storage.jobs import list_scores, record_rejections, record_scores
+from foilsmith.storage import chunks
+from foilsmith.storage.jobs import record_rejections, record_scores
 from foilsmith.storage.tables import Job
 from foilsmith.storage.trained import Trained
 from foilsmith.tasks.predictions import load_test
 from foilsmith.worker.completion import CHUNK_QUESTIONS, Start, complete, deal, rejections
 from foilsmith.worker.handler import Outcome, Work
 from foilsmith.worker.lending import bank_lender
+from foilsmith.worker.overlap import find_overlap, training_data
+from foilsmith.worker.summing import SUM_UP, sum_up_last
 
 _COUNT = 3
-_SUM_UP = {"sum_up": True}
 
 Scores = dict[str, float]
+
+conclude = sum_up_last
 
 
 def run(work: Work) -> Outcome:
     spec = work.claim.spec
     assert isinstance(spec, EvaluateDistractorsSpec)
-    if work.claim.payload == _SUM_UP:
+    if work.claim.payload == SUM_UP:
         return _sum_up(work)
     return _score(work, spec) if work.claim.payload else _plan(work, spec)
 
@@ -40,6 +42,7 @@ def run(work: Work) -> Outcome:
 def _plan(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
     with work.database.read() as session:
         start, test = Start.read(session, spec), load_test(session, spec)
+    start.require_readable(work, test.questions)
     seen, overlaps = _overlap(work, test.questions, start.model)
     payloads, items = [], []
     if test.predictions is None:
@@ -66,28 +69,9 @@ def _plan(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
 def _overlap(
     work: Work, questions: Sequence[Question], model: Trained | None
 ) -> tuple[list[bool], list[str]]:
-    """Whether each question may have been learned from, and a warning for each place where some were."""
-    places: dict[str, Sequence[Question]] = {}
-    if lender := bank_lender(work):
-        places["the bank"] = lender.load()
-    if model:
-        # The ranker learns from the held-out questions, so they count too.
-        set_ids = (model.version.training_set_id, model.model.held_out_set_id)
-        with work.database.read() as session:
-            data = [each for set_id in set_ids for each in sources.load_question_set(session, set_id)]
-        places[f"the training data of {model.label}"] = data
-    seen, warnings = [False] * len(questions), []
-    for place, known in places.items():
-        found = occurs_in(questions, known)
-        seen = [one or other for one, other in zip(seen, found, strict=True)]
-        if any(found):
-            warnings.append(
-                f"{sum(found):,} of the {len(found):,} test questions overlap {place}: they or their "
-                "near-duplicates occur there, which flatters the scores."
-            )
-    if warnings:
-        warnings[-1] += " No question is new." if all(seen) else " The scores are also given without them."
-    return seen, warnings
+    lender = bank_lender(work)
+    places = ({"the bank": lender.load()} if lender else {}) | training_data(work, model)
+    return find_overlap(questions, places)
 
 
 def _scores(gold: Question, predicted: Sequence[str], paper: bool) -> Scores:
@@ -134,9 +118,3 @@ def _sum_up(work: Work) -> Outcome:
     if any(item["seen"] for item in items):
         scores |= _named("unseen_", [item["scores"] for item in items if not item["seen"]])
     return Outcome(lambda session, job: record_scores(session, job.id, scores))
-
-
-def conclude(session: Session, job: Job) -> None:
-    # A chunk of its own, because bootstrapping takes too long for a transaction.
-    if not list_scores(session, job.id):
-        chunks.add_chunk(session, job.id, 0, _SUM_UP)

@@ -6,14 +6,13 @@ from sqlmodel import Session
 
 from foilsmith.core.completion import TrainedGenerator
 from foilsmith.core.distractors import DistractorRecipe
-from foilsmith.core.estimates import Estimate
 from foilsmith.core.jobs import TrainDistractorsSpec
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
 from foilsmith.storage.tables import ModelVersion
 from foilsmith.tasks.examples import Examples, distractor_examples
 from foilsmith.worker.handler import Work
-from foilsmith.worker.training import Decision, Plan
+from foilsmith.worker.training import Assessment, Decision, Plan
 
 
 def default_recipe() -> DistractorRecipe:
@@ -28,9 +27,9 @@ def trainer(work: Work, plan: Plan, split: Split) -> Trainer:
     return work.toolkit.distractors.trainer(plan.base, split, plan.template, DistractorRecipe(**plan.recipe))
 
 
-def scores(work: Work, plan: Plan, split: Split, folder: Path) -> dict[str, Estimate]:
+def assess(work: Work, plan: Plan, split: Split, folder: Path) -> Assessment:
     generator = TrainedGenerator(f"job {work.claim.job_id}", folder, plan.template, split.held_out)
-    return work.toolkit.distractors.held_out_scores(generator, work.checkpoint)
+    return Assessment(work.toolkit.distractors.held_out_scores(generator, work.checkpoint))
 
 
 def compare(new: ModelVersion, current: ModelVersion) -> Decision:

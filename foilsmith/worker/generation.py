@@ -14,11 +14,11 @@ from sqlmodel import Session
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.generation import Batch, Request
-from foilsmith.core.jobs import GenerateSpec, ReplenishSpec, parse_spec
+from foilsmith.core.jobs import GenerateSpec, ReplenishSpec, TrainMorphologySpec, parse_spec
 from foilsmith.core.languages import resolve_language
 from foilsmith.core.questions import Flag, Kind, Question, Rejection
 from foilsmith.core.repeats import answer_key
-from foilsmith.storage import banks, chunks, questions, sources
+from foilsmith.storage import banks, chunks, questions, sources, trained
 from foilsmith.storage.database import require
 from foilsmith.storage.jobs import record_rejections
 from foilsmith.storage.questions import NewQuestion, Scope
@@ -34,6 +34,7 @@ _RULES_NAMED = 3
 class _Plan(BaseModel):
     parts: list[Part]
     goals: list[Goal]  # met in this order; a replenish job's topics come before its overall target
+    model: str | None = None  # the version of the morphology model, for grammar exercises
 
 
 class _Step(BaseModel):
@@ -69,6 +70,7 @@ def _plan(work: Work) -> Outcome:
         spec = _spec(require(session, Job, work.claim.job_id))
         documents = sources.job_documents(session, spec)
         parts = split_sources(documents)
+        model = trained.resolve(session, spec.model, TrainMorphologySpec.family) if spec.model else None
         if isinstance(spec, GenerateSpec):
             aims, covered = [spec.topics], [0] * len(parts)
         else:
@@ -80,15 +82,27 @@ def _plan(work: Work) -> Outcome:
     # A schedule's job was not checked on submission, and the bank may have changed since.
     if not documents:
         raise InputError("The bank has no sources to make questions from.")
-    resolve_language(list(documents.values()), spec.language)
+    if model:
+        from foilsmith.worker import morphology
+
+        morphology.require_documents(work.folders.open(model.version.folder), list(documents.values()))
+    else:
+        resolve_language(list(documents.values()), spec.language)
     texts = [part_documents(part, documents) for part in parts]
     goals = [
-        Goal(topics=topics, weights=weigh_parts(texts, topics), covered=covered, dry=[set() for _ in parts])
+        Goal(
+            topics=topics,
+            weights=weigh_parts(texts, () if model else topics),  # a model finds a topic in any of its forms
+            covered=covered,
+            dry=[set() for _ in parts],
+        )
         for topics in aims
     ]
 
     def store(_session: Session, job: Job) -> None:
-        job.plan = _Plan(parts=parts, goals=goals).model_dump(mode="json")
+        job.plan = _Plan(parts=parts, goals=goals, model=model.label if model else None).model_dump(
+            mode="json"
+        )
 
     return Outcome(store)
 
@@ -116,9 +130,14 @@ def _make(work: Work) -> Outcome:
     request = Request(
         asked, spec.seed, goal.topics, held, with_answer_keys, tried, substitutes=tuple(spec.kinds)
     )
-    batch = (
-        work.toolkit.generate(part_documents(part, documents), request, work.checkpoint) if asked else Batch()
-    )
+    if not asked:
+        batch = Batch()
+    elif plan.model:
+        from foilsmith.worker import morphology
+
+        batch = morphology.generate(work, plan.model, part_documents(part, documents), request)
+    else:
+        batch = work.toolkit.generate(part_documents(part, documents), request, work.checkpoint)
     batch.tried -= tried
     if isinstance(spec, ReplenishSpec) and goal.topics:
         batch.questions = [each.model_copy(update={"topic": goal.topics[0]}) for each in batch.questions]

@@ -2,15 +2,20 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Protocol
 
 from sqlmodel import Session
 
+from foilsmith.core.answerers import AnswererRecipe
+from foilsmith.core.answering import Answerer
 from foilsmith.core.completion import DistractorKit
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.settings import Settings
+from foilsmith.core.splits import Split
+from foilsmith.core.training import Trainer
 from foilsmith.storage.chunks import Claim
 from foilsmith.storage.database import Database
 from foilsmith.storage.folders import Folders
@@ -30,6 +35,11 @@ class Toolkit(Protocol):
     def check_each(self, questions: Sequence[Question], sources: Sequence[Document]) -> list[list[Flag]]: ...
 
     def find_repeats(self, questions: Sequence[Question]) -> list[list[Flag]]: ...
+
+    def answerer(self, folder: Path | None) -> Answerer:
+        """The trained one in `folder`, or else the one that the settings name."""
+
+    def answerer_trainer(self, base: str, split: Split, recipe: AnswererRecipe) -> Trainer: ...
 
 
 @dataclass(frozen=True)

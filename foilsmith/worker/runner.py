@@ -6,26 +6,31 @@ import time
 import uuid
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 
 from foilsmith.core.errors import FoilsmithError
-from foilsmith.core.jobs import JobState, Queue, parse_spec
+from foilsmith.core.jobs import TRAINING_TYPES, JobState, Queue, parse_spec
 from foilsmith.storage import chunks, jobs, workers
 from foilsmith.storage.chunks import Claim
 from foilsmith.storage.database import now
 from foilsmith.storage.tables import Chunk
 from foilsmith.tasks.presence import presence_file, presence_lock
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.worker import checking, completion, distractor_evaluation, distractor_training, generation
 from foilsmith.worker.handler import Handler, Outcome, Toolkit, Work
 from foilsmith.worker.training import Training
 
-HANDLERS: dict[str, Handler] = {
-    "generate": generation,
-    "replenish": generation,
-    "check": checking,
-    "complete": completion,
-    "train-distractors": Training(distractor_training),
-    "evaluate-distractors": distractor_evaluation,
+# The module of each job type. Some take seconds to import, so each waits until it has work.
+HANDLERS = {
+    "generate": "generation",
+    "replenish": "generation",
+    "check": "checking",
+    "complete": "completion",
+    "train-distractors": "distractor_training",
+    "train-answerer": "answerer_training",
+    "train-morphology": "morphology_training",
+    "evaluate-rad": "rad",
+    "evaluate-distractors": "distractor_evaluation",
+    "evaluate-answerer": "answerer_evaluation",
 }
 
 _BEAT_SECONDS = 2.0  # also how soon a cancelled job's worker finds out
@@ -36,6 +41,11 @@ logger = logging.getLogger(__name__)
 
 class _Dropped(BaseException):
     """The chunk in hand is no longer this worker's to finish. No `except Exception` may swallow that."""
+
+
+def _handler(job_type: str) -> Handler:
+    module = import_module(f"foilsmith.worker.{HANDLERS[job_type]}")
+    return Training(module) if job_type in TRAINING_TYPES else module
 
 
 class Runner:
@@ -106,7 +116,7 @@ class Runner:
         if claim is None:
             return
         try:
-            handler = HANDLERS[claim.spec.type]
+            handler = _handler(claim.spec.type)
             work = Work(
                 claim,
                 self._database,

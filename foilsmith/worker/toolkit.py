@@ -2,22 +2,30 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from pathlib import Path
 
+from foilsmith.core.answerers import AnswererRecipe
+from foilsmith.core.answering import Answerer
 from foilsmith.core.completion import DistractorKit
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.settings import Settings
+from foilsmith.core.splits import Split
+from foilsmith.core.training import Trainer
 from foilsmith.methods import checking
 from foilsmith.methods.generator import Generator
+from foilsmith.models.chat import chat_answerer, chat_suggester, with_chat
 from foilsmith.models.loading import load_models
+from foilsmith.models.runtime import detect_runtime
 
 
 class ModelToolkit:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._analysed: tuple[Sequence[Document], Generator] | None = None
+        self._answering: tuple[Path | None, Answerer] | None = None
 
     @cached_property
     def _models(self) -> Models:
@@ -27,7 +35,9 @@ class ModelToolkit:
     def distractors(self) -> DistractorKit:
         from foilsmith.worker.distractor_kit import ModelDistractorKit  # slow to import
 
-        return ModelDistractorKit(self._models, self._settings.model_cache)
+        chat = self._settings.chat
+        models = with_chat(self._models, chat, "complete")
+        return ModelDistractorKit(models, self._settings.model_cache, chat_suggester(chat))
 
     def generate(
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
@@ -35,11 +45,35 @@ class ModelToolkit:
         # Analysing a text takes seconds, and the next chunk is usually of the same one.
         if self._analysed is None or self._analysed[0] != documents:
             self._analysed = None  # so that two analyses are never in memory at once
-            self._analysed = documents, Generator(documents, self._models)
+            self._analysed = documents, Generator(documents, with_chat(self._models, self._settings.chat))
         return self._analysed[1].make(request, checkpoint)
 
     def check_each(self, questions: Sequence[Question], sources: Sequence[Document]) -> list[list[Flag]]:
-        return checking.check_each(questions, sources, self._models)
+        return checking.check_each(questions, sources, with_chat(self._models, self._settings.chat, "check"))
 
     def find_repeats(self, questions: Sequence[Question]) -> list[list[Flag]]:
         return checking.find_repeats(questions, self._models)
+
+    def answerer(self, folder: Path | None) -> Answerer:
+        if self._answering is None or self._answering[0] != folder:
+            self._answering = None
+            self._answering = folder, self._load_answerer(folder)
+        return self._answering[1]
+
+    def _load_answerer(self, folder: Path | None) -> Answerer:
+        if folder is None and (chat := chat_answerer(self._settings.chat)):
+            return chat
+        # These import torch.
+        from foilsmith.models.likelihood_answerer import LikelihoodAnswerer
+        from foilsmith.models.polytuplet.saved import TrainedAnswerer
+
+        return (
+            TrainedAnswerer(folder, detect_runtime())
+            if folder
+            else LikelihoodAnswerer(self._settings.answerer)
+        )
+
+    def answerer_trainer(self, base: str, split: Split, recipe: AnswererRecipe) -> Trainer:
+        from foilsmith.models.training.answerers import answerer_trainer
+
+        return answerer_trainer(base, split, recipe, detect_runtime())

@@ -15,7 +15,7 @@ from foilsmith.core.errors import InputError
 from foilsmith.core.estimates import Estimate
 from foilsmith.core.jobs import Queue, TrainingSpec
 from foilsmith.core.splits import Split
-from foilsmith.core.training import Progress, Recipe, Trainer
+from foilsmith.core.training import Progress, Trainer
 from foilsmith.storage import chunks, sources, trained
 from foilsmith.storage.database import now, require
 from foilsmith.storage.folders import folder_name
@@ -44,18 +44,23 @@ class Decision(NamedTuple):
     reason: str  # a clause to follow "because"
 
 
+class Assessment(NamedTuple):
+    scores: dict[str, Estimate]  # on the held-out set
+    remark: str = ""  # a sentence for the job's summary
+
+
 class Family(Protocol):
     """What is particular to one sort of model. A module can be one."""
 
-    def default_recipe(self) -> Recipe: ...
+    def default_recipe(self) -> BaseModel: ...
 
     def examples(self, session: Session, spec: Any) -> Examples:
         """Raises InputError if they will not do. It keeps the held-out set of a name that has one."""
 
     def trainer(self, work: Work, plan: Plan, split: Split) -> Trainer: ...
 
-    def scores(self, work: Work, plan: Plan, split: Split, folder: Path) -> dict[str, Estimate]:
-        """Of the finished model in `folder`, on the held-out set."""
+    def assess(self, work: Work, plan: Plan, split: Split, folder: Path) -> Assessment:
+        """The finished model in `folder`."""
 
     def compare(self, new: ModelVersion, current: ModelVersion) -> Decision: ...
 
@@ -96,7 +101,7 @@ class Training:
             current = model and trained.get_version(session, model, model.current)
         if scheduled and model and model.last_data_hash == examples.data_hash:
             return _skipped(f"Skipped, because the data is unchanged since {model.name}@{model.last_number}.")
-        base = spec.base or (current.base if current else work.settings.bases(spec.family)[0])
+        base = spec.base or (current.base if current else next(iter(work.settings.bases(spec.family)), ""))
         inherited = current.recipe if current else self._family.default_recipe().model_dump(mode="json")
 
         def store(session: Session, job: Job) -> None:
@@ -134,7 +139,7 @@ class Training:
         return Outcome(store)
 
     def _finish(self, work: Work, spec: TrainingSpec, plan: Plan, split: Split, folder: str) -> Outcome:
-        scores = self._family.scores(work, plan, split, work.folders.open(folder))
+        scores, remark = self._family.assess(work, plan, split, work.folders.open(folder))
 
         def store(session: Session, job: Job) -> None:
             model = trained.find_model(session, spec.name, lock=True) or TrainedModel(
@@ -159,7 +164,7 @@ class Training:
             self._decide(session, model, version)
             session.add(version)
             record_scores(session, job.id, scores)
-            job.summary = f"Trained {model.name}@{version.number}. {version.reason}"
+            job.summary = f"Trained {model.name}@{version.number}. {version.reason} {remark}".rstrip()
 
         return Outcome(store)
 

@@ -5,11 +5,11 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import torch
-from foilsmith.worker.distractor_kit import ModelDistractorKit
 from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
 
 from foilsmith.core.questions import Question
 from foilsmith.models.hub import fetch
+from foilsmith.worker.distractor_kit import ModelDistractorKit
 from tests.stocking import write_lines
 
 # Within a group, each answer is a distractor for the others. The last question of each is the test.

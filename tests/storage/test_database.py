@@ -4,19 +4,20 @@ import pytest
 from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine, text
+from sqlalchemy import MetaData, Table, create_engine, text
 from sqlmodel import SQLModel
 
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.settings import Settings
-from foilsmith.storage import banks
+from foilsmith.storage import banks, sources
 from foilsmith.storage.chunks import waiting_chunks
 from foilsmith.storage.database import Database, migration_config
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.migrations.drafting import OPTIONS, import_tables
+from foilsmith.storage.questions import NewQuestion
 from foilsmith.tasks.queue import JobQueue
-from tests.scripted import run_job
-from tests.stocking import bank_status, make_bank
+from tests.scripted import chapter, run_job
+from tests.stocking import bank_status, make_bank, rad_questions, stored, submit
 
 
 def test_the_migrations_build_exactly_the_tables(queue):
@@ -82,4 +83,37 @@ def test_a_job_queued_before_there_were_two_queues_still_runs(home):
         assert waiting_chunks(session, 5) == [1]
     job = run_job(queue, 1).job
     assert (job.state, job.done, job.warnings) == ("succeeded", 1, [])
+    queue.database.close()
+
+
+def test_questions_stored_before_there_were_verdicts_get_them_and_stay_searchable(home):
+    engine, config = create_engine(f"sqlite:///{home / 'foilsmith.db'}"), migration_config()
+    with engine.begin() as connection:
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0003")
+        connection.exec_driver_sql("INSERT INTO bank (name, created_at) VALUES ('Old', 0)")
+        rows = [
+            NewQuestion(each).columns
+            | {"bank_id": 1, "state": "draft", "reason": "", "version": 1, "flagged": False}
+            | {"flag_data": [], "created_at": 0}
+            for each in rad_questions()[:2]
+        ]
+        connection.execute(Table("question", MetaData(), autoload_with=connection).insert(), rows)
+    engine.dispose()
+    queue = JobQueue(Settings())
+
+    def found(**where):
+        return [row.id for row in stored(queue, bank_id=1, search="cell", **where)]
+
+    assert (found(), found(verdict="guessable")) == ([1, 2], [])
+    with queue.database.write() as session:
+        sources.add_source(session, chapter(30), 1)
+    run_job(queue, submit(queue, "evaluate-rad", bank_id=1))
+    assert (found(), found(verdict="guessable")) == ([1, 2], [2])
+    with queue.database.write() as session:
+        banks.delete_bank(session, 1)
+        left = text(
+            "SELECT rowid FROM question_search WHERE question_search MATCH 'cell OR verdictguessable'"
+        )
+        assert not session.exec(left).all()
     queue.database.close()

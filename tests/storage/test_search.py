@@ -92,6 +92,9 @@ def test_the_work_of_a_page_does_not_grow_with_the_bank(queue):
     filters += [{"search": "comes"}, {"search": "n150"}, {"search": "comes", "state": State.RETIRED}]
     filters += [{"topic": "t", "state": State.RETIRED}, {"flagged": True, "state": State.DRAFT}]
     filters += [{"topic": "other", "state": State.DRAFT}, {"kind": Kind.CLOZE, "state": State.DRAFT}]
+    filters += [
+        {"verdict": "guessable", **more} for more in ({}, {"state": State.DRAFT}, {"search": "comes"})
+    ]
     looks = {
         str(where): lambda session, bank_id, where=where: list_questions(
             session, QuestionFilter(bank_id, **where)

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from foilsmith.core.questions import Flag
 from foilsmith.storage import review
 from tests.scripted import COMMAND, run_job, sentences
-from tests.stocking import stored, train_complete_and_evaluate
+from tests.stocking import evaluate_rad, stored, train_complete_and_evaluate
 from tests.web.browsing import PASSWORD, become_administrator, press, serving, type_key, watch_job
 from tests.web.clients import add_account, program
 
@@ -125,3 +125,9 @@ def test_full_pages_are_accessible_and_fit_a_phone(page, site, queue, bank, app)
 def test_pages_of_models_are_accessible_and_fit_a_phone(page, site, queue):
     train_complete_and_evaluate(queue, "Unbroken" * 12)
     assert faults(page, site, (*MODEL_PAGES, "/models/1", "/jobs/2", "/jobs/3", "/jobs/4")) == []
+
+
+def test_pages_of_rad_are_accessible_and_fit_a_phone(page, site, queue):
+    evaluate_rad(queue, "Unbroken" * 12)
+    addresses = ("/jobs/1", "/evaluations/rad", "/review?bank_id=1&question=4", "/models?form=morphology")
+    assert faults(page, site, addresses) == []

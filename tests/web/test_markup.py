@@ -5,7 +5,14 @@ from foilsmith.core.questions import Flag
 from foilsmith.storage import review
 from foilsmith.storage.accounts import Role
 from tests.scripted import run_job
-from tests.stocking import make_bank, question, stored, submit_generate, train_complete_and_evaluate
+from tests.stocking import (
+    evaluate_rad,
+    make_bank,
+    question,
+    stored,
+    submit_generate,
+    train_complete_and_evaluate,
+)
 from tests.web.clients import Person, add_account, upload
 
 
@@ -15,7 +22,7 @@ def markup(label):
 
 
 SHOWN = ("bank", "file", "stem", "key", "option", "spare", "passage", "evidence", "feedback", "topic", "tag")
-SHOWN += ("user", "token", "reason", "flag", "warning", "vague", "model")
+SHOWN += ("user", "token", "reason", "flag", "warning", "vague", "model", "evaluated", "grounds")
 
 
 def test_markup_appears_as_text_everywhere(app, queue):
@@ -42,6 +49,14 @@ def test_markup_appears_as_text_everywhere(app, queue):
     run_job(queue, submit_generate(queue, [document], 2, bank_id=1))
     run_job(queue, submit_generate(queue, [document], 2))
     train_complete_and_evaluate(queue, markup("model"), [hostile])
+    suspect = question(
+        7,
+        stem="Which has the number 7?",
+        answer=markup("key"),
+        distractors=("cell7", "x"),
+        passage=f"{markup('grounds')} has 7 as number: cell7.",
+    )
+    evaluate_rad(queue, markup("evaluated"), [hostile, suspect])
     edit = person.get("/review/1/edit").form("/edit")
     pages = [
         person.submit(edit, stem=markup("stem") + "?"),

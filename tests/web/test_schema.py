@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from tests.stocking import train_complete_and_evaluate
+from tests.scripted import run_job
+from tests.stocking import submit, train_complete_and_evaluate
 
 EXAMPLES = 25
 
@@ -33,6 +34,8 @@ def test_the_document_is_valid_and_names_every_route(app, document):
 @pytest.mark.parametrize("tag", ["accounts", "banks", "jobs", "models", "questions", "schedules"])
 def test_schemathesis_finds_no_server_error(app, api, queue, bank, document, tag):
     api.post("/api/schedules", json={"spec": {"type": "replenish", "bank_id": bank}, "cron": "0 6 * * *"})
+    if tag == "questions":
+        run_job(queue, submit(queue, "evaluate-rad", bank_id=bank))
     if tag == "models":
         train_complete_and_evaluate(queue)
     headers = {"Authorization": api.environ_base["HTTP_AUTHORIZATION"]}

@@ -12,12 +12,12 @@ from foilsmith.formats.documents.reading import DOCUMENT_SUFFIXES, SUPPORTED
 _NOT_DOCUMENTS = (".", "~$", "__MACOSX")  # hidden files, Office's lock files, Finder's leavings
 
 
-def find_documents(paths: Sequence[Path]) -> list[Path]:
+def find_documents(paths: Sequence[Path], suffixes: Sequence[str] = DOCUMENT_SUFFIXES) -> list[Path]:
     """Each file once, in the order given; a folder's files in natural order (2 before 10)."""
     found: dict[Path, Path] = {}
     for path in paths:
         if path.is_dir():
-            files = sorted(_walk(path), key=_natural_order)
+            files = sorted(_walk(path, suffixes), key=_natural_order)
             if not files:
                 raise InputError(f"{path} holds no documents. {SUPPORTED}")
         elif path.exists():
@@ -29,11 +29,11 @@ def find_documents(paths: Sequence[Path]) -> list[Path]:
     return list(found.values())
 
 
-def _walk(folder: Path) -> Iterator[Path]:
+def _walk(folder: Path, suffixes: Sequence[str]) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder, onerror=_refuse):
         folders[:] = [name for name in folders if not name.startswith(_NOT_DOCUMENTS)]
         for path in (Path(parent, name) for name in names if not name.startswith(_NOT_DOCUMENTS)):
-            if path.suffix.lower() in DOCUMENT_SUFFIXES and path.is_file():
+            if path.suffix.lower() in suffixes and path.is_file():
                 yield path
 
 

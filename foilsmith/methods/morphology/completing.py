@@ -17,7 +17,7 @@ _BLANK = re.compile(r"_{2,}")
 _LISTED = 10
 
 
-def _blank(model: Morphology, question: Question) -> Blank | Flag:
+def blank_of(model: Morphology, question: Question) -> Blank | Flag:
     key, script = question.answer.strip(), model.lexicon.script
     # A stem may hold an instruction in the learner's own language, so the key decides.
     if (found := main_script(tokens(key))) not in (script, ""):
@@ -36,7 +36,7 @@ def _blank(model: Morphology, question: Question) -> Blank | Flag:
 def _complete(model: Morphology, question: Question, count: int, name: str) -> Completion:
     if (missing := count - len(question.distractors)) <= 0:
         return Completion(question, (), ())
-    if isinstance(blank := _blank(model, question), Flag):
+    if isinstance(blank := blank_of(model, question), Flag):
         return Completion(question, (), (blank,))
     ranked, passed, flags = choose(model, blank, question.distractors)
     if len(passed) < missing:
@@ -74,7 +74,7 @@ def complete(
 
 def require_script(model: Morphology, questions: Sequence[Question]) -> None:
     """Refuses a whole set of questions when the model can read none of them."""
-    blanks = (_blank(model, question) for question in questions)
+    blanks = (blank_of(model, question) for question in questions)
     refusals = [blank for blank in blanks if isinstance(blank, Flag) and blank.rule == OTHER_SCRIPT]
     if refusals and len(refusals) == len(questions):
         raise InputError(f"No question can be completed. {refusals[0].message}")

@@ -11,13 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foilsmith.core.errors import InputError
+from foilsmith.core.morphology import MAX_WORDS, MIN_WORDS
 from foilsmith.methods.morphology.sandhi import Sandhi, find_sandhi, without_joiner
 from foilsmith.methods.morphology.spelling import MARKS, STOP, script_of, tokens, word_or_mark
 
 Numbers = NDArray[np.int32]
-
-MIN_WORDS = 10_000
-MAX_WORDS = 10_000_000
 
 
 @dataclass(frozen=True)

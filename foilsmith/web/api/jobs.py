@@ -5,17 +5,27 @@ from typing import Any
 from flask import url_for
 from pydantic import BaseModel, Field, RootModel
 
+from foilsmith.core.findings import Finding
 from foilsmith.core.jobs import EVALUATION_SPECS, Id, JobSpec, JobState
-from foilsmith.core.protocols import ModelNames
-from foilsmith.core.questions import Flag
+from foilsmith.core.questions import Flag, Question
+from foilsmith.core.rad import RadScore
 from foilsmith.core.training import CurvePoint
-from foilsmith.storage import adoption, chunks, jobs, sources, workers
+from foilsmith.storage import adoption, chunks, jobs, rad, sources, texts, workers
 from foilsmith.web import files
-from foilsmith.web.access import administrators_only, takes_uploads
+from foilsmith.web.access import takes_uploads
 from foilsmith.web.api.routing import Upload, route, stream
 from foilsmith.web.api.shapes import Output, PageOf, Time, present, present_list
 from foilsmith.web.context import author, database, queue
-from foilsmith.web.inputs import DownloadRequest, Format, Input, JobsQuery, Name, Paging, RejectionsQuery
+from foilsmith.web.inputs import (
+    DownloadRequest,
+    Format,
+    Input,
+    JobsQuery,
+    Name,
+    Paging,
+    RadQuery,
+    RejectionsQuery,
+)
 
 
 class Score(Output):
@@ -69,6 +79,21 @@ class Verdict(Output):
     flags: list[Flag]
 
 
+class RadResult(Output):
+    id: int
+    question_id: int | None = Field(description="Set for a bank's question.")
+    question: Question = Field(description="As it was when the job began.")
+    learned: bool = Field(description="Whether the answerer was trained on it.")
+    rad: Finding | None = Field(description="Null until its turn comes, and if it is skipped.")
+    score: RadScore | None = Field(description="Every option's probabilities, and the references.")
+    skipped: str | None = Field(description="Why it could not be scored.")
+
+
+class StoredText(Output):
+    id: int
+    words: int
+
+
 class QuestionSet(Output):
     id: int
     questions: int
@@ -116,6 +141,10 @@ class QuestionSetUpload(Input):
         default=False,
         description="For `complete` and evaluations: take a stem and key alone, and keep unknown fields.",
     )
+
+
+class TextUpload(Input):
+    file: Upload
 
 
 def _job(job_id: int) -> Job:
@@ -185,6 +214,15 @@ def list_verdicts(job_id: int, query: Paging) -> dict[str, Any]:
     return present_list(lines, lambda line: line[0], query, lambda line: Verdict.model_validate(line[1]))
 
 
+@route("GET", "/jobs/<int:job_id>/rad", PageOf[RadResult])
+def list_rad_results(job_id: int, query: RadQuery) -> dict[str, Any]:
+    """List what a RAD job found, one item a question."""
+    with database().read() as session:
+        jobs.job_status(session, job_id)
+        page = rad.list_results(session, job_id, query.verdict, query.after, query.limit)
+    return present(page, RadResult.model_validate)
+
+
 @route("GET", "/jobs/<int:job_id>/curve", Curve)
 def get_curve(job_id: int) -> Curve:
     """Get a training job's losses so far."""
@@ -216,16 +254,18 @@ def upload_question_set(form: QuestionSetUpload) -> tuple[QuestionSet, int]:
     return QuestionSet(id=set_id, questions=len(read.questions), errors=errors, skipped=skipped), 201
 
 
+@route("POST", "/texts", StoredText, 201)
+@takes_uploads
+def upload_text(form: TextUpload) -> tuple[StoredText, int]:
+    """Upload a corpus for `train-morphology`, or tags for a baseline. It may be .xz or .gz."""
+    text_id = files.store_text(form.file)
+    with database().read() as session:
+        return StoredText(id=text_id, words=texts.describe_text(session, text_id).words), 201
+
+
 @route("GET", "/workers", Workers)
 def list_workers() -> Workers:
     """List the workers that are alive."""
     with database().read() as session:
         alive, busy = workers.live_workers(session), workers.current_jobs(session)
     return Workers(items=[Worker(**worker.model_dump(), job_id=busy.get(worker.id)) for worker in alive])
-
-
-@route("GET", "/models", ModelNames)
-@administrators_only
-def get_models() -> ModelNames:
-    """Name the model in each role. Administrators only. They are set in the server's environment alone."""
-    return queue().settings.models

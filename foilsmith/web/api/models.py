@@ -1,10 +1,13 @@
-"""Trained models and their versions. A job trains them."""
+"""The models that are set, and trained models with their versions. A job trains them."""
 
 from typing import Any
 
 from pydantic import Field, RootModel
 
+from foilsmith.core.answerers import RetrieverName
+from foilsmith.core.chat import ChatRole
 from foilsmith.core.jobs import TRAINING_TYPES, Id
+from foilsmith.core.protocols import ModelNames
 from foilsmith.storage import tables, trained
 from foilsmith.storage.database import require
 from foilsmith.web.access import administrators_only
@@ -44,6 +47,18 @@ class TrainedModel(Output):
     versions: list[ModelVersion] = Field(description="The newest first.")
 
 
+class Chat(Output):
+    model: str
+    url: str = Field(description="Empty when each worker loads the model itself.")
+    roles: list[ChatRole]
+
+
+class ModelsInUse(ModelNames):
+    answerer: str = Field(description="For a job that names no trained one.")
+    retriever: RetrieverName
+    chat: Chat | None = Field(description="Null when no role is given to a chat model.")
+
+
 class Bases(RootModel[dict[str, list[str]]]):
     pass
 
@@ -57,6 +72,20 @@ def _model(model_id: int) -> TrainedModel:
         model = require(session, tables.TrainedModel, model_id)
         versions = trained.list_versions(session, model_id)
     return TrainedModel(**model.model_dump(), versions=[*map(ModelVersion.model_validate, versions)])
+
+
+@route("GET", "/models", ModelsInUse)
+@administrators_only
+def get_models() -> ModelsInUse:
+    """Name the model in each role. Administrators only. They are set in the server's environment alone."""
+    settings = queue().settings
+    chat = settings.chat
+    return ModelsInUse(
+        **settings.models.model_dump(),
+        answerer=settings.answerer_name,
+        retriever=settings.retriever,
+        chat=Chat(model=chat.model, url=chat.url, roles=sorted(chat.roles)) if chat.roles else None,
+    )
 
 
 @route("GET", "/bases", Bases)

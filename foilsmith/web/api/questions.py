@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
+from foilsmith.core.findings import Finding
 from foilsmith.core.jobs import Id
 from foilsmith.core.questions import Flag, Question
 from foilsmith.storage import review, search, sources
@@ -35,6 +36,7 @@ class Item(Output):
     reason: str
     question: Question
     flags: list[Flag]
+    rad: Finding | None = Field(description="The latest verdict. Editing what is asked removes it.")
     exported_at: Time | None
     created_at: Time
 

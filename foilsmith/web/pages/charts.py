@@ -1,12 +1,17 @@
 """The geometry of charts. Templates draw them as inline SVG, with no script and no inline style."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from foilsmith.core.training import Progress
+from foilsmith.storage.rad import Cluster
+from foilsmith.storage.tables import Score
 
 _GRID_LINES = 4
 _MARGIN = 0.06  # of the range of losses, above and below
+_LARGEST_MARK = 2.6  # times the width of one question's
 
 
 class Point(NamedTuple):
@@ -44,3 +49,43 @@ def loss_chart(progress: Progress) -> LossChart | None:
         [place(*each) for each in validation],
         [place(0, level) for level in levels],
     )
+
+
+class Mark(NamedTuple):
+    """`x` and `y` are percentages, as in `Point`."""
+
+    x: float
+    y: float
+    scale: float
+    cluster: Cluster
+
+
+def scatter(clusters: Sequence[Cluster]) -> list[Mark]:
+    """The largest first, so that none hides a smaller."""
+    most = max((cluster.questions for cluster in clusters), default=1)
+    growth = min(0.5, math.log(_LARGEST_MARK) / math.log(most + 1))
+    return [
+        Mark(
+            round(100 * each.closed_book, 1),
+            round(100 * (1 - each.open_book), 1),
+            round(each.questions**growth, 2),
+            each,
+        )
+        for each in sorted(clusters, key=lambda each: -each.questions)
+    ]
+
+
+@dataclass(frozen=True)
+class IntervalAxis:
+    """One scale for several intervals. It always has room on both sides of zero."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, scores: Sequence[Score]) -> Self:
+        ends = [-0.1, 0.1, *(end for score in scores for end in (score.low, score.high) if end is not None)]
+        return cls(math.floor(10 * min(ends)) / 10, math.ceil(10 * max(ends)) / 10)
+
+    def place(self, value: float) -> float:
+        return round(100 * (value - self.low) / (self.high - self.low), 1)

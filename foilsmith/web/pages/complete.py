@@ -6,7 +6,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session
 
-from foilsmith.core.jobs import CompleteSpec, TrainDistractorsSpec
+from foilsmith.core.jobs import COMPLETING_FAMILIES, CompleteSpec
 from foilsmith.storage import banks, jobs, trained
 from foilsmith.web import files
 from foilsmith.web.access import takes_uploads
@@ -22,16 +22,21 @@ def completion_choices(session: Session) -> dict[str, Any]:
     """What the template `parts/completion_fields.html` offers."""
     return {
         "lenders": [banks.bank_status(session, bank.id) for bank in banks.list_banks(session)],
-        "models": trained.list_models(session, TrainDistractorsSpec.family),
+        "models": trained.list_models(session, *COMPLETING_FAMILIES),
     }
+
+
+def store_source_uploads() -> list[int]:
+    documents = files.read_documents(request.files.getlist("sources"))
+    return [source.id for source in files.store_sources(documents, None)] if documents else []
 
 
 def store_uploads() -> tuple[dict[str, Any], list[str]]:
     """The fields of a `CompletionSpec` that the form's files give, and warnings of what was not read."""
     set_id, warnings = files.store_questions(request.files.get("file"), unfinished=True)
-    documents = files.read_documents(request.files.getlist("sources"))
-    source_ids = [source.id for source in files.store_sources(documents, None)] if documents else []
-    return {"question_set_id": set_id, "source_ids": source_ids}, warnings
+    tags = request.files.get("tags")
+    tags_id = files.store_text(tags) if tags and tags.filename else None
+    return {"question_set_id": set_id, "source_ids": store_source_uploads(), "tags_id": tags_id}, warnings
 
 
 @blueprint.get("")

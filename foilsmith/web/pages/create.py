@@ -4,9 +4,9 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from foilsmith.core.errors import InputError
-from foilsmith.core.jobs import GenerateSpec
+from foilsmith.core.jobs import GenerateSpec, TrainMorphologySpec
 from foilsmith.core.languages import resolve_language
-from foilsmith.storage import banks, jobs, workers
+from foilsmith.storage import banks, jobs, trained, workers
 from foilsmith.web import files
 from foilsmith.web.access import takes_uploads
 from foilsmith.web.context import database
@@ -25,6 +25,7 @@ def form() -> ResponseReturnValue:
             "create.html",
             banks={bank.id: bank for bank in banks.list_banks(session)},
             jobs=recent,
+            models=trained.list_models(session, TrainMorphologySpec.family),
             worker_alive=bool(workers.live_workers(session)),
         )
 
@@ -38,14 +39,16 @@ def start() -> ResponseReturnValue:
         documents.append(files.read_text("Pasted text.txt", text.encode()))
     if not documents and not request.form.get("bank_id"):
         raise InputError("Choose a document, or paste some text.")
-    if not request.form.getlist("kinds"):
-        raise InputError("Choose at least one kind of question.")
-    resolve_language(documents, None)  # before anything is stored
+    kinds = []  # a model of word forms has its own kind, and its own language
+    if not request.form.get("model"):
+        if not (kinds := request.form.getlist("kinds")):
+            raise InputError("Choose at least one kind of question.")
+        resolve_language(documents, None)  # before anything is stored
     spec = read(
         GenerateSpec,
         request.form,
         source_ids=[source.id for source in files.store_sources(documents, None)] if documents else [],
-        kinds=request.form.getlist("kinds"),
+        kinds=kinds,
         topics=[topic for topic in request.form.get("topics", "").split(",") if topic.strip()],
     )
     return start_job(spec)

@@ -2,17 +2,30 @@
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
+from pydantic import Field
 
-from foilsmith.core.jobs import EVALUATION_SPECS, EvaluateDistractorsSpec
-from foilsmith.storage import banks, jobs, sources
+from foilsmith.core.jobs import (
+    EVALUATION_SPECS,
+    EvaluateAnswererSpec,
+    EvaluateDistractorsSpec,
+    EvaluateRadSpec,
+    Id,
+    TrainAnswererSpec,
+)
+from foilsmith.storage import banks, jobs, sources, trained
 from foilsmith.web import files
 from foilsmith.web.access import takes_uploads
-from foilsmith.web.context import database
-from foilsmith.web.inputs import Paging
-from foilsmith.web.pages.complete import completion_choices, store_uploads
+from foilsmith.web.context import database, queue
+from foilsmith.web.inputs import Input, Paging
+from foilsmith.web.pages.complete import completion_choices, store_source_uploads, store_uploads
 from foilsmith.web.pages.forms import read, shows_errors_on, start_job
+from foilsmith.web.pages.rad_reports import MAX_COMPARED, comparison
 
 blueprint = Blueprint("evaluations", __name__, url_prefix="/evaluations")
+
+
+class _Chosen(Input):
+    runs: list[Id] = Field(max_length=MAX_COMPARED)
 
 
 @blueprint.get("")
@@ -33,7 +46,13 @@ def index() -> ResponseReturnValue:
         ]
         names = {bank.id: bank.name for bank in banks.list_banks(session)}
         return render_template(
-            "evaluations.html", page=page, rows=rows, banks=names, **completion_choices(session)
+            "evaluations.html",
+            page=page,
+            rows=rows,
+            banks=names,
+            answerers=trained.list_models(session, TrainAnswererSpec.family),
+            retriever=queue().settings.retriever,
+            **completion_choices(session),
         )
 
 
@@ -49,3 +68,29 @@ def distractors() -> ResponseReturnValue:
         EvaluateDistractorsSpec, request.form, **uploads, passages=not request.form.get("no_passages")
     )
     return start_job(spec, warnings)
+
+
+@blueprint.post("/rad")
+@takes_uploads
+@shows_errors_on(index)
+def rad() -> ResponseReturnValue:
+    file = request.files.get("file")
+    whole_bank = request.form.get("bank_id") and not (file and file.filename)
+    set_id, warnings = (None, []) if whole_bank else files.store_questions(file, unfinished=False)
+    spec = read(EvaluateRadSpec, request.form, question_set_id=set_id, source_ids=store_source_uploads())
+    return start_job(spec, warnings)
+
+
+@blueprint.post("/answerer")
+@takes_uploads
+@shows_errors_on(index)
+def answerer() -> ResponseReturnValue:
+    set_id, warnings = files.store_questions(request.files.get("file"), unfinished=False)
+    return start_job(read(EvaluateAnswererSpec, request.form, question_set_id=set_id), warnings)
+
+
+@blueprint.get("/rad")
+def compare() -> ResponseReturnValue:
+    chosen = read(_Chosen, request.args, runs=request.args.getlist("run")).runs
+    with database().read() as session:
+        return render_template("rad_comparison.html", **comparison(session, chosen))

@@ -6,7 +6,14 @@ from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlmodel import Session
 
-from foilsmith.core.jobs import EVALUATION_SPECS, TRAINING_TYPES, CompleteSpec, TrainingSpec, parse_spec
+from foilsmith.core.jobs import (
+    EVALUATION_SPECS,
+    TRAINING_TYPES,
+    CompleteSpec,
+    EvaluateRadSpec,
+    TrainingSpec,
+    parse_spec,
+)
 from foilsmith.core.training import Progress
 from foilsmith.storage import adoption, banks, chunks, jobs, questions, search, sources, trained, workers
 from foilsmith.storage.database import require
@@ -14,9 +21,10 @@ from foilsmith.storage.search import QuestionFilter
 from foilsmith.storage.tables import Job, Source
 from foilsmith.web import files
 from foilsmith.web.context import database, queue
-from foilsmith.web.inputs import DownloadRequest, JobsQuery, Named, Paging, RejectionsQuery
+from foilsmith.web.inputs import DownloadRequest, JobsQuery, Named, Paging, RadQuery, RejectionsQuery
 from foilsmith.web.pages.charts import loss_chart
 from foilsmith.web.pages.forms import done, read, shows_errors_on
+from foilsmith.web.pages.rad_reports import report
 from foilsmith.web.pages.wording import counted
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/jobs")
@@ -48,6 +56,8 @@ def show(job_id: int) -> ResponseReturnValue:
             template, own = "job_complete.html", _completed(session, job, after or 0)
         elif isinstance(spec, TrainingSpec):
             template, own = "job_training.html", _training(session, job)
+        elif isinstance(spec, EvaluateRadSpec):
+            template, own = "job_rad.html", report(session, job, read(RadQuery, request.args))
         elif job.type in EVALUATION_SPECS:
             template, own = "job_evaluation.html", {}
         else:

@@ -4,9 +4,12 @@ from typing import Any
 
 from flask import Blueprint, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from pydantic import BaseModel
 
+from foilsmith.core.answerers import AnswererRecipe
 from foilsmith.core.distractors import DistractorRecipe
-from foilsmith.core.jobs import Id, TrainDistractorsSpec
+from foilsmith.core.jobs import Id, TrainAnswererSpec, TrainDistractorsSpec, TrainMorphologySpec
+from foilsmith.core.morphology import MorphologyRecipe
 from foilsmith.storage import banks, trained
 from foilsmith.storage.database import require
 from foilsmith.storage.tables import TrainedModel
@@ -18,6 +21,12 @@ from foilsmith.web.inputs import Input
 from foilsmith.web.pages.forms import done, read, shows_errors_on, start_job
 
 blueprint = Blueprint("models", __name__, url_prefix="/models")
+
+_RECIPES: dict[str, type[BaseModel]] = {
+    TrainDistractorsSpec.family: DistractorRecipe,
+    TrainAnswererSpec.family: AnswererRecipe,
+    TrainMorphologySpec.family: MorphologyRecipe,
+}
 
 
 class _Retraining(Input):
@@ -32,21 +41,39 @@ def index() -> ResponseReturnValue:
             models=trained.list_models(session),
             training=trained.open_trainings(session),
             lenders=[banks.bank_status(session, bank.id) for bank in banks.list_banks(session)],
-            bases=queue().settings.bases(TrainDistractorsSpec.family),
-            recipe=DistractorRecipe.model_json_schema()["properties"],
+            bases={family: queue().settings.bases(family) for family in _RECIPES},
+            recipes={family: recipe.model_json_schema()["properties"] for family, recipe in _RECIPES.items()},
         )
+
+
+def _train_on_questions(spec_type: type[TrainDistractorsSpec | TrainAnswererSpec]) -> ResponseReturnValue:
+    recipe = read(_RECIPES[spec_type.family], request.form)
+    stored = [files.store_questions(each, False) for each in request.files.getlist("files") if each.filename]
+    spec = read(spec_type, request.form, question_set_ids=[set_id for set_id, _ in stored], recipe=recipe)
+    return start_job(spec, [warning for _, warnings in stored for warning in warnings])
 
 
 @blueprint.post("/distractors")
 @takes_uploads
 @shows_errors_on(index)
 def train_distractors() -> ResponseReturnValue:
-    recipe = read(DistractorRecipe, request.form)
-    stored = [files.store_questions(each, False) for each in request.files.getlist("files") if each.filename]
-    spec = read(
-        TrainDistractorsSpec, request.form, question_set_ids=[set_id for set_id, _ in stored], recipe=recipe
-    )
-    return start_job(spec, [warning for _, warnings in stored for warning in warnings])
+    return _train_on_questions(TrainDistractorsSpec)
+
+
+@blueprint.post("/answerer")
+@takes_uploads
+@shows_errors_on(index)
+def train_answerer() -> ResponseReturnValue:
+    return _train_on_questions(TrainAnswererSpec)
+
+
+@blueprint.post("/morphology")
+@takes_uploads
+@shows_errors_on(index)
+def train_morphology() -> ResponseReturnValue:
+    recipe = read(MorphologyRecipe, request.form)
+    text_ids = [files.store_text(each) for each in request.files.getlist("files") if each.filename]
+    return start_job(read(TrainMorphologySpec, request.form, text_ids=text_ids, recipe=recipe))
 
 
 @blueprint.get("/<int:model_id>")

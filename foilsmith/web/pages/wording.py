@@ -9,10 +9,14 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim
 
+from foilsmith.core.answerers import MIN_TRAINING
 from foilsmith.core.completion import Method
 from foilsmith.core.jobs import MAX_DISTRACTORS, OPEN_STATES
+from foilsmith.core.morphology import Baseline
 from foilsmith.core.questions import GENERATED_KINDS, Kind
-from foilsmith.core.scores import VARIANTS, score_label, score_text
+from foilsmith.core.scores import VARIANTS, VERDICT_LABELS, score_label, score_text
+from foilsmith.core.splits import MIN_HELD_OUT
+from foilsmith.formats.corpora import CORPUS_SUFFIXES, TAG_SUFFIXES
 from foilsmith.formats.documents import DOCUMENT_SUFFIXES
 from foilsmith.formats.questions import FORMATS
 from foilsmith.storage.accounts import MIN_PASSWORD_LENGTH, Role
@@ -71,6 +75,7 @@ FILTERS: dict[str, Any] = {
     "ago": ago,
     "clock": clock,
     "number": "{:,}".format,
+    "percent": "{:.0%}".format,
     "iso": lambda moment: datetime.fromtimestamp(moment, UTC).isoformat(timespec="seconds"),
     "kind": lambda kind: _KIND_NAMES.get(kind, kind),
     "rule": lambda rule: (rule[:1].upper() + rule[1:]).replace("-", " ").replace("_", " "),
@@ -78,13 +83,15 @@ FILTERS: dict[str, Any] = {
     "cron": lambda cron: CronSim(cron, datetime.now(UTC)).explain(),
 }
 GLOBALS: dict[str, Any] = {
+    "BASELINES": get_args(Baseline),
+    "CORPUS_SUFFIXES": CORPUS_SUFFIXES,
     "DOCUMENT_SUFFIXES": DOCUMENT_SUFFIXES,
     "FORMATS": FORMATS,
     "GENERATED_KINDS": GENERATED_KINDS,
     "KINDS": tuple(Kind),
     "MAX_DISTRACTORS": MAX_DISTRACTORS,
     "METHODS": {method: _METHOD_NAMES.get(method, method.capitalize()) for method in get_args(Method)},
-    "MIN_EXAMPLES": MIN_EXAMPLES,
+    "MIN_EXAMPLES": {"distractors": MIN_EXAMPLES, "answerer": MIN_TRAINING + MIN_HELD_OUT},
     "MIN_PASSWORD_LENGTH": MIN_PASSWORD_LENGTH,
     "OPEN_STATES": OPEN_STATES,
     "REJECTION_REASONS": _REJECTION_REASONS,
@@ -92,6 +99,8 @@ GLOBALS: dict[str, Any] = {
     "STATES": tuple(QuestionState),
     "SCORE_PREFIXES": tuple(VARIANTS),
     "SCORE_VARIANTS": VARIANTS,
+    "TAG_SUFFIXES": TAG_SUFFIXES,
+    "VERDICTS": VERDICT_LABELS,
     "new_nonce": partial(secrets.token_hex, 8),
     "score_text": score_text,
     "web_settings": context.options,

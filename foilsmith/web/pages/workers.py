@@ -1,8 +1,11 @@
 """Who is alive to run jobs, and with which models."""
 
+from functools import partial
+
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
+from foilsmith.core.chat import ChatRole
 from foilsmith.storage import workers
 from foilsmith.web.context import account, database, queue
 
@@ -13,5 +16,12 @@ blueprint = Blueprint("workers", __name__, url_prefix="/workers")
 def index() -> ResponseReturnValue:
     with database().read() as session:
         alive, busy = workers.live_workers(session), workers.current_jobs(session)
-    models = queue().settings.models.model_dump() if account().is_administrator else None
-    return render_template("workers.html", workers=alive, busy=busy, models=models)
+    page = partial(render_template, "workers.html", workers=alive, busy=busy)
+    if not account().is_administrator:
+        return page()
+    settings = queue().settings
+    models = [(role, name, f"MODELS__{role}") for role, name in settings.models.model_dump().items()]
+    models += [("answerer", settings.answerer, "answerer"), ("retriever", settings.retriever, "retriever")]
+    return page(
+        models=models, chat=settings.chat.model_dump(include={"model", "url", "roles"}), roles=ChatRole
+    )

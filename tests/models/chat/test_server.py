@@ -7,17 +7,13 @@ import traceback
 
 import pytest
 
-from foilsmith.core.chat import ChatRole, ChatSettings
+from foilsmith.core.chat import ChatRole
 from foilsmith.core.errors import InputError, ModelError
 from foilsmith.core.settings import Settings
 from foilsmith.models.chat.conversation import MAX_MALFORMED_IN_A_ROW, Chat
 from tests.models.chat.mock_server import Raw, completion, serving
 
 KEY = "sk-very-private"
-
-
-class WithChat(Settings):
-    chat: ChatSettings = ChatSettings()
 
 
 def ask(chat, *prompts):
@@ -30,9 +26,9 @@ def configure(monkeypatch, **values):
 
 
 def test_settings_come_from_the_environment_and_hide_the_key(monkeypatch):
-    assert not WithChat().chat.roles
+    assert not Settings().chat.roles
     configure(monkeypatch, ROLES="Stems, verification", MODEL="7", URL="http://127.0.0.1/v1", API_KEY=KEY)
-    settings = WithChat()
+    settings = Settings()
     assert settings.chat.roles == {ChatRole.STEMS, ChatRole.VERIFICATION}
     assert (settings.chat.model, settings.chat.api_key.get_secret_value()) == ("7", KEY)
     assert KEY not in f"{settings!r} {settings} {settings.chat.model_dump_json()}"
@@ -55,7 +51,7 @@ def test_settings_come_from_the_environment_and_hide_the_key(monkeypatch):
 def test_bad_settings_are_named_without_the_key(monkeypatch, values, says):
     configure(monkeypatch, **values)
     with pytest.raises(InputError, match=says) as caught:
-        WithChat()
+        Settings()
     assert KEY not in "".join(traceback.format_exception(caught.value))
 
 

@@ -1,0 +1,40 @@
+"""What a reviewer is told of a question's RAD."""
+
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from foilsmith.core.questions import Evidence
+from foilsmith.core.rad import RadScore, RadVerdict
+
+_ADVICE = {
+    RadVerdict.DISCRIMINATING: "The source leads the answerer to the key.",
+    RadVerdict.GUESSABLE: "The answerer picks the key without the source. Stronger distractors may help.",
+    RadVerdict.NOT_ANSWERABLE: "The source did not lead the answerer to the key. Check that it covers this.",
+}
+
+
+class Finding(BaseModel):
+    verdict: RadVerdict
+    closed_book: float = Field(description="The key's probability without references.")
+    open_book: float = Field(description="The key's probability with them.")
+    favoured: str | None = Field(default=None, description="For a suspect key, the option preferred to it.")
+    grounds: Evidence | None = Field(default=None, description="The sentence to check that against.")
+    job_id: int
+
+    @classmethod
+    def of(cls, score: RadScore, job_id: int) -> Self:
+        return cls(
+            verdict=score.verdict,
+            closed_book=score.closed_book[score.key],
+            open_book=score.open_book[score.key],
+            favoured=score.favoured,
+            grounds=score.grounds,
+            job_id=job_id,
+        )
+
+    @property
+    def advice(self) -> str:
+        if self.verdict is RadVerdict.SUSPECT_KEY:
+            return f"Check the key: given the source, the answerer prefers “{self.favoured}”. It often errs."
+        return _ADVICE[self.verdict]

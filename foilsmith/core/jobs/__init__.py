@@ -1,0 +1,103 @@
+"""What a job is asked to do: one validated type for form, API, command line and schedule.
+
+A spec names stored things, never a path or an address. A base model must be one that the settings allow.
+"""
+
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from foilsmith.core.errors import InputError
+from foilsmith.core.jobs.base import (
+    MAX_COUNT,
+    MAX_DISTRACTORS,
+    MAX_ID,
+    MAX_NAME_LENGTH,
+    OPEN_STATES,
+    Id,
+    JobState,
+    Queue,
+)
+from foilsmith.core.jobs.evaluations import (
+    AnsweringSpec,
+    EvaluateAnswererSpec,
+    EvaluateDistractorsSpec,
+    EvaluateRadSpec,
+)
+from foilsmith.core.jobs.questions import CheckSpec, CompleteSpec, CompletionSpec, GenerateSpec, ReplenishSpec
+from foilsmith.core.jobs.training import (
+    TrainAnswererSpec,
+    TrainDistractorsSpec,
+    TrainingSpec,
+    TrainMorphologySpec,
+)
+
+__all__ = [
+    "COMPLETING_FAMILIES",
+    "EVALUATION_SPECS",
+    "MAX_COUNT",
+    "MAX_DISTRACTORS",
+    "MAX_ID",
+    "MAX_NAME_LENGTH",
+    "OPEN_STATES",
+    "TRAINING_TYPES",
+    "AnsweringSpec",
+    "CheckSpec",
+    "CompleteSpec",
+    "CompletionSpec",
+    "EvaluateAnswererSpec",
+    "EvaluateDistractorsSpec",
+    "EvaluateRadSpec",
+    "GenerateSpec",
+    "Id",
+    "JobSpec",
+    "JobState",
+    "Queue",
+    "ReplenishSpec",
+    "TrainAnswererSpec",
+    "TrainDistractorsSpec",
+    "TrainMorphologySpec",
+    "TrainingSpec",
+    "explain",
+    "parse_spec",
+]
+
+TRAINING_TYPES = ("train-distractors", "train-answerer", "train-morphology")
+COMPLETING_FAMILIES = (TrainDistractorsSpec.family, TrainMorphologySpec.family)
+EVALUATION_SPECS: dict[str, type[EvaluateRadSpec | EvaluateDistractorsSpec | EvaluateAnswererSpec]] = {
+    "evaluate-rad": EvaluateRadSpec,
+    "evaluate-distractors": EvaluateDistractorsSpec,
+    "evaluate-answerer": EvaluateAnswererSpec,
+}
+
+JobSpec = Annotated[
+    GenerateSpec
+    | ReplenishSpec
+    | CheckSpec
+    | CompleteSpec
+    | TrainDistractorsSpec
+    | TrainAnswererSpec
+    | TrainMorphologySpec
+    | EvaluateRadSpec
+    | EvaluateDistractorsSpec
+    | EvaluateAnswererSpec,
+    Field(discriminator="type"),
+]
+_JOB_SPEC: TypeAdapter[JobSpec] = TypeAdapter(JobSpec)
+
+
+def explain(error: ValidationError) -> str:
+    """The first fault of a failed validation, on one line."""
+    fault = error.errors()[0]
+    if fault["type"] in ("union_tag_not_found", "union_tag_invalid"):
+        return f"type: choose among {', '.join(_JOB_SPEC.json_schema()['discriminator']['mapping'])}"
+    place = " ".join(str(step) for step in fault["loc"])
+    message = fault["msg"].removeprefix("Value error, ")
+    return f"{place}: {message}" if place else message
+
+
+def parse_spec(data: object) -> JobSpec:
+    try:
+        return _JOB_SPEC.validate_python(data)
+    except ValidationError as error:
+        raise InputError(explain(error)) from error

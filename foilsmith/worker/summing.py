@@ -1,0 +1,15 @@
+"""How an evaluation ends."""
+
+from sqlmodel import Session
+
+from foilsmith.storage import chunks
+from foilsmith.storage.jobs import list_scores
+from foilsmith.storage.tables import Job
+
+SUM_UP = {"sum_up": True}
+
+
+def sum_up_last(session: Session, job: Job) -> None:
+    """A chunk of its own, because bootstrapping takes too long for a transaction."""
+    if not list_scores(session, job.id):
+        chunks.add_chunk(session, job.id, 0, SUM_UP)
