@@ -35,7 +35,7 @@ from foilsmith.core.training import Progress
 from foilsmith.methods.completion.forms import identity
 from foilsmith.methods.completion.pools import BEAMS
 from foilsmith.methods.completion.templates import examples
-from foilsmith.models.converted import _convert
+from foilsmith.models.converted import convert
 from foilsmith.models.cues import Limits
 from foilsmith.models.proposers import TorchProposer, load_proposer
 from foilsmith.models.runtime import PLAIN, Runtime, detect_runtime
@@ -75,7 +75,7 @@ def generation(folder: Path, test: Sequence[Question]) -> float:
                 [[o for o in each if identity(o) != key] for key, each in zip(keys, found, strict=True)],
             )
     tokenizer = AutoTokenizer.from_pretrained(folder)
-    engine = ctranslate2.Translator(str(_convert(folder, cache)), intra_threads=torch.get_num_threads())
+    engine = ctranslate2.Translator(str(convert(folder, cache)), intra_threads=torch.get_num_threads())
     inputs = [tokenizer.convert_ids_to_tokens(tokenizer.encode(cue.prompt)) for cue in cues]
     rates["bare CTranslate2"] = rate(
         "bare CTranslate2",

@@ -54,6 +54,11 @@ class DistractorKit(Protocol):
     ) -> list[Completion]:
         """Brings each question up to `count` distractors, or as near as sound candidates allow."""
 
+    def lend(
+        self, drafts: Sequence[Question], lender: Lender, checkpoint: Callable[[], None]
+    ) -> list[dict[str, float]]:
+        """The options that the bank is fairly sure of, with their log-odds. No gate has seen them."""
+
     def trainer(self, base: str, split: Split, template: str, recipe: DistractorRecipe) -> Trainer: ...
 
     def held_out_scores(

@@ -23,7 +23,7 @@ _ABOUT_OTHER_OPTIONS = re.compile(
 _COMPARED = 30  # earlier questions with the same key, so that a bank full of "True" stays quick
 
 
-def _is_english(question: Question, context: str) -> bool:
+def is_english(question: Question, context: str) -> bool:
     if question.language:
         return question.language.lower().startswith("en")
     text = f"{question.stem} {context}"
@@ -72,11 +72,11 @@ def check_each(
         own = question.passage or (question.evidence.text if question.evidence else "")
         judges = []
         if sources or not own:
-            judges.append(_judge(shared, models, _is_english(question, sample)))
+            judges.append(_judge(shared, models, is_english(question, sample)))
         if own:
             blocks = tuple(Block(text=line, location="passage") for line in re.split(r"\n\s*\n", own))
             passage = Source([Document(name="passage", blocks=blocks)], models.embedder)
-            judges.append(_judge(passage, models, _is_english(question, own)))
+            judges.append(_judge(passage, models, is_english(question, own)))
         second_keys = {flag.option: flag for judge in judges for flag in _second_keys(question, judge)}
         results.append([*second_keys.values(), *find_flaws(question)])
     return results

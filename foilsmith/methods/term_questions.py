@@ -31,7 +31,9 @@ def _plausible(shop: Workshop, slot: Slot, scores: Mapping[str, float]) -> dict[
 
 def _siblings(shop: Workshop, kind: Kind, slot: Slot) -> dict[str, float]:
     # A written stem has no article for the options to agree with.
-    return _plausible(shop, slot, shop.material.siblings(slot, any_article=kind is Kind.QUESTION))
+    own, lent = shop.material.siblings(slot, any_article=kind is Kind.QUESTION), shop.borrowed.get(slot, {})
+    scores = own | {option: max(score, own.get(option, 0.0)) for option, score in lent.items()}
+    return _plausible(shop, slot, dict(sorted(scores.items(), key=lambda item: -item[1])))
 
 
 def _merit(shop: Workshop, kind: Kind, slot: Slot) -> float:

@@ -8,6 +8,7 @@ from foilsmith.core.generation import Batch, Request
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Flag, Kind, Provenance, Question, Rejection
 from foilsmith.core.repeats import answer_key
+from foilsmith.methods.borrowing import borrow
 from foilsmith.methods.candidates import rerank
 from foilsmith.methods.coverage import Coverage
 from foilsmith.methods.gate.judge import Gate
@@ -52,6 +53,7 @@ class Workshop:
         self.batch = Batch()
         self.bar = BARS[0]
         self._reranked: dict[tuple[str, tuple[tuple[str, float], ...]], dict[str, float]] = {}
+        self.borrowed = borrow(material, request.lend) if request.lend else {}
         self.gate = Gate(material, models)
         self.coverage = Coverage(material, request.held)
         self.topics = Topics(request.topics, material.source, models.embedder)

@@ -18,7 +18,7 @@ from foilsmith.models.tokens import NO_REPEAT_NGRAM, causal_ids, opening_ids, pr
 _BATCH = 32  # CTranslate2 sorts by length itself
 
 
-def _convert(folder: Path, cache_dir: Path) -> Path:
+def convert(folder: Path, cache_dir: Path) -> Path:
     """Converts once for each version of the weights. A killed conversion leaves nothing that looks done."""
     weights = [(file.name, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]
     identity = repr((str(folder.resolve()), weights, ctranslate2.__version__))
@@ -36,7 +36,7 @@ def _convert(folder: Path, cache_dir: Path) -> Path:
 def _load(engine: Any, name: str, cache_dir: Path) -> tuple[Any, Any]:
     with opening(name) as folder:
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        converted = str(_convert(folder, cache_dir))
+        converted = str(convert(folder, cache_dir))
         return tokenizer, engine(converted, compute_type="int8", intra_threads=torch.get_num_threads())
 
 

@@ -27,6 +27,8 @@ def load_models(names: ModelNames, cache_dir: Path, runtime: Runtime | None = No
     """`cache_dir` keeps converted weights. `runtime` defaults to the fastest that the hardware allows."""
     # Threads that spin while they wait run several times slower once anything else wants a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    # Large tensors come and go at every step, and faulting them in by small pages is much of the cost.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     chosen = cache(lambda: runtime or detect_runtime())
 
     def encoder(class_name: str, name: str) -> Any:

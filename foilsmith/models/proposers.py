@@ -13,7 +13,7 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokeni
 from transformers.modeling_outputs import BaseModelOutput
 
 from foilsmith.core.distractors import Cue
-from foilsmith.models.converted import _convert
+from foilsmith.models.converted import convert
 from foilsmith.models.cues import CueTokens, Limits
 from foilsmith.models.encoders import load_torch
 from foilsmith.models.hub import opening
@@ -140,7 +140,7 @@ class ConvertedProposer(TorchProposer):
         super().__init__(name, runtime)
         engine = ctranslate2.Generator if self._tokens.causal else ctranslate2.Translator
         with opening(name) as folder:
-            converted = str(_convert(folder, cache_dir))
+            converted = str(convert(folder, cache_dir))
             self._engine = engine(converted, compute_type="int8", intra_threads=torch.get_num_threads())
 
     def _search(

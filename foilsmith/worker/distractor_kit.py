@@ -55,11 +55,9 @@ class _FittedBank:
 class ModelDistractorKit:
     def __init__(self, models: Models, cache_dir: Path, suggester: Suggester | None = None) -> None:
         self._models, self._cache_dir, self._suggester = models, cache_dir, suggester
-        self._bank, self._proposer, self._material = (
-            _Last[_FittedBank](),
-            _Last[Proposer](),
-            _Last[TextTerms](),
-        )
+        self._bank, self._proposer = _Last[_FittedBank](), _Last[Proposer]()
+        self._material = _Last[TextTerms]()
+        self._lent = _Last[list[dict[str, float]]]()
 
     @cached_property
     def _runtime(self) -> Runtime:
@@ -125,6 +123,18 @@ class ModelDistractorKit:
         provenance = Provenance(method=f"complete: {method}", model=", ".join(writers), seed=resources.seed)
         ranking = weights if method == "ranked" else method
         return completer.complete(questions, count, sources, ranking, provenance, checkpoint)
+
+    def lend(
+        self, drafts: Sequence[Question], lender: Lender, checkpoint: Callable[[], None]
+    ) -> list[dict[str, float]]:
+        def offer() -> list[dict[str, float]]:
+            fitted = self._fit(lender, None, checkpoint)
+            return completer.confident_reuse(
+                Sources(self._models, fitted.bank, fitted.trees), drafts, checkpoint
+            )
+
+        # Every chunk of a text asks about the same drafts.
+        return self._lent.get((lender.version, drafts), offer)
 
     def trainer(self, base: str, split: Split, template: str, recipe: DistractorRecipe) -> Trainer:
         from foilsmith.models.training.distractors import DistractorTask

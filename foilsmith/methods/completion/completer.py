@@ -6,7 +6,7 @@ from sklearn.cluster import AgglomerativeClustering
 
 from foilsmith.core.completion import Completion, Method
 from foilsmith.core.questions import Flag, Provenance, Question
-from foilsmith.methods.checking import _is_english
+from foilsmith.methods.checking import is_english
 from foilsmith.methods.completion import ranker
 from foilsmith.methods.completion.pools import Candidate, Pool, Sources, merge
 from foilsmith.methods.completion.screening import Screen, Screening
@@ -14,6 +14,7 @@ from foilsmith.methods.completion.screening import Screen, Screening
 _ROUND = 50  # questions at a time: enough to fill batches, few enough that cancelling is prompt
 _SPARES = 1
 _REPORTED = 5
+_CONFIDENT = -2.2  # log-odds: one in ten
 _SEQUENCE_BEAMS = 4
 _CLUSTER_DISTANCE = 1.2
 _NOT_ENGLISH = Flag(rule="language", message="The question is not in English.")
@@ -45,6 +46,18 @@ def learn_weights(
         _gather(sources, pools, checkpoint)
         lessons += [(question, pool.candidates) for question, pool in zip(some, pools, strict=True)]
     return ranker.fit_weights(lessons, ranker.fixed_weights(True, sources.proposer is not None))
+
+
+def confident_reuse(
+    sources: Sources, drafts: Sequence[Question], checkpoint: Callable[[], None]
+) -> list[dict[str, float]]:
+    found = []
+    for start in range(0, len(drafts), _ROUND):
+        checkpoint()
+        pools = sources.open_pools(drafts[start : start + _ROUND])
+        sources.offer_reuse(pools)
+        found += [{text: odds for text, odds in pool.lent.items() if odds >= _CONFIDENT} for pool in pools]
+    return found
 
 
 def _cluster_heads(sources: Sources, candidates: list[Candidate]) -> list[Candidate]:
@@ -96,7 +109,7 @@ def complete(
     for index, question in enumerate(questions):
         if len(question.distractors) >= count:
             continue
-        if _is_english(question, question.passage or ""):
+        if is_english(question, question.passage or ""):
             lacking.append(index)
         else:
             results[index] = Completion(question, (), (_NOT_ENGLISH,))

@@ -41,6 +41,7 @@ class Pool:
     texts: list[TextTerms]  # its passage and the course material
     poll: Poll | None
     offers: dict[str, list[str]] = field(default_factory=dict)  # by source, best first
+    lent: dict[str, float] = field(default_factory=dict)  # log-odds
     fills: dict[str, float] = field(default_factory=dict)
     candidates: list[Candidate] = field(default_factory=list)
 
@@ -77,7 +78,8 @@ class Sources:
         for (pool, offer), odds in zip(
             lent, lending.log_odds(self.trees, [offer for _, offer in lent]), strict=True
         ):
-            pool.offers["reuse"] = [offer.texts[index] for index in np.argsort(-odds, kind="stable")]
+            pool.lent = {offer.texts[index]: float(odds[index]) for index in np.argsort(-odds, kind="stable")}
+            pool.offers["reuse"] = list(pool.lent)
 
     def offer_terms(self, pools: Sequence[Pool]) -> None:
         for pool in pools:

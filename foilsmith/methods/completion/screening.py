@@ -12,11 +12,11 @@ from foilsmith.methods.completion.forms import bare
 from foilsmith.methods.completion.pools import Pool
 from foilsmith.methods.english.answering import as_statement
 from foilsmith.methods.english.words import indefinite_article
-from foilsmith.methods.gate.second_key import FOR_EXISTING, FOR_NEW, SECOND_KEY, SecondKeyJudge, Trial
+from foilsmith.methods.gate.overlap import overlaps
+from foilsmith.methods.gate.second_key import FOR_NEW, SECOND_KEY, SecondKeyJudge, Trial
 from foilsmith.methods.gate.wording import misfit
 from foilsmith.methods.source import Source, locate
 
-_OVERLAP = 0.7  # entailment between two bare answers
 _OUTSIDE_CLASS = 0.5  # contradiction
 _SUPPORTED = 0.8
 _PREMISES = 2
@@ -91,21 +91,19 @@ class Screen:
         return chosen
 
     def _against_key(self, trials: Sequence[tuple[Screening, str]]) -> list[Flag | None]:
-        """Finds synonyms, and broader and narrower terms. Within the stem, the model misses many more."""
-        said = [
-            (f"The answer is {bare(screening.pool.question.answer)}.", f"The answer is {bare(option)}.")
-            for screening, option in trials
+        pairs = [
+            (
+                bare(each.pool.question.answer),
+                bare(option),
+                bool(each.pool.poll and each.pool.poll.has_paired(option)),
+            )
+            for each, option in trials
         ]
-        verdicts = self._models.entailer.judge([pair for each in said for pair in (each, each[::-1])])
-        flags: list[Flag | None] = []
-        for (screening, option), one, other in zip(trials, verdicts[::2], verdicts[1::2], strict=True):
-            poll = screening.pool.poll
-            # A pair that a reviewer has approved gets the benefit of the doubt, as it does in `check`.
-            limit = FOR_EXISTING.supported if poll and poll.has_paired(option) else _OVERLAP
-            message = f"“{option}” may also be right: its meaning overlaps the key's."
-            overlaps = max(one.entailment, other.entailment) >= limit
-            flags.append(Flag(rule=SECOND_KEY, option=option, message=message) if overlaps else None)
-        return flags
+        flags = overlaps(pairs, self._models.entailer.judge)
+        return [
+            flag and flag.model_copy(update={"option": option})
+            for flag, (_, option) in zip(flags, trials, strict=True)
+        ]
 
     def _against_class(self, trials: Sequence[tuple[Screening, str]]) -> list[Flag | None]:
         """Where the stem names a class, the model's own knowledge must put the option outside it."""

@@ -8,6 +8,7 @@ from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Flag
 from foilsmith.methods.english.mentions import Role
 from foilsmith.methods.english.words import roots
+from foilsmith.methods.gate.overlap import overlaps
 from foilsmith.methods.gate.relations import are_aliases
 from foilsmith.methods.gate.second_key import FOR_NEW, SecondKeyJudge, Trial
 from foilsmith.methods.gate.wording import misfit
@@ -60,7 +61,16 @@ class Gate:
         """Tries no more candidates than are still wanted, in rounds that share the model's batches."""
         while round_ := [(hearing, option) for hearing in hearings for option in self._next(hearing)]:
             trials = [self._trial(hearing, option) for hearing, option in round_]
-            for (hearing, option), flag in zip(round_, self._second_keys.judge(trials), strict=True):
+            flags = self._second_keys.judge(trials)
+            terms = [
+                (index, (hearing.slot.key, option, self._material.term(option) is not None))
+                for index, (hearing, option) in enumerate(round_)
+                if not flags[index] and hearing.slot.term and not hearing.slot.term.is_name
+            ]
+            overlapping = overlaps([pair for _, pair in terms], self._second_keys.verdicts)
+            for (index, _), flag in zip(terms, overlapping, strict=True):
+                flags[index] = flag
+            for (hearing, option), flag in zip(round_, flags, strict=True):
                 if flag:
                     hearing.flags.append(flag)
                 else:

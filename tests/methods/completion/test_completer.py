@@ -7,13 +7,15 @@ import pytest
 
 from foilsmith.core.completion import Lender, Resources
 from foilsmith.core.documents import Block, Document
-from foilsmith.core.questions import Provenance, Question
+from foilsmith.core.generation import Request
+from foilsmith.core.questions import Kind, Provenance, Question
 from foilsmith.methods.completion import completer, lending, ranker
 from foilsmith.methods.completion.pools import Candidate, Sources
 from foilsmith.methods.completion.reuse import Bank
 from foilsmith.methods.completion.screening import Screen, Screening
 from foilsmith.methods.completion.templates import TEMPLATES
 from foilsmith.methods.completion.text_terms import TextTerms
+from foilsmith.methods.generator import Generator
 from foilsmith.worker.distractor_kit import ModelDistractorKit
 
 FAMILIES = {
@@ -190,3 +192,24 @@ def test_the_generators_baselines_its_likelihood_and_a_chat_models_suggestions(m
     made = run(ranker.fixed_weights(False, False), replace(Sources(models), suggester=Scripted())).question
     assert "radon" in made.distractors
     assert "O2" not in made.distractors
+
+
+def test_a_bank_lends_to_generated_questions_through_the_gate(kit, models):
+    text = "An oboe is a woodwind instrument whose thin double reed gives a piercing, nasal tone. " + PLATES
+    generator = Generator([Document(name="t", blocks=(Block(text=text, location="t"),))], models)
+    lender = Lender("1", lambda: BANK)
+
+    def lend(drafts):
+        lent = dict(
+            zip((draft.answer for draft in drafts), kit.lend(drafts, lender, lambda: None), strict=True)
+        )
+        assert lent["oboe"]
+        assert set(lent["oboe"]) <= set(FAMILIES["instrument"].split())
+        assert not lent["trench"]
+        lent["oboe"] |= dict.fromkeys(["woodwind", "trumpets", "banjo"], 3.0)
+        return [lent[draft.answer] for draft in drafts]
+
+    made = generator.make(Request({Kind.CLOZE: 6}, lend=lend)).questions
+    distractors = next(each.distractors for each in made if each.answer == "oboe")
+    assert "banjo" in distractors
+    assert not {"woodwind", "trumpets"} & set(distractors)
