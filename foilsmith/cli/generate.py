@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from foilsmith.cli.inputs import PATH, read_documents
-from foilsmith.cli.options import bank_option, kind_option, seed_option
+from foilsmith.cli.options import bank_option, kind_option, morphology_option, seed_option
 from foilsmith.cli.output import Output, output_options
 from foilsmith.cli.printing import count, note
 from foilsmith.cli.progress import run_job
@@ -17,10 +17,6 @@ from foilsmith.storage import trained
 from foilsmith.storage.banks import ensure_bank
 from foilsmith.storage.sources import add_source
 from foilsmith.tasks.exchange import export_job
-
-_model_option = click.option(
-    "--model", metavar="NAME", help="Make grammar exercises with this morphology model: NAME, or NAME@3."
-)
 
 
 @click.command("generate")
@@ -40,7 +36,7 @@ _model_option = click.option(
 )
 @click.option("--bank", metavar="NAME", help="Keep the questions, as drafts, and the documents in this bank.")
 @click.option("--language", metavar="CODE", help="The documents' language. The default is to detect it.")
-@_model_option
+@morphology_option
 @seed_option
 @output_options
 @pass_services
@@ -98,7 +94,7 @@ def generate_command(
 @click.command("replenish")
 @bank_option
 @kind_option
-@_model_option
+@morphology_option
 @seed_option
 @pass_services
 def replenish_command(

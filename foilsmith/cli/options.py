@@ -13,6 +13,9 @@ kind_option = click.option(
     type=click.Choice([kind.value for kind in GENERATED_KINDS]),
     help="Make only this kind. Repeat it for several. The default is an even mix of all.",
 )
+morphology_option = click.option(
+    "--model", metavar="NAME", help="Make grammar exercises with this morphology model: NAME, or NAME@3."
+)
 seed_option = click.option(
     "--seed",
     type=click.IntRange(0, MAX_ID),

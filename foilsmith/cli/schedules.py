@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import click
 from tzlocal import get_localzone_name
 
-from foilsmith.cli.options import bank_option, kind_option
+from foilsmith.cli.options import bank_option, kind_option, morphology_option
 from foilsmith.cli.printing import clock, note, print_table
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.jobs import parse_spec
@@ -41,6 +41,7 @@ def schedules_command(services: Services) -> None:
 @bank_option
 @click.option("--timezone", metavar="ZONE", help="Such as Europe/Paris. The default is this machine's.")
 @kind_option
+@morphology_option
 @click.option("--retrain", metavar="MODEL", help="Train this model on the bank, instead of replenishing it.")
 @pass_services
 def add(
@@ -49,6 +50,7 @@ def add(
     bank: str,
     timezone: str | None,
     kinds: tuple[str, ...],
+    model: str | None,
     retrain: str | None,
 ) -> None:
     """Replenish a bank, or retrain a model on it, whenever CRON comes due.
@@ -60,9 +62,9 @@ def add(
     """
     bank_id = services.bank_id(bank)
     if retrain is None:
-        spec = parse_spec({"type": "replenish", "bank_id": bank_id, "kinds": kinds})
-    elif kinds:
-        raise click.UsageError("--kind is for replenishing, not for --retrain.")
+        spec = parse_spec({"type": "replenish", "bank_id": bank_id, "kinds": kinds, "model": model})
+    elif kinds or model:
+        raise click.UsageError("--kind and --model are for replenishing, not for --retrain.")
     else:
         with services.database.read() as session:
             spec = retraining(session, retrain, bank_id)

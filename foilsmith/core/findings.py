@@ -36,5 +36,8 @@ class Finding(BaseModel):
     @property
     def advice(self) -> str:
         if self.verdict is RadVerdict.SUSPECT_KEY:
-            return f"Check the key: given the source, the answerer prefers “{self.favoured}”. It often errs."
+            return (
+                f"Check the key: given the source, the answerer prefers “{self.favoured}”. "
+                "This is often a false alarm."
+            )
         return _ADVICE[self.verdict]

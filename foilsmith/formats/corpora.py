@@ -31,6 +31,7 @@ _PIECE = re.compile(
 )  # so that no endless line is split at once
 _LONGEST_WRAPPED_PARAGRAPH = 50  # lines, on average
 _CONLLU_COLUMNS = 10
+_WORD_AND_TAG = re.compile(r'"?(\S{1,100}?)"?[\s,;]{1,100}"?([^\s,;"]{1,100})"?')
 
 
 def read_text(name: str, data: bytes) -> str:
@@ -84,11 +85,14 @@ def read_tags(text: str) -> dict[str, str]:
         if not line.strip() or line.startswith("#"):
             continue
         columns = line.split("\t")
-        pair = [columns[1], columns[3]] if len(columns) == _CONLLU_COLUMNS else line.split()
-        if len(pair) != 2:
+        if len(columns) == _CONLLU_COLUMNS:
+            word, tag = columns[1], columns[3]
+        elif pair := _WORD_AND_TAG.fullmatch(line.strip()):
+            word, tag = pair.groups()
+        else:
             raise InputError(f"Line {number} of the tags is neither CoNLL-U nor a word and its tag.")
-        if pair[1] != "_":
-            seen[pair[0]][pair[1]] += 1
+        if tag != "_":
+            seen[word][tag.upper()] += 1
     if not seen:
         raise InputError("The file of tags has no tagged word.")
     return {word: tags.most_common(1)[0][0] for word, tags in seen.items()}

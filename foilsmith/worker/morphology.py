@@ -10,6 +10,7 @@ from pathlib import Path
 
 from foilsmith.core.completion import Completion
 from foilsmith.core.documents import Document
+from foilsmith.core.errors import InputError
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.jobs import CompletionSpec
 from foilsmith.core.questions import Provenance, Question
@@ -75,4 +76,6 @@ def complete(work: Work, label: str, questions: Sequence[Question], count: int) 
 def _baseline(folder: Path, name: str, tags: str | None) -> Callable[[Blank, int], list[str]]:
     model = model_in(folder)
     plain = {model.plain(word): tag for word, tag in read_tags(tags).items()} if tags else None
+    if plain and not plain.keys() & model.numbers.keys():
+        raise InputError("The model knows none of the tagged words. On each line, the word comes first.")
     return {label.replace(" ", "-"): each for label, each in Baselines(model, plain).by_name().items()}[name]

@@ -47,7 +47,9 @@ def test_complete_offers_forms_of_the_key_or_a_baseline(run, trained):
     assert sorted(records(result)[0]["distractors"]) == sorted(nouns)
 
     write_lines("russian.jsonl", [{"stem": "Я вижу ____.", "answer": "реку"}])
+    Path("swapped.txt").write_text(f"NOUN {KEY}\n")
     for line, says in (
+        ("stems.jsonl --model Forms --baseline part-of-speech --tags swapped.txt", "the word comes first"),
         ("russian.jsonl --model Forms", "The key is in Cyrillic script"),
         ("stems.jsonl --model Forms --source reader.md", "takes no bank, source or method"),
         ("stems.jsonl --baseline spelling", "needs a morphology model"),
@@ -66,6 +68,7 @@ def test_generate_and_replenish_make_exercises(run, trained):
         assert [form[:5] for form in each["distractors"]] == [each["answer"][:5]] * 3
     run("targets 10 --bank Grammar")
     assert "Added 3 drafts" in run("replenish --bank Grammar --model Forms").stderr
+    assert "first runs" in run("schedules add --bank Grammar --model Forms", "0 6 * * *").stderr
 
     assert "only the kind cloze" in run("generate reader.md --model Forms --kind question", status=1).stderr
     Path("river.md").write_text("Река течёт через весь город и впадает в море.")

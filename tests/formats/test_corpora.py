@@ -63,5 +63,10 @@ def test_a_word_gets_its_commonest_tag():
     rows = [("1-2", "стали", "_"), ("1", "стали", "NOUN"), ("2", "стали", "VERB"), ("3", "стали", "VERB")]
     treebank = "# text\n" + "".join(f"{n}\t{word}\t_\t{tag}" + "\t_" * 6 + "\n" for n, word, tag in rows)
     assert read_tags(treebank + "\nрека NOUN\n") == {"стали": "VERB", "река": "NOUN"}
+    assert read_tags('"река";"noun"\nгород,NOUN\n, PUNCT\n') == {
+        "река": "NOUN",
+        "город": "NOUN",
+        ",": "PUNCT",
+    }
     with pytest.raises(InputError, match="Line 2 of the tags"):
         read_tags("река NOUN\nгород\n")

@@ -49,7 +49,7 @@ def test_hopeless_jobs_are_refused_on_submission(queue):
         queue.submit(GenerateSpec(source_ids=[99]), "ada")
 
 
-@pytest.mark.parametrize("field", [{"path": "notes.md"}, {"model": "x"}, {"count": 0}, {"kinds": ["title"]}])
+@pytest.mark.parametrize("field", [{"path": "notes.md"}, {"models": "x"}, {"count": 0}, {"kinds": ["title"]}])
 def test_a_spec_takes_no_path_model_or_nonsense(field):
     with pytest.raises(InputError, match=next(iter(field))):
         parse_spec({"type": "generate", "bank_id": 1, **field})

@@ -237,10 +237,16 @@ def test_uploads_and_other_bodies_are_limited(queue, admin, api, bank):
     assert len(stored(queue, bank_id=bank)) == 6
 
 
-@pytest.mark.parametrize("field", ["model", "models", "path", "url", "callback_url"])
+@pytest.mark.parametrize("field", ["models", "path", "url", "callback_url"])
 def test_a_job_cannot_name_a_model_a_path_or_an_address(api, bank, field):
     refused = api.post("/api/jobs", json={"type": "generate", "bank_id": bank, field: "anything"})
     assert refused.status_code == 422 and field in refused.json["error"]["message"]
+
+
+@pytest.mark.parametrize("job_type", ["generate", "evaluate-rad"])
+def test_a_jobs_model_is_only_ever_a_trained_one(api, bank, job_type):
+    refused = api.post("/api/jobs", json={"type": job_type, "bank_id": bank, "model": "google/flan-t5-small"})
+    assert refused.status_code == 404 and "no trained model" in refused.json["error"]["message"]
 
 
 def test_an_uploads_name_is_only_a_label(api):
