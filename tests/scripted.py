@@ -95,6 +95,9 @@ class ScriptedKit:
         checkpoint()
         return completions
 
+    def lend(self, drafts, lender, checkpoint):
+        return [{option: 0.0 for each in lender.load() for option in each.distractors} for _ in drafts]
+
     def trainer(self, base, split, template, recipe):
         self.trained.append((base, split, recipe))
         return ScriptedTrainer(recipe, self.each_step)

@@ -11,7 +11,7 @@ kind_option = click.option(
     "kinds",
     multiple=True,
     type=click.Choice([kind.value for kind in GENERATED_KINDS]),
-    help="Make only this kind. Repeat it for several. The default is an even mix of all.",
+    help="Make only this kind. Repeat it for several. The default is a mix of all.",
 )
 morphology_option = click.option(
     "--model", metavar="NAME", help="Make grammar exercises with this morphology model: NAME, or NAME@3."

@@ -95,6 +95,9 @@ class ChatSettings(BaseModel):
 
 
 class Suggester(Protocol):
+    @property
+    def name(self) -> str: ...
+
     def suggest(
         self, questions: Sequence[Question], examples: Sequence[Sequence[Question]], count: int
     ) -> list[list[str]]:

@@ -7,13 +7,13 @@ from typing import Any
 
 import torch
 
+from foilsmith.core.answerers import DEFAULT_ANSWERER
 from foilsmith.core.answering import Choice, UnreadableError
 from foilsmith.methods.rad.stems import affirmed, compares_statements
 from foilsmith.models.legibility import Legibility
 from foilsmith.models.likelihood import OptionScorer, Tokens
 from foilsmith.models.runtime import Runtime, detect_runtime
 
-DEFAULT_MODEL = "google/flan-t5-base"
 _MAX_TOKENS = 1024
 _REFERENCE_TOKENS = 640
 _MIN_REFERENCE_TOKENS = 64
@@ -27,7 +27,7 @@ def _own_runtime() -> Runtime:
 
 
 class LikelihoodAnswerer:
-    def __init__(self, name: str = DEFAULT_MODEL, runtime: Runtime | None = None) -> None:
+    def __init__(self, name: str = DEFAULT_ANSWERER, runtime: Runtime | None = None) -> None:
         self._name = name
         self.scorer = OptionScorer(name, runtime or _own_runtime())
         self._legibility = Legibility(self.scorer.tokenizer)

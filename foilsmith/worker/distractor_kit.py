@@ -120,6 +120,7 @@ class ModelDistractorKit:
         sources = replace(sources, material=material or None, suggester=self._suggester, seed=resources.seed)
         names = self._models.names
         writers = [generator.name] if generator else [names.filler, names.continuer]
+        writers += [self._suggester.name] if self._suggester else []
         provenance = Provenance(method=f"complete: {method}", model=", ".join(writers), seed=resources.seed)
         ranking = weights if method == "ranked" else method
         return completer.complete(questions, count, sources, ranking, provenance, checkpoint)

@@ -7,6 +7,7 @@ ended, so the shares do not depend on which worker was faster.
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from pydantic import BaseModel
@@ -24,6 +25,7 @@ from foilsmith.storage.jobs import record_rejections
 from foilsmith.storage.questions import NewQuestion, Scope
 from foilsmith.storage.tables import Bank, Job
 from foilsmith.worker.handler import Outcome, Work
+from foilsmith.worker.lending import bank_lender
 from foilsmith.worker.parts import Part, locate, part_documents, split_sources
 from foilsmith.worker.quotas import Goal, next_chunk, weigh_parts
 
@@ -137,6 +139,9 @@ def _make(work: Work) -> Outcome:
 
         batch = morphology.generate(work, plan.model, part_documents(part, documents), request)
     else:
+        if lender := bank_lender(work):
+            lend = partial(work.toolkit.distractors.lend, lender=lender, checkpoint=work.checkpoint)
+            request = replace(request, lend=lend)
         batch = work.toolkit.generate(part_documents(part, documents), request, work.checkpoint)
     batch.tried -= tried
     if isinstance(spec, ReplenishSpec) and goal.topics:

@@ -234,3 +234,14 @@ def test_checking_a_bank_keeps_flags_for_review(queue):
     (row,) = stored(queue, bank_id=bank_id, flagged=True)
     assert (row.label, row.version) == ("again", 1)
     assert [flag.rule for flag in row.flags] == ["second-key", "near-duplicate"]
+
+
+def test_only_approved_questions_lend_to_generation(queue):
+    for name, approved, lent in (
+        ("Drafts", [], None),
+        ("Both", [question(2, distractors=("ash",))], [{"ash": 0}]),
+    ):
+        toolkit, bank = ScriptedToolkit(), make_bank(queue, name, stock=[question(1)], approved=approved)
+        generate(queue, [chapter(4)], 1, toolkit, bank_id=bank)
+        lend = toolkit.requests[0].lend
+        assert (lend and lend([question(3)])) == lent

@@ -25,6 +25,7 @@ BEAMS = 10
 # How many candidates each source may put forward, since the models then read every one.
 _QUOTAS = {"reuse": 12, "generator": BEAMS, "chat": 6, "rules": 6, "terms": 6, "fill": 6, "list": 4}
 _NEAR_SYNONYM = 0.7
+_ANY_NAME, _LEAST_LIKELY = -6.0, -25.0  # log-likelihoods
 
 
 @dataclass
@@ -137,11 +138,12 @@ class Sources:
             ):
                 candidate.signals |= {"bank": float(odds), "lent": float("reuse" in candidate.ranks)}
         pairs = [(pool.question.answer, candidate.text) for pool, candidate in every]
-        for (_, candidate), score in zip(
-            every, filling.counterpart_scores(pairs, self.models.continuer), strict=True
-        ):
-            # A long key's counterparts are all unlikely, so count by the word.
-            candidate.signals["counterpart"] = max(score / max(1, len(candidate.text.split()) / 2), -25.0)
+        counterparts = filling.counterpart_scores(pairs, self.models.continuer)
+        for (pool, candidate), pair, score in zip(every, pairs, counterparts, strict=True):
+            # A language model knows only the famous among a text's names.
+            least = _ANY_NAME if any(text.names_both(*pair) for text in pool.texts) else _LEAST_LIKELY
+            # A long key's counterparts are all unlikely, so count by the pair of words.
+            candidate.signals["counterpart"] = max(score / max(1, len(candidate.text.split()) / 2), least)
         if self.proposer and self.cue:
             scores = self.proposer.likelihoods(
                 [self.cue(pool.question) for pool in pools],

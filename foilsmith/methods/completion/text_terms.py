@@ -16,7 +16,7 @@ from foilsmith.methods.terms import find_terms
 
 _MAX_TERMS = 5000
 _NEAREST = 20
-_LISTED_BONUS = 0.3
+_LISTED_BONUS = _SORT_BONUS = 0.3
 _COMPARED_SENTENCES = 5
 
 
@@ -37,6 +37,8 @@ class TextTerms:
     def near(self, key: str, key_vector: Vectors, stem_vector: Vectors) -> list[str]:
         """The terms that a student could take for the key, best first."""
         scores = self._vectors @ (key_vector + 0.3 * stem_vector) + 0.3 * self._weights
+        if own := self._by_identity.get(identity(key)):
+            scores += _SORT_BONUS * np.array([term.is_name == own.is_name for term in self._terms])
         nearest = {
             self._terms[index]: scores[index] for index in np.argsort(-scores, kind="stable")[:_NEAREST]
         }
@@ -47,6 +49,10 @@ class TextTerms:
         """How surely the text teaches the option."""
         term = self._by_identity.get(identity(option))
         return min(term.weight, 1.0) if term else 0.0
+
+    def names_both(self, key: str, option: str) -> bool:
+        terms = (self._by_identity.get(identity(each)) for each in (key, option))
+        return all(term and term.is_name for term in terms)
 
     def lists(self, key: str, option: str) -> bool:
         together = self.source.naming(bare(key), bare(option))[:_COMPARED_SENTENCES]

@@ -46,4 +46,4 @@ def chat_answerer(settings: ChatSettings) -> Answerer | None:
 
 
 def chat_suggester(settings: ChatSettings) -> Suggester | None:
-    return ChatSuggester(_chat(settings)) if ChatRole.DISTRACTORS in settings.roles else None
+    return ChatSuggester(_chat(settings), settings.name) if ChatRole.DISTRACTORS in settings.roles else None

@@ -16,6 +16,7 @@ _MAX_PASSAGE_CHARACTERS = 3000
 @dataclass(frozen=True)
 class ChatSuggester:
     chat: Chat
+    name: str = ""
 
     def suggest(
         self, questions: Sequence[Question], examples: Sequence[Sequence[Question]], count: int

@@ -77,6 +77,15 @@ def test_a_passage_lends_its_terms(kit):
     assert {"ridge", "fault"} & set(made.distractors)
 
 
+def test_names_that_only_the_passage_knows_are_offered(kit):
+    passage = (
+        "The capital of Orland is Quenby. Wool is woven in Tarsk, and ships are built in Velmouth. "
+        "The oldest mine lies under Drossel."
+    )
+    made = complete(kit, "What is the capital of Orland?", "Quenby", fields={"passage": passage}).question
+    assert len({"Tarsk", "Velmouth", "Drossel"} & set(made.distractors)) >= 2
+
+
 def test_another_language_gets_no_english_options(kit):
     result = complete(kit, "Какой город является столицей Франции?", "Париж")
     assert (result.question.distractors, [flag.rule for flag in result.flags]) == ((), ["language"])
