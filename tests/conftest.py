@@ -5,7 +5,13 @@ import pytest
 
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.settings import Settings
+from foilsmith.storage.database import Database
 from foilsmith.tasks.queue import JobQueue
+from tests.services import Postgres, Redis, installed
+
+
+def pytest_addoption(parser):
+    parser.addoption("--servers", action="store_true", help="make PostgreSQL and Redis the default pair")
 
 
 @pytest.fixture(autouse=True)
@@ -18,8 +24,47 @@ def home(tmp_path_factory, monkeypatch):
     return path
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with installed(Postgres) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def redis():
+    with installed(Redis) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def migrated(postgres, tmp_path_factory):
+    """A database to copy, which is quicker than migrating each."""
+    name = postgres.create_database()
+    Database(Settings(home=tmp_path_factory.mktemp("home"), database_url=postgres.url(name))).close()
+    return name
+
+
+@pytest.fixture(autouse=True)
+def backend(request, home, monkeypatch):
+    """SQLite and the embedded broker, unless a mark from `tests.services` asks for the servers."""
+    name = getattr(request, "param", "servers" if request.config.getoption("servers") else "embedded")
+    if name == "embedded":
+        yield name
+        return
+    postgres, redis, migrated = map(request.getfixturevalue, ("postgres", "redis", "migrated"))
+    database = postgres.create_database(migrated)
+    postgres.execute("UPDATE store_identity SET id = left(md5(random()::text), 12)", database)
+    monkeypatch.setenv("FOILSMITH_DATABASE_URL", postgres.url(database))
+    monkeypatch.setenv("FOILSMITH_BROKER_URL", redis.url)
+    yield name
+    for server in (postgres, redis):
+        server.start()  # in case the test stopped it
+    postgres.drop_database(database)
+    redis.flush()
+
+
 @pytest.fixture
-def queue(home):
+def queue(backend):
     queue = JobQueue(Settings())
     yield queue
     queue.database.close()
