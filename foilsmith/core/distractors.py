@@ -9,6 +9,12 @@ from foilsmith.core.training import Recipe
 
 # Commas and semicolons occur inside options.
 SEPARATOR = "|"
+_BASE_LANGUAGES = {"ai-forever/ruT5-base": "ru", "ai-forever/rugpt3small_based_on_gpt2": "ru"}
+
+
+def default_base(listed: Sequence[str], language: str) -> str:
+    """The first that was made for the language, or else the first."""
+    return next((base for base in listed if _BASE_LANGUAGES.get(base) == language), next(iter(listed), ""))
 
 
 class Cue(NamedTuple):

@@ -36,6 +36,7 @@ class Examples:
     split: Split
     template: str
     warnings: list[str]
+    language: str = ""  # of most of them, where that picks the base model
 
 
 def name_some(ids: Sequence[str], total: int | None = None) -> str:
