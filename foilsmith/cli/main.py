@@ -28,6 +28,8 @@ COMMANDS = {
     "users": ("users", "Add accounts, reset passwords and make API tokens."),
     "serve": ("service", "Run the web app, a worker and the sweeper."),
     "worker": ("service", "Run one more worker."),
+    "web": ("service", "Run the web app alone."),
+    "sweeper": ("service", "Run the sweeper alone."),
 }
 INTERRUPTED = 130
 

@@ -1,8 +1,9 @@
-"""`serve` and `worker`."""
+"""The commands that keep running: `serve`, and its parts `web`, `sweeper` and `worker`."""
 
 import logging
 import signal
 import threading
+from contextlib import suppress
 
 import click
 
@@ -11,6 +12,13 @@ from foilsmith.core.jobs import Queue
 from foilsmith.worker.service import run_worker
 from foilsmith.worker.supervisor import end_with_supervisor, supervise
 
+logger = logging.getLogger(__name__)
+
+_port = click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="P", help="The port."
+)
+_host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+
 
 def _start_logging() -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
@@ -18,10 +26,8 @@ def _start_logging() -> None:
 
 
 @click.command("serve")
-@click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="P", help="The port."
-)
-@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@_port
+@_host
 @click.option(
     "--workers",
     type=click.IntRange(0, 64),
@@ -53,6 +59,30 @@ def serve_command(services: Services, port: int, host: str, workers: int) -> Non
         for thread in threads:
             if thread.is_alive():
                 thread.join()
+
+
+@click.command("web")
+@_port
+@_host
+@pass_services
+def web_command(services: Services, port: int, host: str) -> None:
+    """Run the web app alone. Its jobs wait for `foilsmith worker`."""
+    from foilsmith.web.server import run
+
+    _start_logging()
+    with suppress(KeyboardInterrupt):
+        run(services.settings, host, port)
+
+
+@click.command("sweeper")
+@pass_services
+def sweeper_command(services: Services) -> None:
+    """Recover dead workers' chunks, fire schedules and publish waiting work, until stopped."""
+    _start_logging()
+    queue = services.queue
+    with suppress(KeyboardInterrupt):
+        logger.info("The sweeper is ready.")
+        queue.sweep_until(threading.Event())
 
 
 @click.command("worker")

@@ -23,19 +23,22 @@ class Services:
     program: Sequence[str] = (sys.executable, "-P", "-m", "foilsmith")
 
     @cached_property
-    def queue(self) -> JobQueue:
+    def settings(self) -> Settings:
         try:
-            settings = Settings()
+            return Settings()
         except (ValidationError, SettingsError) as error:
             fault = explain(error) if isinstance(error, ValidationError) else error
             raise InputError(f"A FOILSMITH_ environment variable is wrong: {fault}") from error
-        return JobQueue(settings)
+
+    @cached_property
+    def queue(self) -> JobQueue:
+        return JobQueue(self.settings)
 
     @cached_property
     def toolkit(self) -> Toolkit:
         from foilsmith.worker.toolkit import ModelToolkit  # slow to import, and few commands compute
 
-        return ModelToolkit(self.queue.settings)
+        return ModelToolkit(self.settings)
 
     @property
     def database(self) -> Database:
