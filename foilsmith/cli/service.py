@@ -1,6 +1,7 @@
 """The commands that keep running: `serve`, and its parts `web`, `sweeper` and `worker`."""
 
 import logging
+import re
 import signal
 import threading
 from contextlib import suppress
@@ -9,20 +10,29 @@ import click
 
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.jobs import Queue
+from foilsmith.core.logs import start_logging
+from foilsmith.core.settings import DEVICES
 from foilsmith.worker.service import run_worker
 from foilsmith.worker.supervisor import end_with_supervisor, supervise
 
 logger = logging.getLogger(__name__)
 
 _port = click.option(
-    "--port", type=click.IntRange(0, 65535), default=8000, show_default=True, metavar="P", help="The port."
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    envvar="FOILSMITH_LISTEN_PORT",
+    metavar="P",
+    help="The port.",
 )
-_host = click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
-
-
-def _start_logging() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("foilsmith").setLevel(logging.INFO)
+_host = click.option(
+    "--host",
+    default="127.0.0.1",
+    show_default=True,
+    envvar="FOILSMITH_LISTEN_HOST",
+    help="The address to listen on.",
+)
 
 
 @click.command("serve")
@@ -41,7 +51,7 @@ def serve_command(services: Services, port: int, host: str, workers: int) -> Non
     """Run the web app, supervised workers and the sweeper. Ctrl-C stops them all."""
     from foilsmith.web.server import run  # a worker needs none of the web app
 
-    _start_logging()
+    start_logging(services.settings)
     queue, stop = services.queue, threading.Event()
     command = (*services.program, "worker", "--supervised")
     threads = [threading.Thread(target=supervise, args=(command, stop)) for _ in range(workers)]
@@ -69,7 +79,7 @@ def web_command(services: Services, port: int, host: str) -> None:
     """Run the web app alone. Its jobs wait for `foilsmith worker`."""
     from foilsmith.web.server import run
 
-    _start_logging()
+    start_logging(services.settings)
     with suppress(KeyboardInterrupt):
         run(services.settings, host, port)
 
@@ -78,7 +88,7 @@ def web_command(services: Services, port: int, host: str) -> None:
 @pass_services
 def sweeper_command(services: Services) -> None:
     """Recover dead workers' chunks, fire schedules and publish waiting work, until stopped."""
-    _start_logging()
+    start_logging(services.settings)
     queue = services.queue
     with suppress(KeyboardInterrupt):
         logger.info("The sweeper is ready.")
@@ -94,11 +104,21 @@ def sweeper_command(services: Services) -> None:
     default=[queue.value for queue in Queue],
     help="Serve only this queue. The default is both, with training giving way to general work.",
 )
+@click.option(
+    "--device",
+    type=str.lower,
+    metavar="DEVICE",
+    help="auto, cpu, cuda or cuda:N. The default is FOILSMITH_DEVICE, or else auto: the first GPU, if any.",
+)
 @click.option("--supervised", is_flag=True, hidden=True)
 @pass_services
-def worker_command(services: Services, queues: tuple[str, ...], supervised: bool) -> None:
+def worker_command(services: Services, queues: tuple[str, ...], device: str | None, supervised: bool) -> None:
     """Run jobs until stopped. Ctrl-C or SIGTERM hands the work in hand back to the queue."""
-    _start_logging()
+    if device is not None:
+        if not re.fullmatch(DEVICES, device):
+            raise click.BadParameter("Choose auto, cpu, cuda or cuda:N.", param_hint="--device")
+        services.settings = services.settings.model_copy(update={"device": device})
+    start_logging(services.settings)
     if supervised:
         end_with_supervisor()
     run_worker(services.queue, services.toolkit, [queue for queue in Queue if queue in queues])

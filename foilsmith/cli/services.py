@@ -12,6 +12,8 @@ from pydantic_settings import SettingsError
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import explain
 from foilsmith.core.settings import Settings
+from foilsmith.models.residency import MEGABYTE, SHELF
+from foilsmith.models.runtime import take_device
 from foilsmith.storage.banks import bank_named
 from foilsmith.storage.database import Database
 from foilsmith.tasks.queue import JobQueue
@@ -38,6 +40,8 @@ class Services:
     def toolkit(self) -> Toolkit:
         from foilsmith.worker.toolkit import ModelToolkit  # slow to import, and few commands compute
 
+        take_device(self.settings.device)
+        SHELF.budget = self.settings.model_memory_mb and self.settings.model_memory_mb * MEGABYTE
         return ModelToolkit(self.settings)
 
     @property

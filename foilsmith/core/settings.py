@@ -1,6 +1,7 @@
 """Settings. They come from the environment alone, so only whoever runs the service can choose models."""
 
 from pathlib import Path
+from typing import Any, Literal
 
 from platformdirs import user_data_path
 from pydantic import Field, field_validator
@@ -9,6 +10,8 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from foilsmith.core.answerers import DEFAULT_ANSWERER, DEFAULT_ENCODER, RetrieverName
 from foilsmith.core.chat import ChatRole, ChatSettings
 from foilsmith.core.protocols import ModelNames
+
+DEVICES = r"^(auto|cpu|cuda(:[0-9]{1,3})?)$"
 
 
 class Settings(BaseSettings):
@@ -29,13 +32,30 @@ class Settings(BaseSettings):
     retriever: RetrieverName = "bm25"
     # What a request may fine-tune. The first is the default.
     distractor_bases: tuple[str, ...] = Field(
-        default=("google/flan-t5-base", "google/flan-t5-small", "google-t5/t5-base", "facebook/bart-base"),
+        default=(
+            "google/flan-t5-base",
+            "google/flan-t5-small",
+            "google-t5/t5-base",
+            "facebook/bart-base",
+            "HuggingFaceTB/SmolLM2-135M",
+            "ai-forever/ruT5-base",
+            "ai-forever/rugpt3small_based_on_gpt2",
+        ),
         min_length=1,
     )
     answerer_bases: tuple[str, ...] = Field(
         default=(DEFAULT_ENCODER, "sentence-transformers/all-MiniLM-L6-v2", "FacebookAI/roberta-base"),
         min_length=1,
     )
+    # Marian models from English, by the language that they write.
+    translators: dict[str, str] = {"ru": "Helsinki-NLP/opus-mt-en-ru"}
+    bertscore_model: str = "google-bert/bert-base-multilingual-cased"
+    bertscore_layer: int = Field(default=9, ge=1)
+
+    device: str = Field(default="auto", pattern=DEVICES)
+    model_memory_mb: int | None = Field(default=None, ge=1)  # for weights; None is half of the device's
+    log_format: Literal["text", "json"] = "text"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     # Long, because a model call that holds the GIL starves the heartbeat.
     lease_seconds: float = Field(default=90, gt=0)
@@ -48,6 +68,11 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
         return path and path.expanduser().absolute()
+
+    @field_validator("device", "log_format", "log_level", mode="before")
+    @classmethod
+    def _in_any_case(cls, choice: Any) -> Any:
+        return choice.lower() if isinstance(choice, str) else choice
 
     def bases(self, family: str) -> tuple[str, ...]:
         return {"distractors": self.distractor_bases, "answerer": self.answerer_bases, "morphology": ()}[

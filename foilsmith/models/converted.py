@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,11 @@ from transformers import AutoTokenizer
 
 from foilsmith.core.protocols import Likelihood, Prompt
 from foilsmith.models.hub import opening
+from foilsmith.models.runtime import BatchLimit
 from foilsmith.models.tokens import NO_REPEAT_NGRAM, causal_ids, opening_ids, prompt_ids
 
 _BATCH = 32  # CTranslate2 sorts by length itself
+_UNSPLIT = 2**20  # one batch for all, unless memory runs out
 
 
 def convert(folder: Path, cache_dir: Path) -> Path:
@@ -26,18 +29,33 @@ def convert(folder: Path, cache_dir: Path) -> Path:
     cache_dir.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
-            partial = target.with_suffix(".partial")
+            unfinished = target.with_suffix(".partial")
             converter = ctranslate2.converters.TransformersConverter(str(folder))
-            converter.convert(str(partial), quantization="int8", force=True)
-            shutil.move(partial, target)
+            converter.convert(str(unfinished), quantization="int8", force=True)
+            shutil.move(unfinished, target)
     return target
 
 
-def _load(engine: Any, name: str, cache_dir: Path) -> tuple[Any, Any]:
+class Engine:
+    """A CTranslate2 translator or generator, whose batches halve when memory runs out."""
+
+    def __init__(self, kind: Any, name: str, cache_dir: Path) -> None:
+        with opening(name) as folder:
+            converted = convert(folder, cache_dir)
+            self._engine = kind(str(converted), compute_type="int8", intra_threads=torch.get_num_threads())
+        self.weight_bytes = (converted / "model.bin").stat().st_size
+        self._limits: dict[tuple[str, int], BatchLimit] = {}
+
+    def run(self, method: str, batch: int, inputs: Sequence[Any], *more: Any, **options: Any) -> Any:
+        call = partial(getattr(self._engine, method), inputs, *more, **options)
+        limit = self._limits.setdefault((method, batch), BatchLimit(batch))
+        return limit.run(lambda size: call(max_batch_size=size), len(inputs))
+
+
+def _load(kind: Any, name: str, cache_dir: Path) -> tuple[Any, Engine]:
     with opening(name) as folder:
         tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        converted = str(convert(folder, cache_dir))
-        return tokenizer, engine(converted, compute_type="int8", intra_threads=torch.get_num_threads())
+    return tokenizer, Engine(kind, name, cache_dir)
 
 
 class ConvertedWriter:
@@ -46,10 +64,11 @@ class ConvertedWriter:
 
     def write(self, prompts: Sequence[Prompt], replies: int, max_tokens: int) -> list[list[str]]:
         tokenizer = self._tokenizer
-        results = self._model.translate_batch(
+        results = self._model.run(
+            "translate_batch",
+            _BATCH,
             [tokenizer.convert_ids_to_tokens(prompt_ids(tokenizer, prompt.text)) for prompt in prompts],
             [tokenizer.convert_ids_to_tokens(opening_ids(tokenizer, prompt.opening)) for prompt in prompts],
-            max_batch_size=_BATCH,
             beam_size=replies,
             num_hypotheses=replies,
             max_decoding_length=max_tokens,
@@ -76,7 +95,9 @@ class ConvertedContinuer:
             return []
         # The length limit runs from the end of the shortest prompt, so longer prompts need the difference.
         lengths = [len(prompt) for prompt in prompts]
-        results = self._model.generate_batch(
+        results = self._model.run(
+            "generate_batch",
+            _UNSPLIT,
             prompts,
             max_length=max_tokens + max(lengths) - min(lengths),
             include_prompt_in_result=False,
@@ -88,5 +109,5 @@ class ConvertedContinuer:
         ]
 
     def score(self, texts: Sequence[str]) -> list[Likelihood]:
-        results = self._model.score_batch(self._tokens(texts), max_batch_size=_BATCH // 2)
+        results = self._model.run("score_batch", _BATCH // 2, self._tokens(texts))
         return [Likelihood(sum(result.log_probs), len(result.log_probs)) for result in results]

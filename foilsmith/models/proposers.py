@@ -13,10 +13,11 @@ from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokeni
 from transformers.modeling_outputs import BaseModelOutput
 
 from foilsmith.core.distractors import Cue
-from foilsmith.models.converted import convert
+from foilsmith.models.converted import Engine
 from foilsmith.models.cues import CueTokens, Limits
 from foilsmith.models.encoders import load_torch
 from foilsmith.models.hub import opening
+from foilsmith.models.residency import resident
 from foilsmith.models.runtime import Runtime
 from foilsmith.models.training.distractors import is_causal
 
@@ -138,10 +139,8 @@ class ConvertedProposer(TorchProposer):
 
     def __init__(self, name: str, runtime: Runtime, cache_dir: Path) -> None:
         super().__init__(name, runtime)
-        engine = ctranslate2.Generator if self._tokens.causal else ctranslate2.Translator
-        with opening(name) as folder:
-            converted = str(convert(folder, cache_dir))
-            self._engine = engine(converted, compute_type="int8", intra_threads=torch.get_num_threads())
+        kind = ctranslate2.Generator if self._tokens.causal else ctranslate2.Translator
+        self._engine = Engine(kind, name, cache_dir)
 
     def _search(
         self, cues: list[list[int]], beams: int, kept: int, longest: int, ends: list[int]
@@ -157,14 +156,20 @@ class ConvertedProposer(TorchProposer):
         }
         if self._tokens.causal:  # one at a time, because its length limit runs from the shortest prompt
             settings |= {"max_length": longest, "include_prompt_in_result": False}
-            return [self._engine.generate_batch([each], **settings)[0].sequences_ids for each in inputs]
-        results = self._engine.translate_batch(
-            inputs, max_batch_size=max(1, _BEAMS_IN_BATCH // beams), max_decoding_length=longest, **settings
+            return [
+                self._engine.run("generate_batch", 1, [each], **settings)[0].sequences_ids for each in inputs
+            ]
+        results = self._engine.run(
+            "translate_batch",
+            max(1, _BEAMS_IN_BATCH // beams),
+            inputs,
+            max_decoding_length=longest,
+            **settings,
         )
         return [list(map(tokenizer.convert_tokens_to_ids, result.hypotheses)) for result in results]
 
 
 def load_proposer(name: str, runtime: Runtime, cache_dir: Path) -> TorchProposer:
-    return (
-        ConvertedProposer(name, runtime, cache_dir) if runtime.ctranslate2 else TorchProposer(name, runtime)
-    )
+    if runtime.ctranslate2:
+        return resident(lambda: ConvertedProposer(name, runtime, cache_dir))
+    return resident(lambda: TorchProposer(name, runtime))

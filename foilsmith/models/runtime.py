@@ -1,12 +1,45 @@
 """Chooses how models run on this hardware, and feeds them in batches."""
 
+import logging
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, TypeVar
+
+from foilsmith.core.errors import InputError
+from foilsmith.models.residency import SHELF, is_out_of_memory, release_memory
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 Precision = Literal["float32", "bfloat16", "int8"]
+
+logger = logging.getLogger(__name__)
+
+
+class BatchLimit:
+    """A batch size, in any unit. It halves when memory runs out, and stays where the work then fitted."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+
+    def run(self, attempt: Callable[[int], Result], whole: int, least: int = 1) -> Result:
+        """`whole` is the size that takes all the work at once, and `least` one that takes it item by item."""
+        size = self.size
+        while True:
+            try:
+                result = attempt(size)
+            except Exception as error:
+                if not is_out_of_memory(error):
+                    raise
+                if min(size, whole) <= least and not SHELF.clear():
+                    raise MemoryError("memory ran out even for one item at a time") from error
+            else:
+                self.size = size
+                return result
+            release_memory()  # here, where the traceback no longer holds the failed batch's tensors
+            size = max(least, min(size, whole) // 2)
+            logger.warning("Memory ran out; trying again with batches of size %d.", size)
 
 
 @dataclass(frozen=True)
@@ -17,23 +50,48 @@ class Runtime:
     ctranslate2: bool = False  # for the models that generate
     trim_attention: bool = True
 
+    @cached_property
+    def _limit(self) -> BatchLimit:
+        return BatchLimit(self.batch_tokens)
+
     def in_batches(
         self, items: Sequence[Item], lengths: Sequence[int], run: Callable[[list[Item]], Sequence[Result]]
     ) -> list[Result]:
         """Runs items of like length together, so that little is spent on padding. Keeps their order."""
-        batches: list[list[int]] = []
-        for index in sorted(range(len(items)), key=lambda index: lengths[index]):
-            if not batches or (len(batches[-1]) + 1) * lengths[index] > self.batch_tokens:
-                batches.append([])
-            batches[-1].append(index)
+        order = sorted(range(len(items)), key=lambda index: lengths[index])
         results: dict[int, Result] = {}
-        for batch in batches:
-            results.update(zip(batch, run([items[index] for index in batch]), strict=True))
+
+        def run_the_rest(tokens: int) -> None:
+            batches: list[list[int]] = []
+            for index in order[len(results) :]:
+                if not batches or (len(batches[-1]) + 1) * lengths[index] > tokens:
+                    batches.append([])
+                batches[-1].append(index)
+            for batch in batches:
+                results.update(zip(batch, run([items[index] for index in batch]), strict=True))
+
+        if items:
+            self._limit.run(run_the_rest, len(items) * max(lengths), max(1, min(lengths)))
         return [results[index] for index in range(len(items))]
 
 
 # What the benchmarks compare with: unmodified models, one item at a time.
 PLAIN = Runtime("cpu", "float32", batch_tokens=1, trim_attention=False)
+
+
+def take_device(device: str) -> None:
+    """Hides all other devices from this process. Call it before any model loads."""
+    if device == "auto":
+        return
+    kind, _, number = device.partition(":")
+    # Numbered among those that the process was given, as torch numbers them.
+    given, index = os.environ.get("CUDA_VISIBLE_DEVICES"), int(number or 0)
+    chosen = [str(index)] if given is None else given.split(",")[index : index + 1]
+    os.environ["CUDA_VISIBLE_DEVICES"] = chosen[0] if kind == "cuda" and chosen else "-1"
+    if kind == "cuda" and detect_runtime().device != "cuda":
+        raise InputError(
+            f"The device {device} cannot be used: there is no such GPU, no driver, or no CUDA build of torch."
+        )
 
 
 def detect_runtime() -> Runtime:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol, TypeVar
 
 from foilsmith.core.chat import PREFIX, ChatSettings
 from foilsmith.core.errors import ModelError
+from foilsmith.models.residency import resident
 
 Value = TypeVar("Value")
 Turns = tuple[str, ...]  # the user's and the assistant's in turn; the user's is first and last
@@ -45,7 +46,7 @@ class Chat:
             return ServerModel(self._settings)
         from foilsmith.models.chat.local import LocalModel
 
-        return LocalModel(self._settings.model)
+        return resident(lambda: LocalModel(self._settings.model))
 
     def ask(
         self, conversations: Sequence[Turns], max_tokens: int, read: Callable[[int, Reply], Value | None]

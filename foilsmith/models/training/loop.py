@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 from foilsmith.core.errors import ModelError
 from foilsmith.core.training import CurvePoint, Progress, Recipe
-from foilsmith.models.runtime import Runtime
+from foilsmith.models.residency import SHELF, weight_bytes
+from foilsmith.models.runtime import BatchLimit, Runtime
 from foilsmith.models.training.batching import parts, shuffled
 from foilsmith.models.training.speed import fuse_gelu
 
@@ -21,6 +22,7 @@ _WARM_UP = 0.05
 _MAX_GRADIENT_NORM = 1.0
 _CURVE_POINTS = 100
 _PASS_TOKENS = {"cpu": 3072, "cuda": 16384}  # bounds the memory that activations take
+_COPIES = 4  # of the weights: themselves, their gradients and AdamW's two averages
 
 
 class Task(Protocol):
@@ -53,12 +55,14 @@ class Loop:
         self._build, self._recipe, self._runtime = build, recipe, runtime
         self._best: dict[str, Tensor] = {}
         self._losses: list[float] = []
+        self._pass_tokens = BatchLimit(_PASS_TOKENS[runtime.device])
 
     @cached_property
     def task(self) -> Task:
         torch.manual_seed(self._recipe.seed)
         task = self._build()
         fuse_gelu(task.model)
+        SHELF.make_room(_COPIES * weight_bytes(task.model))
         return task
 
     @cached_property
@@ -97,16 +101,24 @@ class Loop:
         # Only where the hardware has bf16: emulated, it is slower than fp32.
         return torch.autocast(self._runtime.device, torch.bfloat16, self._runtime.precision == "bfloat16")
 
-    def _step(self, progress: Progress, batch: Sequence[int], epoch: int) -> None:
-        started = time.perf_counter()
-        torch.manual_seed(hash((self._recipe.seed, progress.step)) % 2**32)
+    def _backward(self, step: int, batch: Sequence[int], epoch: int, pass_tokens: int) -> float:
+        """Starts afresh, so that it can be tried again in smaller passes."""
+        torch.manual_seed(hash((self._recipe.seed, step)) % 2**32)
         self.task.model.train()
+        self._optimiser.zero_grad()
         loss = 0.0
-        for part in parts(batch, self.task.lengths, _PASS_TOKENS[self._runtime.device]):
+        for part in parts(batch, self.task.lengths, pass_tokens):
             with self._mixed_precision():
                 weighted = self.task.loss(part, epoch) * len(part) / len(batch)
             weighted.backward()
             loss += weighted.item()
+        return loss
+
+    def _step(self, progress: Progress, batch: Sequence[int], epoch: int) -> None:
+        started = time.perf_counter()
+        longest = max(self.task.lengths[index] for index in batch)
+        backward = partial(self._backward, progress.step, batch, epoch)
+        loss = self._pass_tokens.run(backward, len(batch) * longest, longest)
         if not nn.utils.clip_grad_norm_(self._weights.values(), _MAX_GRADIENT_NORM, foreach=True).isfinite():
             raise ModelError(f"Training diverged at step {progress.step + 1}. Try a lower learning rate.")
         warm_up = math.ceil(_WARM_UP * progress.steps)
