@@ -21,6 +21,7 @@ import redis
 
 # For a test or a module's `pytestmark`. They set FOILSMITH_DATABASE_URL and FOILSMITH_BROKER_URL.
 on_both_backends = pytest.mark.parametrize("backend", ["embedded", "servers"], indirect=True)
+on_embedded = pytest.mark.parametrize("backend", ["embedded"], indirect=True)
 on_servers = pytest.mark.parametrize("backend", ["servers"], indirect=True)
 
 _PATIENCE_SECONDS = 120

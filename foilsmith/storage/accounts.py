@@ -8,7 +8,7 @@ from sqlmodel import Field, Session, col, delete, select
 from werkzeug.security import generate_password_hash
 
 from foilsmith.core.errors import InputError
-from foilsmith.storage.database import now, require
+from foilsmith.storage.database import now, require, take_turns
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.tables import _NO_REUSE, Numbered, _choice, _owner
 
@@ -97,6 +97,7 @@ def administrators(session: Session, *, lock: bool = False) -> Sequence[Account]
 
 def create_account(session: Session, name: str, password: str, role: Role) -> Account:
     name = tidy_name(name)
+    take_turns(session)
     if find_account(session, name):
         raise ConflictError(f'An account named "{name}" exists already.')
     account = Account(

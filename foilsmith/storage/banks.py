@@ -8,9 +8,10 @@ from sqlmodel import Session, col, delete, select
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import MAX_COUNT, MAX_NAME_LENGTH
-from foilsmith.storage.database import now, require
+from foilsmith.storage.database import ROW_LOCK, now, require, take_turns
 from foilsmith.storage.errors import ConflictError, NotFoundError
-from foilsmith.storage.tables import LIVE_STATES, Bank, QuestionState, Tally, TopicTarget
+from foilsmith.storage.postgresql import storable
+from foilsmith.storage.tables import LIVE_STATES, Bank, Job, QuestionState, Schedule, Tally, TopicTarget
 
 MAX_TARGET = 10 * MAX_COUNT
 
@@ -85,16 +86,19 @@ def create_bank(session: Session, name: str) -> Bank:
 
 
 def ensure_bank(session: Session, name: str) -> Bank:
+    take_turns(session)
     return find_bank(session, name) or create_bank(session, name)
 
 
 def rename_bank(session: Session, bank_id: int, name: str) -> Bank:
+    take_turns(session)
     bank = require(session, Bank, bank_id, lock=True)
     bank.name = _free_name(session, name, but_for=bank)
     return bank
 
 
 def _free_name(session: Session, name: str, but_for: Bank | None = None) -> str:
+    take_turns(session)
     if (holder := find_bank(session, name)) and holder is not but_for:
         raise ConflictError(f'A bank named "{holder.name}" exists already.')
     return _name(name, "bank's name")
@@ -102,6 +106,9 @@ def _free_name(session: Session, name: str, but_for: Bank | None = None) -> str:
 
 def delete_bank(session: Session, bank_id: int) -> None:
     """Deletes its questions, jobs and schedules too."""
+    for table in (Schedule, Job):  # in the order in which sweepers and workers lock them
+        owned = select(table.id).where(table.bank_id == bank_id).order_by(col(table.id))
+        session.exec(owned.with_for_update(**ROW_LOCK)).all()
     require(session, Bank, bank_id, lock=True)
     session.exec(delete(Bank).where(col(Bank.id) == bank_id))
 
@@ -141,7 +148,9 @@ def bank_status(session: Session, bank_id: int) -> BankStatus:
 
 def adjust_tallies(session: Session, bank_id: int, changes: Mapping[tuple[str, QuestionState], int]) -> None:
     """Adds to the counts by (topic, state). The caller holds the bank's lock."""
-    pending = Counter(changes)
+    pending: Counter[tuple[str, QuestionState]] = Counter()
+    for (topic, state), count in changes.items():
+        pending[storable(topic), state] += count  # as it will be read back
     topics = {topic for topic, _ in pending}
     for tally in session.exec(select(Tally).where(Tally.bank_id == bank_id, col(Tally.topic).in_(topics))):
         tally.questions += pending.pop((tally.topic, tally.state), 0)

@@ -5,15 +5,19 @@ A step that can end a job locks the job first, so that two chunks never both thi
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from sqlmodel import Session, col, select, update
+from sqlmodel import Session, case, col, select, update
+from sqlmodel.sql.expression import SelectOfScalar
 
 from foilsmith.core.jobs import OPEN_STATES, JobSpec, JobState, Queue, parse_spec
 from foilsmith.core.questions import Question
-from foilsmith.storage.database import now, require
+from foilsmith.storage.database import ROW_LOCK, find, now, require
 from foilsmith.storage.jobs import close_job
 from foilsmith.storage.tables import Chunk, Job
+
+_TIERS = 12
 
 
 @dataclass(frozen=True)
@@ -34,13 +38,35 @@ def add_chunk(
     session.add(Chunk(job_id=job_id, lane=lane, payload=payload, queue=queue))
 
 
+def _waiting(job_id: Any) -> SelectOfScalar[int]:
+    query = select(Chunk.id).where(Chunk.job_id == job_id, Chunk.state == JobState.QUEUED)
+    return query.order_by(col(Chunk.lane), col(Chunk.id))
+
+
+@cache
+def _in_turn(queue: Queue) -> SelectOfScalar[Job]:
+    """Jobs with a waiting chunk. Those that have had fewer turns go first, so a small job passes a bulk one.
+
+    Turns count in powers of two. Within one the oldest job goes on, since switching costs a worker its
+    loaded text.
+    """
+    tier = case(*((col(Job.turns) < 2**power, power) for power in range(1, _TIERS)), else_=_TIERS)
+    first = _waiting(Job.id).where(Chunk.queue == queue).limit(1).scalar_subquery()
+    query = select(Job).where(col(Job.state).in_(OPEN_STATES), first.is_not(None))
+    return query.order_by(tier, col(Job.id))
+
+
 def waiting_chunks(
     session: Session, limit: int, job_id: int | None = None, queue: Queue = Queue.GENERAL
 ) -> Sequence[int]:
     """The chunks to run next: of one job, or else of one queue."""
-    among = Chunk.queue == queue if job_id is None else Chunk.job_id == job_id
-    query = select(Chunk.id).where(Chunk.state == JobState.QUEUED, among)
-    return session.exec(query.order_by(col(Chunk.lane), col(Chunk.id)).limit(limit)).all()
+    if job_id is not None:
+        return session.exec(_waiting(job_id).limit(limit)).all()
+    found: list[int] = []
+    for job in session.exec(_in_turn(queue).limit(limit)).all() if limit else ():
+        if len(found) < limit:
+            found += session.exec(_waiting(job.id).where(Chunk.queue == queue).limit(limit - len(found)))
+    return found
 
 
 def chunk_results(session: Session, job_id: int, lane: int | None = None) -> Sequence[Mapping[str, Any]]:
@@ -70,9 +96,26 @@ def has_lane(session: Session, job_id: int, lane: int) -> bool:
     )
 
 
+def _job_of(session: Session, chunk_id: int) -> Job | None:
+    query = select(Job).join(Chunk).where(Chunk.id == chunk_id)
+    return session.exec(query.with_for_update(of=Job, **ROW_LOCK)).first()
+
+
 def claim_chunk(session: Session, chunk_id: int, worker: str, lease_seconds: float) -> Claim | None:
     """Takes a waiting chunk. A duplicate or stale message claims nothing."""
-    job = session.exec(select(Job).join(Chunk).where(Chunk.id == chunk_id).with_for_update(of=Job)).first()
+    job = _job_of(session, chunk_id)
+    return _take(session, job, chunk_id, worker, lease_seconds) if job else None
+
+
+def claim_next(session: Session, queue: Queue, worker: str, lease_seconds: float) -> Claim | None:
+    """Takes the chunk whose turn it is. It gets none if another worker has just taken that job's last."""
+    if job := session.exec(_in_turn(queue).limit(1).with_for_update(of=Job, **ROW_LOCK)).first():
+        chunk_id = session.exec(_waiting(job.id).where(Chunk.queue == queue).limit(1)).first()
+        return _take(session, job, chunk_id, worker, lease_seconds) if chunk_id else None
+    return None
+
+
+def _take(session: Session, job: Job, chunk_id: int, worker: str, lease_seconds: float) -> Claim | None:
     time = now(session)
     taken = session.exec(
         update(Chunk)
@@ -81,10 +124,10 @@ def claim_chunk(session: Session, chunk_id: int, worker: str, lease_seconds: flo
             state=JobState.RUNNING, attempt=Chunk.attempt + 1, worker=worker, lease_until=time + lease_seconds
         )
     )
-    if job is None or not taken.rowcount:
+    if not taken.rowcount:
         return None
-    job.state, job.started_at = JobState.RUNNING, job.started_at or time
     chunk = require(session, Chunk, chunk_id)
+    job.state, job.started_at, job.turns = JobState.RUNNING, job.started_at or time, job.turns + 1
     return Claim(chunk.id, chunk.attempt, job.id, chunk.lane, parse_spec(job.spec), chunk.payload)
 
 
@@ -101,18 +144,18 @@ def renew_lease(session: Session, claim: Claim, lease_seconds: float) -> bool:
 
 def job_if_held(session: Session, claim: Claim) -> Job | None:
     """The locked job, for a running chunk to show its progress on, or None if the claim is stale."""
-    job = session.get(Job, claim.job_id, with_for_update=True)
+    job = find(session, Job, claim.job_id, lock=True)
     return job if _fenced(session, claim.chunk_id, claim.attempt, state=JobState.RUNNING) else None
 
 
-def release_chunk(session: Session, claim: Claim) -> None:
-    """Hands a chunk back unharmed, as a worker does when it is told to stop."""
-    _fenced(session, claim.chunk_id, claim.attempt, state=JobState.QUEUED)
+def release_chunk(session: Session, claim: Claim, cause: str | None = None) -> None:
+    """Hands a chunk back with nothing counted against it: its worker is stopping, or met an outage."""
+    _fenced(session, claim.chunk_id, claim.attempt, state=JobState.QUEUED, error=cause)
 
 
 def complete_chunk(session: Session, claim: Claim, result: dict[str, Any]) -> Job | None:
     """Marks a chunk done and returns its locked job, or None if the claim is stale: then store nothing."""
-    job = session.get(Job, claim.job_id, with_for_update=True)
+    job = find(session, Job, claim.job_id, lock=True)
     done = _fenced(
         session, claim.chunk_id, claim.attempt, state=JobState.SUCCEEDED, result=result, error=None
     )
@@ -131,14 +174,14 @@ def first_failure(session: Session, job_id: int) -> str | None:
 
 def fail_job(session: Session, claim: Claim, cause: str) -> None:
     """Ends the job at once, for a cause that every chunk would meet."""
-    job = session.get(Job, claim.job_id, with_for_update=True)
+    job = find(session, Job, claim.job_id, lock=True)
     if job and _fenced(session, claim.chunk_id, claim.attempt, state=JobState.FAILED, error=cause):
         close_job(session, job, JobState.FAILED, cause)
 
 
 def record_error(session: Session, claim: Claim, cause: str, max_errors: int) -> None:
     """Requeues a chunk that raised, or fails it alone when it has done so too often."""
-    job = session.get(Job, claim.job_id, with_for_update=True)
+    job = find(session, Job, claim.job_id, lock=True)
     if job:
         errors = require(session, Chunk, claim.chunk_id).errors + 1
         _set_back(
@@ -153,8 +196,7 @@ def expired_chunks(session: Session) -> Sequence[int]:
 
 def record_crash(session: Session, chunk_id: int, max_crashes: int) -> None:
     """Requeues a chunk whose lease has run out, or fails it alone when that has happened too often."""
-    job = session.exec(select(Job).join(Chunk).where(Chunk.id == chunk_id).with_for_update(of=Job)).first()
-    chunk = session.get(Chunk, chunk_id, with_for_update=True)
+    job, chunk = _job_of(session, chunk_id), find(session, Chunk, chunk_id, lock=True)
     if job is None or chunk is None or (chunk.lease_until or 0) >= now(session):
         return
     crashes = chunk.crashes + 1

@@ -1,10 +1,9 @@
-"""Connections, transactions and the clock."""
+"""Connections, transactions, locks and the clock. They mean the same on SQLite and on PostgreSQL."""
 
-import json
+import errno
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import partial
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,37 +12,51 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from filelock import FileLock
-from sqlalchemy import Connection, Engine, create_engine, event, make_url, text
+from pydantic_core import to_json
+from sqlalchemy import URL, func, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
-from sqlmodel import Session, SQLModel
+from sqlmodel import Session, SQLModel, select
 
-from foilsmith.core.errors import FoilsmithError
+from foilsmith.core.errors import FoilsmithError, InputError
 from foilsmith.core.jobs import MAX_ID
 from foilsmith.core.settings import Settings
+from foilsmith.storage import postgresql, sqlite
 from foilsmith.storage.errors import NotFoundError
 
 Row = TypeVar("Row", bound=SQLModel)
 
+# FOR NO KEY UPDATE: it keeps out other writers of the row, but not rows that refer to it.
+ROW_LOCK: dict[str, Any] = {"key_share": True}
+
 _MIGRATIONS = Path(__file__).parent / "migrations"
-_BUSY_SECONDS = 60
-_CLOCKS = {
-    "sqlite": "SELECT (julianday('now') - 2440587.5) * 86400.0",
-    "postgresql": "SELECT extract(epoch FROM clock_timestamp())",
-}
+_CLOCKS = {"sqlite": text(sqlite.CLOCK), "postgresql": text(postgresql.CLOCK)}
+_ADVISORY_LOCK = int.from_bytes(b"foil")
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+_URL_ADVICE = "FOILSMITH_DATABASE_URL must be like postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
 
 
 class Database:
     """The store, brought up to date when it is opened. Rows stay readable after their transaction ends."""
 
     def __init__(self, settings: Settings) -> None:
+        url = _url(settings)
+        # Where a SQLite file lies. Whoever can open the file shares that disk.
+        self.directory: Path | None = None
+        options = {"json_serializer": _to_json, "max_overflow": 40}
         try:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.engine = _create_engine(settings)
+            if url.get_backend_name() == "sqlite":
+                self.directory = Path(str(url.database)).absolute().parent
+                self._reader = self.engine = sqlite.make_engine(url, **options)
+            else:
+                self.engine = postgresql.make_engine(url, settings.lease_seconds, **options)
+                self._reader = self.engine.execution_options(isolation_level="REPEATABLE READ")
             self._writer = self.engine.execution_options(writes=True)
-            with FileLock(settings.home / "migrate.lock"):
+            with FileLock(self.directory / "migrate.lock") if self.directory else nullcontext():
                 self._migrate()
         except OSError as error:
-            raise FoilsmithError(f"Cannot keep data in {settings.home}: {error.strerror}.") from error
+            place = self.directory or settings.home
+            raise FoilsmithError(f"Cannot keep data in {place}: {error.strerror}.") from error
         except (ArgumentError, ImportError) as error:
             raise FoilsmithError(f"FOILSMITH_DATABASE_URL cannot be used: {error}") from error
         except DBAPIError as error:
@@ -51,14 +64,25 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Session]:
-        with Session(self.engine, expire_on_commit=False) as session:
+        """One snapshot, however many queries it takes."""
+        with Session(self._reader, expire_on_commit=False) as session:
             yield session
 
     @contextmanager
     def write(self) -> Iterator[Session]:
-        """Commits when the block ends well. Keep it short: on SQLite it excludes all other writers."""
-        with Session(self._writer, expire_on_commit=False) as session, session.begin():
-            yield session
+        """Commits when the block ends well. Keep it short: on SQLite it excludes all other writers.
+
+        On PostgreSQL it does not, so lock what a change depends on: schedule, then job, then bank.
+        """
+        try:
+            with Session(self._writer, expire_on_commit=False) as session, session.begin():
+                yield session
+        except DBAPIError as error:
+            if postgresql.sqlstate(error) == postgresql.TOO_LONG:
+                raise InputError(
+                    "An id or a topic is too long to store. Keep each under 2,600 bytes."
+                ) from error
+            raise
 
     def close(self) -> None:
         self.engine.dispose()
@@ -72,8 +96,11 @@ class Database:
             return
         if current and current not in {script.revision for script in scripts.walk_revisions()}:
             raise FoilsmithError("The database was written by a newer Foilsmith. Upgrade this one.")
-        with self._writer.begin() as connection:
-            config.attributes["connection"] = connection
+        with self.write() as session:
+            take_turns(session)  # whoever comes second finds nothing left to do
+            connection = config.attributes["connection"] = session.connection()
+            if not self.directory and connection.scalar(text("SHOW server_encoding")) != "UTF8":
+                raise FoilsmithError("The database must be in UTF-8. Create it with ENCODING 'UTF8'.")
             command.upgrade(config, "head")
 
 
@@ -83,39 +110,59 @@ def migration_config() -> Config:
     return config
 
 
-def _create_engine(settings: Settings) -> Engine:
-    default = make_url("sqlite://").set(database=str(settings.home / "foilsmith.db"))
-    engine = create_engine(
-        settings.database_url or default,
-        json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
-        max_overflow=40,
-    )
-    if engine.dialect.name == "sqlite":
-        event.listen(engine, "connect", _prepare_sqlite)
-        event.listen(engine, "begin", _begin_sqlite)
-    return engine
+def _url(settings: Settings) -> URL:
+    if not settings.database_url:
+        return URL.create("sqlite", database=str(settings.home / "foilsmith.db"))
+    try:
+        url = make_url(settings.database_url)
+    except (ArgumentError, ValueError):
+        raise FoilsmithError(_URL_ADVICE) from None  # the cause may quote the password
+    a_file = url.get_backend_name() == "sqlite" and url.database not in (None, "", ":memory:")
+    if not a_file and url.get_backend_name() not in ("postgresql", "postgres"):
+        raise FoilsmithError(_URL_ADVICE)
+    return url
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
-    connection.isolation_level = None  # the driver's own late BEGIN loses concurrent updates
-    for pragma in (f"busy_timeout = {_BUSY_SECONDS * 1000}", "journal_mode = WAL", "foreign_keys = ON"):
-        connection.execute(f"PRAGMA {pragma}")
+def _to_json(value: object) -> str:
+    return to_json(value, inf_nan_mode="null").decode()  # PostgreSQL holds to JSON, which has no NaN
 
 
-def _begin_sqlite(connection: Connection) -> None:
-    writes = connection.get_execution_options().get("writes")
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+def outage(error: BaseException) -> str | None:
+    """What went wrong, if the fault lies with the database or the disk, and so may pass."""
+    if isinstance(error, OSError) and error.errno in _NO_ROOM:
+        return f"The disk is full ({error.strerror})."
+    if isinstance(error, DBAPIError):
+        cause = error.orig
+        if sqlite.is_outage(cause) if isinstance(cause, sqlite3.Error) else postgresql.is_outage(error):
+            first_line, _, _ = str(cause).partition("\n")
+            return f"The database failed ({first_line})."
+    return None
 
 
 def now(session: Session) -> float:
     """Seconds since the epoch by the database's clock, the one clock that every machine shares."""
     connection = session.connection()
-    return float(connection.execute(text(_CLOCKS[connection.dialect.name])).scalar_one())
+    return float(connection.execute(_CLOCKS[connection.dialect.name]).scalar_one())
+
+
+def take_turns(session: Session) -> None:
+    """For a row that is looked for and then made: others that do so wait until this transaction ends.
+
+    It is one lock for all such rows, so that they can be made in any order. Take it before a bank's.
+    """
+    if session.get_bind().dialect.name == "postgresql":
+        session.exec(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
 
 
 def require(session: Session, table: type[Row], row_id: int, *, lock: bool = False) -> Row:
-    """The row with this id. `lock` keeps other writers off it until the transaction ends."""
-    row = session.get(table, row_id, with_for_update=lock or None) if 0 < row_id <= MAX_ID else None
+    """The row with this id. `lock` reads it afresh, and keeps other writers off it until the commit."""
+    row = find(session, table, row_id, lock=lock)
     if row is None:
         raise NotFoundError(f"There is no {str(table.__tablename__).replace('_', ' ')} {row_id}.")
     return row
+
+
+def find(session: Session, table: type[Row], row_id: int, *, lock: bool = False) -> Row | None:
+    if not 0 < row_id <= MAX_ID:
+        return None
+    return session.get(table, row_id, with_for_update=ROW_LOCK if lock else None, populate_existing=lock)

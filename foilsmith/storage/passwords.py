@@ -10,7 +10,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.storage.accounts import Account, find_account, name_key
-from foilsmith.storage.database import Database, now
+from foilsmith.storage.database import Database, now, take_turns
 from foilsmith.storage.tables import Numbered
 from foilsmith.storage.tokens import digest
 
@@ -41,6 +41,7 @@ def _decoy_hash() -> str:
 
 
 def _count_attempt(session: Session, name: str, address: str) -> None:
+    take_turns(session)
     time = now(session)
     session.exec(delete(SignInAttempt).where(col(SignInAttempt.created_at) <= time - WINDOW_SECONDS))
     by_name = col(SignInAttempt.name_digest) == digest(name_key(name))

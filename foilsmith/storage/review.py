@@ -14,7 +14,7 @@ from foilsmith.core.jobs import MAX_ID
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.repeats import fingerprint
 from foilsmith.storage.banks import adjust_tallies
-from foilsmith.storage.database import Database, now, require
+from foilsmith.storage.database import ROW_LOCK, Database, now, require
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.questions import Scope, content_columns
 from foilsmith.storage.search import QuestionFilter, question_batches
@@ -27,13 +27,19 @@ class BulkResult:
     conflicts: list[int] = field(default_factory=list)  # left alone: someone else changed them first
 
 
+def _lock_banks(session: Session, question_ids: Collection[int]) -> None:
+    owners = select(StoredQuestion.bank_id).where(col(StoredQuestion.id).in_(question_ids))
+    banks = select(Bank.id).where(col(Bank.id).in_(owners)).order_by(col(Bank.id))
+    session.exec(banks.with_for_update(**ROW_LOCK)).all()
+
+
 def _locked(session: Session, question_ids: Collection[int]) -> list[StoredQuestion]:
     """The questions as they are now, locked after their banks."""
-    named = col(StoredQuestion.id).in_([number for number in question_ids if 0 < number <= MAX_ID])
-    owners = select(Bank.id).where(col(Bank.id).in_(select(StoredQuestion.bank_id).where(named)))
-    session.exec(owners.order_by(col(Bank.id)).with_for_update()).all()
-    query = select(StoredQuestion).where(named).with_for_update().execution_options(populate_existing=True)
-    found = {stored.id: stored for stored in session.exec(query)}
+    possible = [number for number in question_ids if 0 < number <= MAX_ID]
+    _lock_banks(session, possible)
+    named = col(StoredQuestion.id).in_(possible)
+    query = select(StoredQuestion).where(named).order_by(col(StoredQuestion.id)).with_for_update(**ROW_LOCK)
+    found = {stored.id: stored for stored in session.exec(query.execution_options(populate_existing=True))}
     return [found.get(number) or require(session, StoredQuestion, number) for number in question_ids]
 
 
@@ -183,6 +189,6 @@ def mark_exported(session: Session, versions: Mapping[int, int]) -> None:
         .values(exported_at=now(session))
     )
     if versions:
-        session.connection().execute(
-            statement, [{"row": row, "seen": seen} for row, seen in versions.items()]
-        )
+        _lock_banks(session, [min(versions)])  # an export is of one bank
+        rows = [{"row": row, "seen": seen} for row, seen in sorted(versions.items())]
+        session.connection().execute(statement, rows)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import column, false, table
+from sqlalchemy import column, false, func, literal_column, table
 from sqlmodel import Session, col, select
 
 from foilsmith.core.questions import Kind, Question
@@ -18,6 +18,8 @@ from foilsmith.storage.tables import QuestionState, StoredQuestion
 
 # SQLite's full-text index, kept by the triggers that the migrations make.
 _INDEX = table("question_search", column("rowid"), column("question_search"))
+# PostgreSQL's, a generated column.
+_VECTOR: Any = column("question_search")
 _HAN = re.compile(r"([\u3400-\u9fff])")
 _MAX_WORDS = 20
 _BATCH = 1000
@@ -91,9 +93,12 @@ def list_questions(
         query = query.join(_INDEX, key == StoredQuestion.id)
         query = query.where(_INDEX.c.question_search.match(_match_expression(where, words)))
     else:
-        text = col(StoredQuestion.search_text)
-        query = query.where(*(text.contains(word.strip(), autoescape=True) for word in words))
+        query = query.where(*(_VECTOR.bool_op("@@")(_phrase(word)) for word in words))
     return paginate(session, query, key, after, limit, newest_first=newest_first)
+
+
+def _phrase(word: str) -> Any:
+    return func.phraseto_tsquery(literal_column("'question_search'"), func.question_search_words(word))
 
 
 def _match_expression(where: QuestionFilter, words: Sequence[str]) -> str:

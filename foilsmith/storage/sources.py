@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
-from sqlmodel import Session, col, select
+from sqlmodel import Session, select
 
 from foilsmith.core.documents import Document
 from foilsmith.core.jobs import JobSpec
 from foilsmith.core.questions import Question
-from foilsmith.storage.database import now, require
+from foilsmith.storage.database import now, require, take_turns
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.tables import Bank, BankSource, QuestionSet, Source, SourceText, StoredQuestion
 
@@ -25,6 +25,7 @@ def add_source(session: Session, document: Document, bank_id: int | None = None)
     """Stores a document, or finds it if it is stored already, and adds it to the bank."""
     text = document.model_dump_json()
     digest = _digest(text)
+    take_turns(session)
     source = session.exec(select(Source).where(Source.digest == digest)).first()
     if source is None:
         source = Source(
@@ -80,7 +81,8 @@ def detach_source(session: Session, bank_id: int, source_id: int) -> None:
 
 def list_sources(session: Session, bank_id: int) -> Sequence[Source]:
     query = select(Source).join(BankSource).where(BankSource.bank_id == bank_id)
-    return session.exec(query.order_by(Source.name, col(Source.id))).all()
+    # Sorted here: the order decides a seed's questions, and a server's depends on its locale.
+    return sorted(session.exec(query), key=lambda source: (source.name, source.id))
 
 
 def load_document(session: Session, source_id: int) -> Document:
@@ -103,6 +105,7 @@ def job_documents(session: Session, spec: JobSpec) -> dict[int, Document]:
 def add_question_set(session: Session, name: str, questions: Sequence[Question]) -> int:
     text = _QUESTIONS.dump_json(list(questions), exclude_defaults=True).decode()
     digest = _digest(name + text)
+    take_turns(session)
     known = session.exec(select(QuestionSet.id).where(QuestionSet.digest == digest)).first()
     if known is not None:
         return known

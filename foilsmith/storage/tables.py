@@ -153,6 +153,7 @@ class Job(Numbered, table=True):
     due_at: float | None = Field(default=None, sa_type=Double)
     done: int = 0
     total: int = 0
+    turns: int = 0  # how often a worker has taken a chunk of it; jobs that have had few go first
     rejections: dict[str, int] = Field(default_factory=dict, sa_type=JSON)  # by rule
     plan: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the handler's own notes
     warnings: list[str] = Field(default_factory=list, sa_type=JSON)
@@ -170,14 +171,14 @@ class Chunk(Numbered, table=True):
     """A unit of work. A job's first has no payload, and plans the others."""
 
     __table_args__ = (
-        Index(None, "state", "queue", "lane", "id"),
-        Index(None, "job_id", "state", "lane"),
+        Index(None, "state", "worker"),
+        Index(None, "job_id", "state", "lane", "id"),
         _NO_REUSE,
     )
 
     job_id: int = _owner("job")
     queue: Queue = Field(default=Queue.GENERAL, sa_type=_choice(Queue))
-    # Lanes of a job may run side by side. Low lanes go first, so a small job passes a bulk one.
+    # Lanes of a job may run side by side. Low lanes go first, so a worker stays with one part of a text.
     lane: int = 0
     state: JobState = Field(default=JobState.QUEUED, sa_type=_choice(JobState))
     attempt: int = 0
@@ -345,6 +346,24 @@ class StoreIdentity(SQLModel, table=True):
     __tablename__ = "store_identity"
 
     id: str = Field(primary_key=True)
+
+
+class StoredFolder(SQLModel, table=True):
+    """A checkpoint or a trained model, on PostgreSQL; see `storage.folders`."""
+
+    __tablename__ = "stored_folder"
+
+    name: str = Field(primary_key=True)
+    sizes: dict[str, int] = Field(sa_type=JSON)  # of its files, by relative path
+
+
+class FolderPiece(SQLModel, table=True):
+    __tablename__ = "folder_piece"
+
+    folder: str = Field(foreign_key="stored_folder.name", ondelete="CASCADE", primary_key=True)
+    path: str = Field(primary_key=True)
+    number: int = Field(primary_key=True)
+    data: bytes
 
 
 class TrainedModel(Numbered, table=True):

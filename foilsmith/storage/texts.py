@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, select
 
-from foilsmith.storage.database import require
+from foilsmith.storage.database import require, take_turns
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.tables import StoredText
 
@@ -28,6 +28,7 @@ class TextFacts(NamedTuple):
 
 def add_text(session: Session, new: NewText) -> int:
     """The same text again gives the same id."""
+    take_turns(session)
     if known := session.exec(select(StoredText.id).where(StoredText.digest == new.row.digest)).first():
         return known
     session.add(new.row)

@@ -3,6 +3,7 @@
 import os
 import socket
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from sqlmodel import Session, col, delete, select, update
 
@@ -19,12 +20,11 @@ def record_heartbeat(
     queues: Collection[Queue] = tuple(Queue),
 ) -> None:
     time = now(session)
-    worker = session.get(Worker, worker_id) or Worker(
-        id=worker_id, host=socket.gethostname(), pid=os.getpid(), only_job_id=only_job_id, started_at=time
-    )
-    worker.queues = [] if only_job_id else list(queues)
-    worker.seen_at, worker.alive_until = time, time + lease_seconds
-    session.add(worker)
+    signs: dict[str, Any] = {"seen_at": time, "alive_until": time + lease_seconds}
+    signs["queues"] = [] if only_job_id else list(queues)
+    if not session.exec(update(Worker).where(col(Worker.id) == worker_id).values(**signs)).rowcount:
+        place: dict[str, Any] = {"host": socket.gethostname(), "pid": os.getpid()}
+        session.add(Worker(id=worker_id, only_job_id=only_job_id, started_at=time, **place, **signs))
 
 
 def remove_worker(session: Session, worker_id: str) -> None:
@@ -41,6 +41,11 @@ def live_workers(session: Session) -> Sequence[Worker]:
 
 def silent_workers(session: Session) -> Sequence[str]:
     return session.exec(select(Worker.id).where(Worker.alive_until < now(session))).all()
+
+
+def forget_if_silent(session: Session, worker_id: str) -> None:
+    """Its lease is left to run out, since it may only be slow."""
+    session.exec(delete(Worker).where(col(Worker.id) == worker_id, col(Worker.alive_until) < now(session)))
 
 
 def current_jobs(session: Session) -> dict[str | None, int]:

@@ -17,6 +17,8 @@ from foilsmith.core.settings import Settings
 RUN_CHUNK = "foilsmith.run_chunk"
 QUEUE_NAMES = {Queue.GENERAL: "foilsmith", Queue.TRAINING: "foilsmith-training"}
 
+_ANSWER_SECONDS = 5
+
 logger = logging.getLogger(__name__)
 
 
@@ -49,6 +51,10 @@ def create_celery(settings: Settings) -> Celery:
     if not url:
         url = make_url("sqlite://").set(database=str(settings.home / "broker.db")).render_as_string()
         app.conf.broker_transport = f"{__name__}:{EmbeddedTransport.__name__}"
+    elif url.startswith(("redis://", "rediss://")):
+        # Or a server that accepts connections and never answers would hold up whoever submits a job.
+        limits = {"socket_timeout": _ANSWER_SECONDS, "socket_connect_timeout": _ANSWER_SECONDS}
+        app.conf.broker_transport_options = limits | {"socket_keepalive": True}
     app.conf.update(
         broker_read_url=url,
         broker_write_url=url,
@@ -74,6 +80,7 @@ def top_up(app: Celery, choose: Callable[[int], Sequence[int]], queue: Queue = Q
     name = QUEUE_NAMES[queue]
     with app.connection_for_write() as connection:
         outages: tuple[type[Exception], ...] = (KombuError, DBAPIError, *connection.connection_errors)
+        outages += connection.channel_errors  # Redis refuses writes while its disk or memory is full
         try:
             connection.ensure_connection(max_retries=0)
             _, waiting, _ = connection.default_channel.queue_declare(name, durable=True, auto_delete=False)

@@ -2,17 +2,19 @@
 
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from foilsmith.core.jobs import GenerateSpec, JobSpec, Queue
 from foilsmith.core.settings import Settings
 from foilsmith.storage import chunks, jobs, schedules, sources, workers
-from foilsmith.storage.database import Database
+from foilsmith.storage.database import Database, outage
 from foilsmith.storage.folders import Folders
+from foilsmith.storage.indexes import Indexes
 from foilsmith.storage.tables import Job, Schedule
 from foilsmith.tasks.presence import has_died, presence_file
 from foilsmith.tasks.refusals import refuse_if_hopeless, refuse_if_under_way, refuse_unlisted_base
@@ -24,6 +26,12 @@ def _unpublished(waiting: Sequence[int], published: int) -> Sequence[int]:
     return waiting[published:]
 
 
+def log_setback(what: str, error: Exception) -> None:
+    """For something that is tried again and again. An outage gets one line, and a bug its traceback."""
+    cause = outage(error)
+    logger.warning("%s failed, and will be tried again. %s", what, cause or "", exc_info=not cause)
+
+
 class JobQueue:
     """One for each process. Its methods open their own transactions, so call them outside yours."""
 
@@ -31,6 +39,7 @@ class JobQueue:
         self.settings = settings
         self.database = Database(settings)
         self.folders = Folders(settings, self.database)
+        self.indexes = Indexes(settings, self.database)
 
     @cached_property
     def celery(self) -> Any:
@@ -71,7 +80,9 @@ class JobQueue:
                 if earlier := jobs.find_submission(session, spec, author, idempotency_key):
                     return earlier  # the same request arrived twice at once
             raise
-        self.dispatch()
+        logger.info("Job %d accepted.", job.id, extra={"job_id": job.id})
+        with suppress(DBAPIError):  # it is accepted all the same, and a sweep will publish it
+            self.dispatch()
         return job
 
     def schedule(self, spec: JobSpec, cron: str, timezone: str, author: str) -> Schedule:
@@ -118,13 +129,16 @@ class JobQueue:
     def sweep(self) -> None:
         """Recovers dead workers' work, fires schedules, publishes and tidies. Anyone may, at any time."""
         with self.database.read() as session:
-            dead = [w.id for w in workers.live_workers(session) if has_died(self.settings, w.id)]
             silent = workers.silent_workers(session)
-        for worker_id in (*dead, *silent):
+            known = [*(worker.id for worker in workers.live_workers(session)), *silent]
+        dead = [worker_id for worker_id in known if has_died(self.settings, worker_id)]
+        for worker_id in dead:
             with self.database.write() as session:
                 workers.remove_worker(session, worker_id)
-            if has_died(self.settings, worker_id):
-                presence_file(self.settings, worker_id).unlink(missing_ok=True)
+            presence_file(self.settings, worker_id).unlink(missing_ok=True)
+        for worker_id in silent:
+            with self.database.write() as session:
+                workers.forget_if_silent(session, worker_id)
         with self.database.read() as session:
             expired, due = chunks.expired_chunks(session), schedules.due_schedules(session)
         for chunk_id in expired:
@@ -135,11 +149,14 @@ class JobQueue:
                 schedules.fire_schedule(session, schedule)
         self.dispatch()
         self.folders.delete_unused()
+        self.indexes.delete_unused()
 
-    def sweep_until(self, stop: threading.Event) -> None:
+    def sweep_until(self, stop: threading.Event, swept: Callable[[], None] = lambda: None) -> None:
+        """`swept` is called after each sweep that worked."""
         while not stop.is_set():
             try:
                 self.sweep()
-            except Exception:
-                logger.exception("A sweep failed; the next one will try again.")
+                swept()
+            except Exception as error:
+                log_setback("A sweep", error)
             stop.wait(self.settings.sweep_seconds)

@@ -4,15 +4,23 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
-from flask import Flask, jsonify, render_template, request
+from flask import Flask, current_app, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from pydantic import ValidationError
-from werkzeug.exceptions import HTTPException, InternalServerError, NotFound, RequestEntityTooLarge
+from sqlalchemy.exc import DBAPIError
+from werkzeug.exceptions import (
+    HTTPException,
+    InternalServerError,
+    NotFound,
+    RequestEntityTooLarge,
+    ServiceUnavailable,
+)
 
 from foilsmith.core.errors import FoilsmithError, InputError
 from foilsmith.core.jobs import explain
 from foilsmith.formats.limits import MEGABYTE
+from foilsmith.storage.database import outage
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.passwords import ThrottledError
 from foilsmith.web import context
@@ -31,6 +39,7 @@ _CODES = {
     422: "invalid",
     429: "throttled",
     500: "server-error",
+    503: "unavailable",
 }
 
 
@@ -85,6 +94,14 @@ def _respond(error: FoilsmithError | HTTPException) -> ResponseReturnValue:
     return page, problem.status, problem.headers
 
 
+def _respond_to_outage(error: DBAPIError) -> ResponseReturnValue:
+    if (cause := outage(error)) is None:
+        raise error
+    current_app.logger.warning("%s", cause)  # it may name the server, so the reader is not shown it
+    return _respond(ServiceUnavailable("The database is away or full. Try again shortly.", retry_after=5))
+
+
 def install(app: Flask) -> None:
     app.register_error_handler(FoilsmithError, _respond)
     app.register_error_handler(HTTPException, _respond)
+    app.register_error_handler(DBAPIError, _respond_to_outage)

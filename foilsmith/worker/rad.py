@@ -23,6 +23,7 @@ from foilsmith.methods.retrieval.library import Library
 from foilsmith.models.lucene import LuceneRetriever
 from foilsmith.storage import chunks, rad, sources
 from foilsmith.storage.database import require
+from foilsmith.storage.indexes import Indexes, plan_index
 from foilsmith.storage.jobs import record_scores
 from foilsmith.storage.tables import Job
 from foilsmith.tasks.answering import chosen_answerer, rad_test
@@ -53,15 +54,22 @@ def _library(work: Work, spec: EvaluateRadSpec, plan: Mapping[str, Any]) -> Libr
         documents = tuple(sources.load_document(session, source_id) for source_id in plan["source_ids"])
     if not documents:
         return None
-    return _indexed(documents, plan["retriever"], spec.language, work.settings.model_cache)
+    folder = Indexes(work.settings, work.database).open(plan["index"])
+    return _indexed(documents, plan["retriever"], spec.language, folder)
 
 
 def _plan(work: Work, spec: EvaluateRadSpec) -> Outcome:
     with work.database.read() as session:
         model, test = chosen_answerer(session, spec), rad_test(session, spec)
         source_ids = list(sources.job_source_ids(session, spec))
+        index = plan_index(session, source_ids)
     retriever = spec.retriever or work.settings.retriever
-    plan = {**answering.answerer_plan(work, model), "source_ids": source_ids, "retriever": retriever}
+    plan: dict[str, Any] = {
+        **answering.answerer_plan(work, model),
+        "source_ids": source_ids,
+        "retriever": retriever,
+    }
+    plan["index"] = index
     _library(work, spec, plan)  # so that a retriever that cannot start fails before any model loads
     seen, warnings = find_overlap([question for _, question in test], training_data(work, model), "distorts")
     if warnings and spec.question_set_id is None:

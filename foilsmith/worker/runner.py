@@ -6,16 +6,21 @@ import time
 import uuid
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
+
+from sqlalchemy.exc import DBAPIError
+from sqlmodel import Session
 
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.jobs import TRAINING_TYPES, JobState, Queue, parse_spec
+from foilsmith.core.logs import log_context
 from foilsmith.storage import chunks, jobs, workers
 from foilsmith.storage.chunks import Claim
-from foilsmith.storage.database import now
+from foilsmith.storage.database import now, outage
 from foilsmith.storage.tables import Chunk
 from foilsmith.tasks.presence import presence_file, presence_lock
-from foilsmith.tasks.queue import JobQueue
+from foilsmith.tasks.queue import JobQueue, log_setback
 from foilsmith.worker.handler import Handler, Outcome, Toolkit, Work
 from foilsmith.worker.training import Training
 
@@ -31,10 +36,13 @@ HANDLERS = {
     "evaluate-rad": "rad",
     "evaluate-distractors": "distractor_evaluation",
     "evaluate-answerer": "answerer_evaluation",
+    "pick-questions": "datasets",
+    "convert-exam": "datasets",
 }
 
 _BEAT_SECONDS = 2.0  # also how soon a cancelled job's worker finds out
 _POLL_SECONDS = 0.25
+_PATIENT_ATTEMPTS = 25  # after so many, what looks like an outage is counted as the chunk's own fault
 
 logger = logging.getLogger(__name__)
 
@@ -61,6 +69,9 @@ class Runner:
         self._database, self._settings = queue.database, queue.settings
         self._toolkit, self._only_job_id = toolkit, only_job_id
         self._folders, self._queues = queue.folders, () if only_job_id else queues
+        self._dispatch = queue.dispatch
+        self._fanned_out = False  # the last chunk may have added work for other workers
+        self._rest = 0.0  # seconds to wait after the last chunk, because it met an outage
         self._held: Claim | None = None
         self._lost: Claim | None = None
 
@@ -77,8 +88,7 @@ class Runner:
             finally:
                 done.set()
                 heart.join()
-                with self._database.write() as session:
-                    workers.remove_worker(session, self.id)
+                self._insist(partial(workers.remove_worker, worker_id=self.id), seconds=0)
         presence_file(self._settings, self.id).unlink(missing_ok=True)
 
     def _beat(self) -> None:
@@ -92,8 +102,8 @@ class Runner:
         while not done.wait(min(_BEAT_SECONDS, self._settings.lease_seconds / 4)):
             try:
                 self._beat()
-            except Exception:
-                logger.exception("A heartbeat failed; the next one will try again.")
+            except Exception as error:
+                log_setback("A heartbeat", error)
 
     def _checkpoint(self) -> None:
         if self.stopping or self._lost is self._held:
@@ -106,16 +116,58 @@ class Runner:
             free = sum(w.id != self.id and Queue.GENERAL in w.queues for w in workers.idle_workers(session))
             return len(chunks.waiting_chunks(session, free + 1)) > free
 
-    def run(self, chunk_id: int) -> None:
+    def serve(self, chunk_id: int) -> None:
+        """Answers a message: runs its chunk, and then whatever else waits, which needs no message."""
+        try:
+            last = None if self.stopping else self.run(chunk_id)
+            while not self.stopping and (claim := self._claim_next(last)):
+                last = self._work_on(claim)
+        except Exception as error:
+            log_setback("Claiming work", error)
+
+    def run(self, chunk_id: int) -> Queue | None:
+        """Runs one chunk if it can be had, and returns its queue."""
         with self._database.read() as session:
             chunk = session.get(Chunk, chunk_id)
         if chunk and chunk.queue == Queue.TRAINING and self._should_yield():
-            return  # it is published again when a worker is free
+            return None  # it is published again when a worker is free
         with self._database.write() as session:
-            claim = self._held = chunks.claim_chunk(session, chunk_id, self.id, self._settings.lease_seconds)
-        if claim is None:
-            return
+            claim = chunks.claim_chunk(session, chunk_id, self.id, self._settings.lease_seconds)
+        return self._work_on(claim) if claim else None
+
+    def _claim_next(self, last: Queue | None) -> Claim | None:
+        queues = [queue for queue in Queue if queue in self._queues]
+        if last == Queue.TRAINING and not self._should_yield():
+            queues.reverse()
+        for queue in queues:
+            while True:
+                with self._database.write() as session:
+                    if claim := chunks.claim_next(session, queue, self.id, self._settings.lease_seconds):
+                        return claim
+                    if not chunks.waiting_chunks(session, 1, queue=queue):
+                        break
+        return None
+
+    def _work_on(self, claim: Claim) -> Queue:
+        self._rest = 0.0
+        self._held = claim  # only once it is committed, or the heartbeat would not find it
         try:
+            with log_context(job_id=claim.job_id, chunk_id=claim.chunk_id, attempt=claim.attempt):
+                if ending := self._attempt(claim):
+                    self._insist(ending, self._settings.lease_seconds if self._queues else 0)
+        finally:
+            self._held = None
+        self._pause(self._rest)
+        if claim.spec.queue == Queue.TRAINING:
+            self._folders.delete_unused()  # a command that runs its own job does not sweep meanwhile
+        return claim.spec.queue
+
+    def _attempt(self, claim: Claim) -> Callable[[Session], None] | None:
+        """Runs a chunk and stores its result, or else returns the change that says why not."""
+        try:
+            if self._fanned_out and self._queues:
+                self._fanned_out = False
+                self._dispatch()
             handler = _handler(claim.spec.type)
             work = Work(
                 claim,
@@ -127,24 +179,48 @@ class Runner:
                 self._should_yield,
             )
             self._commit(claim, handler, handler.run(work))
-        except (_Dropped, KeyboardInterrupt) as interruption:
-            with self._database.write() as session:
-                chunks.release_chunk(session, claim)
-            if isinstance(interruption, KeyboardInterrupt):
-                raise
+        except KeyboardInterrupt:
+            self._insist(partial(chunks.release_chunk, claim=claim), seconds=0)
+            raise
+        except _Dropped:
+            return partial(chunks.release_chunk, claim=claim)
         except FoilsmithError as error:
             logger.info("Job %d failed: %s", claim.job_id, error)
-            with self._database.write() as session:
-                chunks.fail_job(session, claim, str(error))
+            return partial(chunks.fail_job, claim=claim, cause=str(error))
         except Exception as error:
-            logger.exception("Job %d failed in chunk %d.", claim.job_id, chunk_id)
-            cause = f"An unexpected error stopped the work ({type(error).__name__}: {error}".splitlines()[0]
-            with self._database.write() as session:
-                chunks.record_error(session, claim, f"{cause[:300]}).", self._settings.max_errors)
-        finally:
-            self._held = None
-        if claim.spec.queue == Queue.TRAINING:
-            self._folders.delete_unused()  # a command that runs its own job does not sweep meanwhile
+            return self._set_back(claim, error)
+        return None
+
+    def _set_back(self, claim: Claim, error: Exception) -> Callable[[Session], None]:
+        cause = outage(error)
+        # A command's user would rather be told than kept waiting.
+        if cause and self._queues and claim.attempt < _PATIENT_ATTEMPTS:
+            log_setback(f"Chunk {claim.chunk_id} of job {claim.job_id}", error)
+            self._rest = claim.attempt * self._settings.sweep_seconds
+            return partial(chunks.release_chunk, claim=claim, cause=cause)
+        logger.exception("Job %d failed in chunk %d.", claim.job_id, claim.chunk_id)
+        what = f"{type(error).__name__}: {error}".splitlines()[0][:260]
+        cause = cause or f"An unexpected error stopped the work ({what})."
+        return partial(chunks.record_error, claim=claim, cause=cause, max_errors=self._settings.max_errors)
+
+    def _pause(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while not self.stopping and time.monotonic() < until:
+            time.sleep(_POLL_SECONDS)
+
+    def _insist(self, change: Callable[[Session], None], seconds: float) -> None:
+        """Waits so long for a database that is away. After that, the lease's end has the same effect."""
+        deadline = time.monotonic() + seconds
+        while True:
+            try:
+                with self._database.write() as session:
+                    return change(session)
+            except DBAPIError as error:
+                if not outage(error):
+                    raise
+                if self.stopping or time.monotonic() >= deadline:
+                    return logger.warning("%s", outage(error))
+            self._pause(self._settings.sweep_seconds)
 
     def _commit(self, claim: Claim, handler: Handler, outcome: Outcome) -> None:
         with self._database.write() as session:
@@ -160,7 +236,9 @@ class Runner:
                 job.progressed_at = now(session)
                 logger.info("Job %d: %d of %d done.", job.id, job.done, job.total)
             if chunks.has_open_chunks(session, job.id):
+                self._fanned_out = not claim.payload
                 return
+            self._fanned_out = True
             if cause := chunks.first_failure(session, job.id):
                 jobs.close_job(session, job, JobState.FAILED, cause)
                 return

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Protocol
 from pydantic import BaseModel
 from sqlmodel import Session
 
+from foilsmith.core.distractors import default_base
 from foilsmith.core.errors import InputError
 from foilsmith.core.estimates import Estimate
 from foilsmith.core.jobs import Queue, TrainingSpec
@@ -101,7 +102,8 @@ class Training:
             current = model and trained.get_version(session, model, model.current)
         if scheduled and model and model.last_data_hash == examples.data_hash:
             return _skipped(f"Skipped, because the data is unchanged since {model.name}@{model.last_number}.")
-        base = spec.base or (current.base if current else next(iter(work.settings.bases(spec.family)), ""))
+        listed = work.settings.bases(spec.family)
+        base = spec.base or (current.base if current else default_base(listed, examples.language))
         inherited = current.recipe if current else self._family.default_recipe().model_dump(mode="json")
 
         def store(session: Session, job: Job) -> None:
@@ -130,6 +132,7 @@ class Training:
         resume = work.folders.open(checkpoint) if checkpoint else None
         trainer = self._family.trainer(work, plan, split)
         progress = trainer.advance(resume, work.folders.new(folder), _Pacer(work))
+        work.folders.save(folder, between=work.checkpoint)
 
         def store(session: Session, job: Job) -> None:
             job.folder = folder

@@ -5,7 +5,10 @@ from foilsmith.storage import review
 from foilsmith.storage.adoption import adopt_questions
 from foilsmith.storage.tables import QuestionState as State
 from tests.scripted import chapter, run_job, sentences
+from tests.services import on_both_backends
 from tests.stocking import make_bank, question, submit_generate
+
+pytestmark = on_both_backends
 
 (SENTENCE,) = sentences(1)
 

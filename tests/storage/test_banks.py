@@ -4,7 +4,10 @@ from foilsmith.core.documents import Block, Document
 from foilsmith.storage import banks, sources
 from foilsmith.storage.errors import ConflictError
 from tests.scripted import chapter, run_job
+from tests.services import on_both_backends
 from tests.stocking import make_bank, stored, submit_generate
+
+pytestmark = on_both_backends
 
 
 def test_letter_case_does_not_make_another_bank(queue):

@@ -11,33 +11,38 @@ from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.settings import Settings
 from foilsmith.storage import banks, sources
 from foilsmith.storage.chunks import waiting_chunks
-from foilsmith.storage.database import Database, migration_config
+from foilsmith.storage.database import Database, migration_config, require
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.migrations.drafting import OPTIONS, import_tables
 from foilsmith.storage.questions import NewQuestion
+from foilsmith.storage.tables import Bank
 from foilsmith.tasks.queue import JobQueue
 from tests.scripted import chapter, run_job
+from tests.services import on_both_backends, on_embedded
 from tests.stocking import bank_status, make_bank, rad_questions, stored, submit
 
 
+@on_both_backends
 def test_the_migrations_build_exactly_the_tables(queue):
     import_tables()
     with queue.database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection, opts=OPTIONS), SQLModel.metadata) == []
 
 
-def test_concurrent_writers_lose_no_update(queue):
+@on_both_backends
+def test_concurrent_writers_lose_no_update(queue, backend):
     bank_id = make_bank(queue, target=1)
 
     def increment(_):
         with queue.database.write() as session:
-            banks.get_bank(session, bank_id).target += 1
+            require(session, Bank, bank_id, lock=backend == "servers").target += 1
 
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(increment, range(120)))
     assert bank_status(queue, bank_id).bank.target == 121
 
 
+@on_both_backends
 def test_a_store_from_a_newer_release_is_refused(queue):
     with queue.database.write() as session:
         session.exec(text("UPDATE alembic_version SET version_num = '9999'"))
@@ -45,12 +50,14 @@ def test_a_store_from_a_newer_release_is_refused(queue):
         Database(Settings())
 
 
+@on_embedded
 def test_a_damaged_store_is_named(home):
     (home / "foilsmith.db").write_bytes(b"not a database" * 100)
     with pytest.raises(FoilsmithError, match="Cannot open the database: file is not a database"):
         Database(Settings())
 
 
+@on_embedded
 def test_home_may_have_any_name(tmp_path):
     home = tmp_path / "50% of Zoë's files; why#"
     Database(Settings(home=home)).close()
@@ -58,11 +65,13 @@ def test_home_may_have_any_name(tmp_path):
 
 
 @pytest.mark.parametrize("bank_id", [0, -1, 7, 10**30])
+@on_both_backends
 def test_any_unknown_id_is_not_found(queue, bank_id):
     with pytest.raises(NotFoundError):
         bank_status(queue, bank_id)
 
 
+@on_embedded
 def test_a_job_queued_before_there_were_two_queues_still_runs(home):
     engine, config = create_engine(f"sqlite:///{home / 'foilsmith.db'}"), migration_config()
     with engine.begin() as connection:
@@ -86,6 +95,7 @@ def test_a_job_queued_before_there_were_two_queues_still_runs(home):
     queue.database.close()
 
 
+@on_embedded
 def test_questions_stored_before_there_were_verdicts_get_them_and_stay_searchable(home):
     engine, config = create_engine(f"sqlite:///{home / 'foilsmith.db'}"), migration_config()
     with engine.begin() as connection:

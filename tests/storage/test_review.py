@@ -9,7 +9,10 @@ from foilsmith.storage import banks, review
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.search import QuestionFilter
 from foilsmith.storage.tables import QuestionState as State
+from tests.services import on_both_backends
 from tests.stocking import bank_status, make_bank, question, stored
+
+pytestmark = on_both_backends
 
 
 @pytest.fixture

@@ -6,6 +6,7 @@ from foilsmith.storage import banks, review
 from foilsmith.storage.questions import Scope, with_answer_keys
 from foilsmith.storage.search import QuestionFilter, list_questions
 from foilsmith.storage.tables import QuestionState as State
+from tests.services import on_both_backends, on_embedded
 from tests.stocking import make_bank, question, stored
 
 
@@ -27,7 +28,13 @@ def bank_id(queue):
         ({"search": "CELL"}, "ab"),
         ({"search": "cell divided"}, "a"),
         ({"search": "gödel"}, "b"),
+        ({"search": "godel"}, "b"),
         ({"search": "week3"}, "b"),
+        ({"search": "cel"}, ""),
+        ({"search": "来自哪里"}, "c"),
+        ({"search": "量能"}, ""),
+        ({"search": "wall-not is"}, "b"),
+        ({"search": "cell\\ !wall:* | a'"}, "b"),
         ({"search": "能量"}, "c"),
         ({"search": "ядро"}, "d"),
         ({"search": '"cell NOT (wall*'}, "b"),
@@ -38,10 +45,12 @@ def bank_id(queue):
         ({"topic": ""}, "bcd"),
     ],
 )
+@on_both_backends
 def test_filters_and_search(queue, bank_id, where, labels):
     assert [row.label for row in stored(queue, bank_id=bank_id, **where)] == list(labels)
 
 
+@on_both_backends
 def test_search_follows_edits_and_states(queue, bank_id):
     row = stored(queue, bank_id=bank_id)[0]
     with queue.database.write() as session:
@@ -56,6 +65,7 @@ def test_search_follows_edits_and_states(queue, bank_id):
 
 @pytest.mark.parametrize("search", ["", "comes"])
 @pytest.mark.parametrize("newest_first", [False, True])
+@on_both_backends
 def test_pages_hold_every_question_once(queue, search, newest_first):
     where = QuestionFilter(make_bank(queue, stock=[question(n) for n in range(9)]), search=search)
     pages, cursor = [], None
@@ -68,6 +78,7 @@ def test_pages_hold_every_question_once(queue, search, newest_first):
     assert [n for ids in pages for n in ids] == sorted(range(1, 10), reverse=newest_first)
 
 
+@on_embedded
 def test_the_work_of_a_page_does_not_grow_with_the_bank(queue):
     """Counted in steps of SQLite's virtual machine, which no other load on the machine affects."""
     ids = [

@@ -3,7 +3,10 @@ import pytest
 from foilsmith.core.questions import Flag, Kind
 from foilsmith.storage import review
 from foilsmith.tasks import editing
+from tests.services import on_both_backends
 from tests.stocking import make_bank, question
+
+pytestmark = on_both_backends
 
 SECOND_KEY = Flag(rule="second-key", option="x", message="Also right.")
 CORRECTIONS = {

@@ -8,7 +8,10 @@ from foilsmith.core.errors import InputError
 from foilsmith.storage import review
 from foilsmith.storage.tables import QuestionState as State
 from foilsmith.tasks.exchange import Imported, export_bank, import_questions
+from tests.services import on_both_backends
 from tests.stocking import make_bank, question, stored
+
+pytestmark = on_both_backends
 
 
 @pytest.fixture

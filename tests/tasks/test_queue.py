@@ -14,6 +14,7 @@ from foilsmith.storage.tables import Job
 from foilsmith.tasks.broker import top_up
 from foilsmith.tasks.queue import JobQueue
 from tests.scripted import chapter, run_job
+from tests.services import on_both_backends, on_embedded
 from tests.stocking import make_bank, submit_generate
 
 
@@ -22,6 +23,7 @@ def pretend_idle_worker(queue):
         workers.record_heartbeat(session, "elsewhere", None, 600)
 
 
+@on_both_backends
 def test_a_repeated_key_gives_the_same_job_even_at_once(queue):
     spec = GenerateSpec(bank_id=make_bank(queue, documents=[chapter(5)]))
     with ThreadPoolExecutor(4) as pool:
@@ -31,6 +33,7 @@ def test_a_repeated_key_gives_the_same_job_even_at_once(queue):
         queue.submit(spec.model_copy(update={"count": 3}), "ada", "k1")
 
 
+@on_both_backends
 def test_hopeless_jobs_are_refused_on_submission(queue):
     empty, aimless = make_bank(queue, "Empty", target=5), make_bank(queue, documents=[chapter(5)])
     german = Block(text="Die Leber bildet Galle und speichert die Nährstoffe des Körpers.", location="1")
@@ -55,6 +58,7 @@ def test_a_spec_takes_no_path_model_or_nonsense(field):
         parse_spec({"type": "generate", "bank_id": 1, **field})
 
 
+@on_both_backends
 def test_status_says_when_no_worker_is_alive(queue):
     job_id = submit_generate(queue, [chapter(5)], 2)
     assert "No worker is alive" in queue.status(job_id).notice
@@ -62,6 +66,7 @@ def test_status_says_when_no_worker_is_alive(queue):
     assert queue.status(job_id).notice is None
 
 
+@on_both_backends
 def test_sweeping_does_not_flood_the_broker(queue):
     pretend_idle_worker(queue)
     for _ in range(4):
@@ -72,6 +77,7 @@ def test_sweeping_does_not_flood_the_broker(queue):
     assert waiting == [1]
 
 
+@on_embedded
 def test_a_job_is_accepted_while_the_broker_is_down(home, caplog):
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
@@ -84,6 +90,7 @@ def test_a_job_is_accepted_while_the_broker_is_down(home, caplog):
     assert run_job(queue, job_id).job.done == 2
 
 
+@on_both_backends
 def test_a_duplicate_message_claims_nothing(queue):
     submit_generate(queue, [chapter(5)], 2)
     with queue.database.write() as session:
@@ -91,6 +98,7 @@ def test_a_duplicate_message_claims_nothing(queue):
         assert chunks.claim_chunk(session, 1, "second", 60) is None
 
 
+@on_both_backends
 def test_a_chunk_that_keeps_killing_its_worker_fails_and_can_be_retried(queue):
     job_id = submit_generate(queue, [chapter(5)], 2)
     for _ in range(queue.settings.max_crashes):
@@ -106,6 +114,7 @@ def test_a_chunk_that_keeps_killing_its_worker_fails_and_can_be_retried(queue):
             action(job_id)
 
 
+@on_both_backends
 def test_an_estimate_that_has_run_out_is_withdrawn(queue):
     job_id = submit_generate(queue, [chapter(40)], 20)
     pretend_idle_worker(queue)

@@ -9,6 +9,7 @@ from foilsmith.storage import jobs, schedules
 from foilsmith.storage.database import now
 from foilsmith.storage.tables import Schedule
 from tests.scripted import chapter, run_job
+from tests.services import on_both_backends
 from tests.stocking import bank_status, make_bank
 
 WEEK = 7 * 24 * 3600
@@ -29,6 +30,7 @@ def all_jobs(queue):
         return jobs.list_jobs(session).items
 
 
+@on_both_backends
 def test_downtime_is_caught_up_once_however_many_sweepers_run(queue, overdue):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda _: queue.sweep(), range(12)))
@@ -38,6 +40,7 @@ def test_downtime_is_caught_up_once_however_many_sweepers_run(queue, overdue):
     assert len(all_jobs(queue)) == 1
 
 
+@on_both_backends
 def test_a_sweeper_that_read_the_schedule_before_another_fired_it_fires_nothing(queue, overdue):
     with queue.database.read() as session:
         (seen,) = schedules.due_schedules(session)
@@ -46,6 +49,7 @@ def test_a_sweeper_that_read_the_schedule_before_another_fired_it_fires_nothing(
         assert schedules.fire_schedule(session, seen) is None
 
 
+@on_both_backends
 def test_a_paused_schedule_neither_fires_nor_catches_up(queue, overdue):
     for enabled in (False, True):
         with queue.database.write() as session:

@@ -10,7 +10,10 @@ from foilsmith.tasks.examples import retraining
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker.runner import Runner
 from tests.scripted import ScriptedToolkit, chapter, run_job
+from tests.services import on_both_backends
 from tests.stocking import evaluate_rad, examples, make_bank, rad_questions, stored, submit
+
+pytestmark = on_both_backends
 
 
 def waiting(queue, job_id):

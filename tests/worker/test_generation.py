@@ -17,7 +17,10 @@ from foilsmith.storage.tables import QuestionState as State
 from foilsmith.tasks.exchange import export_job, import_questions
 from foilsmith.worker.runner import see_through
 from tests.scripted import ScriptedToolkit, chapter, run_job
+from tests.services import on_both_backends
 from tests.stocking import bank_status, make_bank, question, stored, submit_generate
+
+pytestmark = on_both_backends
 
 
 def long_chapter(count, subject, words=20_000):

@@ -21,6 +21,7 @@ from foilsmith.worker import training
 from foilsmith.worker.distractor_training import compare
 from foilsmith.worker.runner import Runner
 from tests.scripted import GATED_STEP, ScriptedKit, ScriptedToolkit, chapter, run_job
+from tests.services import on_both_backends
 from tests.stocking import (
     examples,
     make_bank,
@@ -59,13 +60,14 @@ def steps_of_the_model(home):
 
 
 @pytest.fixture
-def stepwise(home):
+def stepwise(backend):
     """A queue whose stretches are one step long."""
     queue = JobQueue(Settings(stretch_seconds=0))
     yield queue
     queue.database.close()
 
 
+@on_both_backends
 def test_each_stretch_resumes_the_last_and_deletes_its_checkpoint(stepwise, home):
     seen = []
     toolkit = at_each_step(lambda step: seen.append((step, len(folders(home)))))
@@ -74,6 +76,7 @@ def test_each_stretch_resumes_the_last_and_deletes_its_checkpoint(stepwise, home
     assert (job.state, job.done, job.total, steps_of_the_model(home)) == ("succeeded", 12, 12, ALL_STEPS)
 
 
+@on_both_backends
 def test_cancelling_deletes_the_checkpoint_and_a_retry_starts_again(stepwise, home):
     job_id = train(stepwise)
     run_job(stepwise, job_id, at_each_step(lambda step: step == 12 and stepwise.cancel(job_id)))
@@ -87,6 +90,7 @@ def fail_at_five(step):
         raise ModelError("The disk is full.")
 
 
+@on_both_backends
 def test_a_failed_job_keeps_its_checkpoint_for_a_retry_but_not_for_ever(stepwise, home):
     kept, abandoned = (
         run_job(stepwise, train(stepwise, name), at_each_step(fail_at_five)).job for name in "AB"
@@ -99,6 +103,7 @@ def test_a_failed_job_keeps_its_checkpoint_for_a_retry_but_not_for_ever(stepwise
     assert (taken, steps_of_the_model(home)) == (ALL_STEPS[4:], ALL_STEPS)
 
 
+@on_both_backends
 def test_a_sweep_deletes_orphans_but_not_another_databases_models(queue, home):
     run_job(queue, train(queue))
     queue.folders.new("chunk-99-attempt-1").mkdir()
@@ -119,6 +124,7 @@ def test_a_sweep_deletes_orphans_but_not_another_databases_models(queue, home):
         ([Queue.TRAINING], None, 12),
     ],
 )
+@on_both_backends
 def test_training_gives_way_only_to_work_that_nobody_else_can_take(queue, monkeypatch, own, other, steps):
     monkeypatch.setattr(training, "_REPORT_SECONDS", 0)
     job_id = train(queue)
@@ -135,6 +141,7 @@ def test_training_gives_way_only_to_work_that_nobody_else_can_take(queue, monkey
     assert queue.status(job_id).job.done == steps
 
 
+@on_both_backends
 def test_an_idle_worker_is_sent_general_work_first_and_only_its_own_queues(queue):
     def published():
         queue.dispatch()
@@ -158,6 +165,7 @@ def test_an_idle_worker_is_sent_general_work_first_and_only_its_own_queues(queue
     assert published() == [2, 1]
 
 
+@on_both_backends
 def test_a_killed_worker_is_followed_from_its_checkpoint(queue, start, tmp_path, home):
     job_id = train(queue)
     doomed = start("worker", "--queue", "training", SCRIPTED_GATE=tmp_path, FOILSMITH_STRETCH_SECONDS=0)
@@ -169,6 +177,7 @@ def test_a_killed_worker_is_followed_from_its_checkpoint(queue, start, tmp_path,
     assert (taken[0], steps_of_the_model(home)) == (GATED_STEP, ALL_STEPS)
 
 
+@on_both_backends
 def test_one_worker_serves_both_queues_and_general_work_passes_training(queue, start, tmp_path):
     training_id = train(queue)
     worker = start("worker", SCRIPTED_GATE=tmp_path, FOILSMITH_STRETCH_SECONDS=0)
@@ -181,6 +190,7 @@ def test_one_worker_serves_both_queues_and_general_work_passes_training(queue, s
     assert general.finished_at < trained_job.progressed_at
 
 
+@on_both_backends
 def test_a_schedule_skips_unchanged_data_and_keeps_the_held_out_set(queue):
     bank_id = make_bank(queue, stock=examples(5, start=100), approved=examples(50))
     toolkit = ScriptedToolkit()
@@ -215,6 +225,7 @@ def test_a_schedule_skips_unchanged_data_and_keeps_the_held_out_set(queue):
     assert "unchanged since M@2" in fire(4)
 
 
+@on_both_backends
 def test_one_name_is_trained_once_at_a_time(queue):
     first = train(queue)
     with pytest.raises(ConflictError, match="already training"):
@@ -225,6 +236,7 @@ def test_one_name_is_trained_once_at_a_time(queue):
     assert f"job {first} is still training" in run_job(queue, first + 1).job.summary
 
 
+@on_both_backends
 def test_a_retried_job_cannot_join_a_name_with_another_held_out_set(stepwise):
     failed = run_job(stepwise, train(stepwise), at_each_step(fail_at_five)).job
     run_job(stepwise, train(stepwise))
@@ -232,6 +244,7 @@ def test_a_retried_job_cannot_join_a_name_with_another_held_out_set(stepwise):
     assert "another held-out set" in run_job(stepwise, failed.id).job.error
 
 
+@on_both_backends
 def test_a_job_keeps_its_version_and_that_version_cannot_be_deleted_meanwhile(queue):
     for epochs in (1, 2):
         run_job(queue, train(queue, epochs=epochs))
@@ -250,6 +263,7 @@ def test_a_job_keeps_its_version_and_that_version_cannot_be_deleted_meanwhile(qu
     assert [resources.generator.name for _, resources in kit.calls] == ["M@2", "M@2"]
 
 
+@on_both_backends
 def test_only_a_listed_base_can_be_submitted_or_scheduled(queue, tmp_path):
     spec = TrainDistractorsSpec(
         name="M", question_set_ids=[question_set(queue, examples())], base=str(tmp_path)

@@ -10,7 +10,7 @@ import foilsmith.storage
 
 
 def _is_declared(name: str | None, _kind: str, _parents: Any) -> bool:
-    """The full-text index and its shadow tables exist in migrations only."""
+    """The full-text index, with its shadow tables or its column, exists in migrations only."""
     return not (name or "").startswith("question_search")
 
 
