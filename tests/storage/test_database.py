@@ -1,3 +1,4 @@
+import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,19 +8,22 @@ from alembic.migration import MigrationContext
 from sqlalchemy import MetaData, Table, create_engine, text
 from sqlmodel import SQLModel
 
-from foilsmith.core.errors import FoilsmithError
+from foilsmith.core.errors import FoilsmithError, InputError
 from foilsmith.core.settings import Settings
-from foilsmith.storage import banks, sources
+from foilsmith.storage import banks, review, sources
 from foilsmith.storage.chunks import waiting_chunks
 from foilsmith.storage.database import Database, migration_config, require
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.migrations.drafting import OPTIONS, import_tables
-from foilsmith.storage.questions import NewQuestion
-from foilsmith.storage.tables import Bank
+from foilsmith.storage.questions import NewQuestion, Scope, with_answer_keys
+from foilsmith.storage.tables import Bank, Job, QuestionState
+from foilsmith.tasks.exchange import import_questions
 from foilsmith.tasks.queue import JobQueue
+from foilsmith.web.app import create_app
+from tests.cluster import Cluster
 from tests.scripted import chapter, run_job
-from tests.services import on_both_backends, on_embedded
-from tests.stocking import bank_status, make_bank, rad_questions, stored, submit
+from tests.services import on_both_backends, on_embedded, on_servers
+from tests.stocking import bank_status, make_bank, question, rad_questions, stored, submit, submit_generate
 
 
 @on_both_backends
@@ -127,3 +131,74 @@ def test_questions_stored_before_there_were_verdicts_get_them_and_stay_searchabl
         )
         assert not session.exec(left).all()
     queue.database.close()
+
+
+@on_both_backends
+def test_processes_that_start_at_once_on_a_new_store_migrate_it_once(request, backend, tmp_path):
+    url = f"sqlite:///{tmp_path / 'new.db'}"
+    if backend == "servers":
+        postgres = request.getfixturevalue("postgres")
+        url = postgres.url(postgres.create_database()).replace("postgresql:", "postgres:")
+    with Cluster(tmp_path) as cluster:
+        cluster.start("banks").join()  # so that the others start together
+        started = [
+            cluster.start("banks", "create", name, FOILSMITH_DATABASE_URL=url, FOILSMITH_HOME=tmp_path / name)
+            for name in "abcd"
+        ]
+        for process in started:
+            process.join()
+            assert process.exitcode == 0, process.log.read_text()
+
+
+@pytest.mark.parametrize(
+    "url", ["mysql://ada:secret@localhost/x", "ada:secret@x", "postgresql://a:secret", "sqlite://"]
+)
+def test_a_url_that_will_not_do_is_explained_without_its_password(url):
+    with pytest.raises(FoilsmithError, match="must be like postgresql://") as refusal:
+        Database(Settings(database_url=url))
+    assert "secret" not in str(refusal.value)
+
+
+def test_a_database_that_is_not_in_utf8_is_refused(postgres):
+    postgres.execute("CREATE DATABASE latin TEMPLATE template0 ENCODING 'LATIN1'")
+    with pytest.raises(FoilsmithError, match="must be in UTF-8"):
+        Database(Settings(database_url=postgres.url("latin")))
+
+
+@on_both_backends
+def test_a_question_keeps_a_nul_wherever_it_has_one(queue):
+    odd = [question(n, id=f"q\0{n}", stem=f"Cell\0wall {n}?", answer="a\0", topic="T\0") for n in range(2)]
+    bank_id = make_bank(queue, stock=odd[:1])
+    assert import_questions(queue.database, bank_id, odd, approve=False).added == 1
+    with queue.database.write() as session:
+        review.set_state(session, 1, 1, QuestionState.REJECTED, "ada", "no\0")
+        assert with_answer_keys(session, Scope(bank_id), ["a\0"]) == odd
+    assert [row.question for row in stored(queue, bank_id=bank_id, topic="t\0", search="wall\0")] == odd
+    assert [topic.live for topic in bank_status(queue, bank_id).topics] == [1]
+
+
+@on_servers
+def test_an_id_too_long_for_an_index_is_named(queue):
+    with pytest.raises(InputError, match="too long to store"):
+        make_bank(queue, stock=[question(1, id=random.Random(0).randbytes(3000).hex())])
+
+
+@on_both_backends
+def test_a_number_that_json_lacks_is_stored_as_null(queue):
+    job_id = submit_generate(queue, [chapter(5)], 2)
+    with queue.database.write() as session:
+        session.get(Job, job_id).plan = {"validation": float("nan")}
+    assert queue.status(job_id).job.plan == {"validation": None}
+
+
+@on_servers
+def test_the_web_app_answers_503_while_the_database_is_away(postgres):
+    app = create_app(Settings())
+    client = app.test_client()
+    postgres.stop()
+    for path in ("/api/banks", "/sign-in"):
+        response = client.get(path, headers={"Authorization": "Bearer none"})
+        assert (response.status_code, response.headers["Retry-After"]) == (503, "5")
+    postgres.start()
+    assert client.get("/healthz").status_code == 200
+    app.extensions["foilsmith.queue"].database.close()

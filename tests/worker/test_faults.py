@@ -1,4 +1,4 @@
-"""Real Celery workers on the embedded broker, stopped at a known point in the middle of a job."""
+"""Real Celery workers, stopped at a known point in the middle of a job."""
 
 import signal
 import sqlite3
@@ -11,6 +11,7 @@ from foilsmith.core.documents import Document
 from foilsmith.storage import workers
 from foilsmith.storage.tables import Chunk
 from tests.scripted import chapter, sentences
+from tests.services import on_both_backends
 from tests.stocking import stored, submit_generate, wait_for
 
 pytestmark = pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="needs POSIX signals")
@@ -49,7 +50,8 @@ def interrupted_chunk(queue):
         return session.get(Chunk, SECOND_CHUNK_OF_QUESTIONS)
 
 
-def test_killing_the_worker_loses_and_doubles_nothing(queue, start, gate, job_id, home):
+@on_both_backends
+def test_killing_the_worker_loses_and_doubles_nothing(queue, start, gate, job_id, home, backend):
     doomed = reach(gate, start("worker"))
     doomed.kill()
     doomed.wait()
@@ -61,8 +63,9 @@ def test_killing_the_worker_loses_and_doubles_nothing(queue, start, gate, job_id
     start("worker")
     assert_whole(queue, job_id)
     assert (interrupted_chunk(queue).attempt, interrupted_chunk(queue).crashes) == (2, 1)
-    with closing(sqlite3.connect(home / "broker.db")) as broker:
-        wait_for(lambda: broker.execute("SELECT count(*) FROM kombu_message").fetchall() == [(0,)])
+    if backend == "embedded":
+        with closing(sqlite3.connect(home / "broker.db")) as broker:
+            wait_for(lambda: broker.execute("SELECT count(*) FROM kombu_message").fetchall() == [(0,)])
 
 
 @pytest.mark.parametrize("successor_has_finished", [False, True])
@@ -90,6 +93,7 @@ def test_a_worker_frozen_past_its_lease_stores_nothing(queue, start, gate, job_i
     assert_whole(queue, job_id)
 
 
+@on_both_backends
 def test_a_heartbeat_keeps_the_lease_and_sigterm_hands_the_chunk_back(queue, start, gate, job_id):
     worker = reach(gate, start("worker"))
     first_lease = interrupted_chunk(queue).lease_until
