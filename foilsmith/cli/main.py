@@ -30,6 +30,11 @@ COMMANDS = {
     "worker": ("service", "Run one more worker."),
     "web": ("service", "Run the web app alone."),
     "sweeper": ("service", "Run the sweeper alone."),
+    "health": ("health", "Say whether a service on this machine is working."),
+    "doctor": ("doctor", "Check the settings, database, broker, device and models."),
+    "fetch": ("fetch", "Download models for offline use."),
+    "backup": ("backup", "Write the whole store to one file."),
+    "restore": ("backup", "Fill an empty store from a backup."),
 }
 INTERRUPTED = 130
 

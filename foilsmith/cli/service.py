@@ -8,6 +8,8 @@ from contextlib import suppress
 
 import click
 
+from foilsmith.cli.health import sweeper_file
+from foilsmith.cli.listening import host_option, port_option
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.jobs import Queue
 from foilsmith.core.logs import start_logging
@@ -17,27 +19,10 @@ from foilsmith.worker.supervisor import end_with_supervisor, supervise
 
 logger = logging.getLogger(__name__)
 
-_port = click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8000,
-    show_default=True,
-    envvar="FOILSMITH_LISTEN_PORT",
-    metavar="P",
-    help="The port.",
-)
-_host = click.option(
-    "--host",
-    default="127.0.0.1",
-    show_default=True,
-    envvar="FOILSMITH_LISTEN_HOST",
-    help="The address to listen on.",
-)
-
 
 @click.command("serve")
-@_port
-@_host
+@port_option
+@host_option
 @click.option(
     "--workers",
     type=click.IntRange(0, 64),
@@ -72,8 +57,8 @@ def serve_command(services: Services, port: int, host: str, workers: int) -> Non
 
 
 @click.command("web")
-@_port
-@_host
+@port_option
+@host_option
 @pass_services
 def web_command(services: Services, port: int, host: str) -> None:
     """Run the web app alone. Its jobs wait for `foilsmith worker`."""
@@ -92,7 +77,7 @@ def sweeper_command(services: Services) -> None:
     queue = services.queue
     with suppress(KeyboardInterrupt):
         logger.info("The sweeper is ready.")
-        queue.sweep_until(threading.Event())
+        queue.sweep_until(threading.Event(), sweeper_file(services.settings).touch)
 
 
 @click.command("worker")

@@ -4,10 +4,11 @@ import os
 import sys
 from collections.abc import Sequence
 from functools import cached_property
+from typing import TypeVar
 
 import click
 from pydantic import ValidationError
-from pydantic_settings import SettingsError
+from pydantic_settings import BaseSettings, SettingsError
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import explain
@@ -19,6 +20,16 @@ from foilsmith.storage.database import Database
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker.handler import Toolkit
 
+AnySettings = TypeVar("AnySettings", bound=BaseSettings)
+
+
+def read_settings(kind: type[AnySettings]) -> AnySettings:
+    try:
+        return kind()
+    except (ValidationError, SettingsError) as error:
+        fault = explain(error) if isinstance(error, ValidationError) else error
+        raise InputError(f"A FOILSMITH_ environment variable is wrong: {fault}") from error
+
 
 class Services:
     # How to start this program again. -P keeps the current folder's files from being imported.
@@ -26,11 +37,7 @@ class Services:
 
     @cached_property
     def settings(self) -> Settings:
-        try:
-            return Settings()
-        except (ValidationError, SettingsError) as error:
-            fault = explain(error) if isinstance(error, ValidationError) else error
-            raise InputError(f"A FOILSMITH_ environment variable is wrong: {fault}") from error
+        return read_settings(Settings)
 
     @cached_property
     def queue(self) -> JobQueue:
@@ -40,9 +47,12 @@ class Services:
     def toolkit(self) -> Toolkit:
         from foilsmith.worker.toolkit import ModelToolkit  # slow to import, and few commands compute
 
+        self.prepare_device()
+        return ModelToolkit(self.settings)
+
+    def prepare_device(self) -> None:
         take_device(self.settings.device)
         SHELF.budget = self.settings.model_memory_mb and self.settings.model_memory_mb * MEGABYTE
-        return ModelToolkit(self.settings)
 
     @property
     def database(self) -> Database:

@@ -1,10 +1,11 @@
 """Settings. They come from the environment alone, so only whoever runs the service can choose models."""
 
+import re
 from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_data_path
-from pydantic import Field, field_validator
+from pydantic import Field, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foilsmith.core.answerers import DEFAULT_ANSWERER, DEFAULT_ENCODER, RetrieverName
@@ -12,6 +13,10 @@ from foilsmith.core.chat import ChatRole, ChatSettings
 from foilsmith.core.protocols import ModelNames
 
 DEVICES = r"^(auto|cpu|cuda(:[0-9]{1,3})?)$"
+_BROKEN_PASSWORD = {
+    "database_url": r"[\w+]+://[^:/]*:[^@]*@[^?]*@",
+    "broker_url": r"[\w+]+://[^:/@]*:[^@;]*[/?#][^@;]*@",
+}
 
 
 class Settings(BaseSettings):
@@ -74,6 +79,14 @@ class Settings(BaseSettings):
     def _in_any_case(cls, choice: Any) -> Any:
         return choice.lower() if isinstance(choice, str) else choice
 
+    @field_validator("database_url", "broker_url")
+    @classmethod
+    def _keeps_its_password(cls, url: str, info: ValidationInfo) -> str:
+        """The rest of a password that ends early is taken for a host or a port, which errors would quote."""
+        if re.match(_BROKEN_PASSWORD[str(info.field_name)], url):
+            raise ValueError("Percent-encode the password: @ is %40, / is %2F, ? is %3F and # is %23.")
+        return url
+
     def bases(self, family: str) -> tuple[str, ...]:
         return {"distractors": self.distractor_bases, "answerer": self.answerer_bases, "morphology": ()}[
             family
@@ -83,6 +96,22 @@ class Settings(BaseSettings):
     def answerer_name(self) -> str:
         """Who answers when a job names no trained model."""
         return self.chat.name if ChatRole.ANSWERING in self.chat.roles else self.answerer
+
+    @property
+    def everyday_models(self) -> list[str]:
+        """Those that generating, checking and answering may load."""
+        local_chat = [self.chat.model] if self.chat.roles and not self.chat.url else []
+        return list(dict.fromkeys([*self.models.model_dump().values(), self.answerer, *local_chat]))
+
+    @property
+    def all_models(self) -> list[str]:
+        rarer = [
+            *self.distractor_bases,
+            *self.answerer_bases,
+            *self.translators.values(),
+            self.bertscore_model,
+        ]
+        return list(dict.fromkeys([*self.everyday_models, *rarer]))
 
     @property
     def model_cache(self) -> Path:

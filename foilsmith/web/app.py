@@ -6,7 +6,7 @@ from foilsmith.core.settings import Settings
 from foilsmith.storage.database import now
 from foilsmith.storage.tokens import signing_key
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.web import access, api, context, errors, pages
+from foilsmith.web import access, api, context, errors, metrics, pages
 from foilsmith.web.settings import WebSettings
 
 _HEADERS = {
@@ -27,6 +27,7 @@ def create_app(settings: Settings, options: WebSettings | None = None) -> Flask:
     app.extensions["foilsmith.options"] = options or WebSettings()
     with queue.database.write() as session:
         key = signing_key(session)
+    metrics.install(app)
     access.install(app, key)
     errors.install(app)
     pages.install(app)

@@ -31,4 +31,5 @@ def author() -> str:
 
 
 def is_api() -> bool:
-    return request.path.split("/")[1] == "api"
+    """Whether programs ask here, which send a token and are refused in JSON."""
+    return request.path.split("/")[1] in ("api", "metrics")

@@ -61,7 +61,7 @@ def test_every_route_but_sign_in_health_and_static_files_refuses_a_stranger(app,
         response = stranger.client.open(path, method=method, headers=headers)
         if endpoint in NEED_THE_SETUP_LINK:
             assert response.status_code == 403
-        elif path.startswith("/api/"):
+        elif path.startswith(("/api/", "/metrics")):
             assert (response.status_code, response.headers["WWW-Authenticate"]) == (401, "Bearer"), path
         else:
             assert (response.status_code, response.location.partition("?")[0]) == (303, "/sign-in"), path

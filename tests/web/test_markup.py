@@ -81,7 +81,7 @@ def test_markup_appears_as_text_everywhere(app, queue):
         if page.status == 200
     }
     every_page = {rule.endpoint for rule in app.url_map.iter_rules() if "GET" in rule.methods}
-    elsewhere = ("api.", "signin.", "static", "health", "jobs.download")
+    elsewhere = ("api.", "signin.", "static", "health", "metrics", "jobs.download")
     assert visited == {endpoint for endpoint in every_page if not endpoint.startswith(elsewhere)}
     for page in pages:
         assert page.status < 500

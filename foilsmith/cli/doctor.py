@@ -1,0 +1,133 @@
+"""`doctor`: whether this machine, with these settings, can do the work."""
+
+import difflib
+import os
+import shutil
+import tempfile
+from collections.abc import Callable
+from importlib.metadata import version
+
+import click
+from sqlalchemy.exc import DBAPIError
+
+from foilsmith.cli.listening import HOST_VARIABLE, PORT_VARIABLE
+from foilsmith.cli.printing import count, say
+from foilsmith.cli.services import Services, pass_services, read_settings
+from foilsmith.core.errors import FoilsmithError
+from foilsmith.core.jobs import JobState, Queue
+from foilsmith.core.settings import Settings
+from foilsmith.models.hub import is_fetched
+from foilsmith.models.residency import MEGABYTE, SHELF, default_budget
+from foilsmith.models.runtime import detect_runtime
+from foilsmith.storage.statistics import open_chunks
+from foilsmith.storage.workers import live_workers
+from foilsmith.web.settings import WebSettings
+
+_MIN_FREE_MB = 500
+_PREFIX = "FOILSMITH_"
+
+
+class _NoteError(Exception):
+    """Worth knowing, but no fault."""
+
+
+def _variables(services: Services) -> str:
+    read_settings(WebSettings)
+    fields = (*Settings.model_fields, *WebSettings.model_fields)
+    known = [HOST_VARIABLE, PORT_VARIABLE, *(_PREFIX + field.upper() for field in fields)]
+    given = sorted(name.upper() for name in os.environ if name.upper().startswith(_PREFIX))
+    for name in given:
+        if name.partition("__")[0] not in known:
+            nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+            raise FoilsmithError(f"{name} is no setting, and is ignored. The nearest is {nearest}.")
+    return f"Foilsmith {version('foilsmith')}, with {count(len(given), 'variable')} set"
+
+
+def _home(services: Services) -> str:
+    home = services.settings.home
+    home.mkdir(mode=0o700, parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=home).close()
+    free = shutil.disk_usage(home).free // MEGABYTE
+    if free < _MIN_FREE_MB:
+        raise FoilsmithError(f"{home} has only {free} MB free.")
+    return f"{home}, with {free:,} MB free"
+
+
+def _database(services: Services) -> str:
+    engine = services.database.engine
+    release = ".".join(map(str, engine.dialect.server_version_info or ()))
+    place = engine.url.set(query={}).render_as_string(hide_password=True)  # a query may hold one too
+    return f"{place}, version {release}"
+
+
+def _broker(services: Services) -> str:
+    from foilsmith.tasks.broker import create_celery
+
+    try:
+        with create_celery(services.settings).connection_for_write() as connection:
+            connection.ensure_connection(max_retries=0)
+            return connection.as_uri().partition("?")[0] if services.settings.broker_url else "embedded"
+    except Exception as error:  # each transport raises its own
+        raise FoilsmithError(f"It cannot be reached, so jobs would wait: {error}") from error
+
+
+def _workers(services: Services) -> str:
+    with services.database.read() as session:
+        live, chunks = live_workers(session), open_chunks(session)
+    serving = {queue: sum(queue in worker.queues for worker in live) for queue in Queue}
+    summary = ", ".join(
+        f"{queue}: {serving[queue]} alive and {count(chunks[queue, JobState.QUEUED], 'chunk')} waiting"
+        for queue in Queue
+    )
+    if not all(serving.values()):
+        raise _NoteError(f"{summary}. Start `foilsmith worker`; without one, a command runs its own job.")
+    return summary
+
+
+def _device(services: Services) -> str:
+    services.prepare_device()
+    runtime, budget = detect_runtime(), SHELF.budget or default_budget()
+    return f"{runtime.device} in {runtime.precision}, with {budget // MEGABYTE:,} MB for models"
+
+
+def _models(services: Services) -> str:
+    from huggingface_hub import is_offline_mode
+
+    names = services.settings.everyday_models
+    if missing := ", ".join(name for name in names if not is_fetched(name)):
+        if is_offline_mode():
+            raise FoilsmithError(f"Missing, and HF_HUB_OFFLINE is set: {missing}. See `foilsmith fetch`.")
+        raise _NoteError(f"Downloaded at first use, or by `foilsmith fetch`: {missing}.")
+    return f"all {len(names)} are on this machine"
+
+
+CHECKS: dict[str, Callable[[Services], str]] = {
+    "settings": _variables,
+    "home": _home,
+    "database": _database,
+    "workers": _workers,
+    "broker": _broker,
+    "device": _device,
+    "models": _models,
+}
+
+
+@click.command("doctor")
+@pass_services
+def doctor_command(services: Services) -> None:
+    """Check the settings, disk, database, workers, broker, device and models. Exits with 1 on a fault."""
+    read_settings(Settings)  # without which nothing else can be checked
+    faults = []
+    for name, check in CHECKS.items():
+        if name == "workers" and "database" in faults:
+            continue
+        try:
+            verdict, finding = "ok", check(services)
+        except _NoteError as remark:
+            verdict, finding = "note", str(remark)
+        except (FoilsmithError, OSError, DBAPIError) as error:
+            faults.append(name)
+            verdict, finding = "FAULT", " ".join(str(getattr(error, "orig", error)).split())
+        say(f"{verdict:<6}{name:<10}{finding}")
+    if faults:
+        raise FoilsmithError(f"Found {count(len(faults), 'fault')}: {', '.join(faults)}.")
