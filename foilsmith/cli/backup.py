@@ -58,11 +58,11 @@ def backup_command(services: Services, file: Path) -> None:
     try:
         if file != _STREAM:
             with _new_file(file) as stream:
-                manifest = back_up(services.database, stream)
+                manifest = back_up(services.database, services.queue.folders, stream)
         elif sys.stdout.isatty():
             raise InputError("A backup is not text. Redirect it to a file; with Docker Compose, add -T.")
         else:
-            manifest = back_up(services.database, sys.stdout.buffer)
+            manifest = back_up(services.database, services.queue.folders, sys.stdout.buffer)
             sys.stdout.buffer.flush()
     except OSError as error:
         raise InputError(f"Cannot write {file}: {error.strerror}.") from error
@@ -82,7 +82,7 @@ def restore_command(services: Services, file: IO[bytes]) -> None:
         with tempfile.TemporaryFile(dir=home) as copy:
             if not file.seekable():
                 shutil.copyfileobj(file, copy)
-            manifest = restore(database, file if file.seekable() else copy, home)
+            manifest = restore(database, services.queue.folders, file if file.seekable() else copy, home)
     except OSError as error:
         raise InputError(f"Nothing was restored: {error.strerror}.") from error
     note(f"Restored {_contents(manifest)}.")

@@ -1,7 +1,6 @@
 """The backup file: a zip of a manifest, each table's rows as JSON lines, and the trained models' files."""
 
 import json
-import os
 import shutil
 import zipfile
 import zlib
@@ -63,8 +62,7 @@ def _row_type(columns: Sequence[sa.Column[Any]]) -> TypeAdapter[tuple[Any, ...]]
 
 def _stored_rows(connection: sa.Connection, table: sa.Table) -> Iterator[tuple[Any, ...]]:
     plain = [sa.cast(each, sa.Text) if isinstance(each.type, sa.JSON | sa.Enum) else each for each in table.c]
-    bulky = any(isinstance(column.type, sa.LargeBinary) for column in table.c)
-    query = sa.select(*plain).order_by(*table.primary_key).execution_options(yield_per=4 if bulky else 100)
+    query = sa.select(*plain).order_by(*table.primary_key).execution_options(yield_per=100)
     with connection.execute(query) as rows:
         yield from map(tuple, rows)
 
@@ -119,8 +117,6 @@ class Archive:
                 (folder / file).parent.mkdir(parents=True, exist_ok=True)
                 with self._open(f"folders/{name}/{file}") as member, (folder / file).open("xb") as copy:
                     shutil.copyfileobj(member, copy)
-                    copy.flush()
-                    os.fsync(copy.fileno())
 
     def _open(self, name: str) -> IO[bytes]:
         if name not in self._zip.namelist():

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO
 
@@ -12,17 +12,21 @@ from alembic import command
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy.exc import DataError, IntegrityError
-from sqlmodel import SQLModel
+from sqlmodel import Session, SQLModel, col, select, update
 
-from foilsmith.core.errors import InputError
-from foilsmith.core.settings import Settings
-from foilsmith.storage.archive import Archive, Manifest, write_archive
-from foilsmith.storage.database import Database, migration_config
+from foilsmith.core.errors import FoilsmithError, InputError, ModelError
+from foilsmith.storage import pieces
+from foilsmith.storage.archive import Archive, ArchiveWriter, Manifest, writing_archive
+from foilsmith.storage.database import Database, migration_config, take_turns
 from foilsmith.storage.errors import ConflictError
+from foilsmith.storage.folders import Folders, recorded_folders
 from foilsmith.storage.migrations.drafting import OPTIONS, import_tables
+from foilsmith.storage.tables import Job, ModelVersion
 
 # A store has its own. With its own identity, nothing that workers cached can pass for a restored row.
-_NOT_COPIED = {"alembic_version", "store_identity", "signing_key", "worker", "sign_in_attempt"}
+_OWN = ("alembic_version", "store_identity", "signing_key", "worker", "sign_in_attempt")
+_NOT_COPIED = {*_OWN, *pieces.TABLES}  # folders are copied as files
+_CONVERTED = "converted"  # a worker's cache inside a trained model's folder
 _SETUP_LINKS = "token"  # all that it can hold while there is no account
 
 
@@ -32,55 +36,107 @@ def store_tables() -> list[sa.Table]:
     return [table for table in SQLModel.metadata.sorted_tables if table.name not in _NOT_COPIED]
 
 
-def reflected_tables(connection: sa.Connection) -> list[sa.Table]:
+def _reflected_tables(connection: sa.Connection) -> list[sa.Table]:
     """The same, of a store at any revision."""
     metadata = sa.MetaData()
     metadata.reflect(connection, only=lambda name, _: OPTIONS["include_name"](name, "table", {}))
     return [table for table in metadata.sorted_tables if table.name not in _NOT_COPIED]
 
 
-def back_up(database: Database, file: IO[bytes]) -> Manifest:
+def back_up(database: Database, folders: Folders, file: IO[bytes]) -> Manifest:
     """The store as it was at one moment. Writers are not held up."""
-    with database.engine.connect() as connection:
-        if connection.dialect.name == "postgresql":
-            connection.execution_options(isolation_level="REPEATABLE READ")  # as SQLite always is
-            _lift_time_limits(connection)
-        return write_snapshot(connection, store_tables(), file)
+    with database.read() as session:
+        connection = session.connection()
+        _lift_time_limits(connection)
+        with writing_archive(file, _revision(connection)) as writer:
+            # Folders first, and checkpoints first of those, since training soon replaces them.
+            versions = set(session.exec(select(ModelVersion.folder)))
+            for name in sorted(recorded_folders(session), key=lambda name: (name in versions, name)):
+                if not _add_folder(writer, database, folders, name) and name in versions:
+                    raise FoilsmithError(
+                        f"The files of a trained model ({name}) are missing. If it was deleted just now, "
+                        "back up again. Otherwise put them back, or delete that version."
+                    )
+            _add_tables(writer, connection, store_tables())
+    return writer.manifest
 
 
-def write_snapshot(connection: sa.Connection, tables: Sequence[sa.Table], file: IO[bytes]) -> Manifest:
-    revision = MigrationContext.configure(connection).get_current_revision()
-    assert revision is not None
-    return write_archive(connection, tables, revision, _last_ids(connection, tables), file)
+def write_rows(connection: sa.Connection, file: IO[bytes]) -> None:
+    """A backup without folders, of a SQLite store at any revision."""
+    with writing_archive(file, _revision(connection)) as writer:
+        _add_tables(writer, connection, _reflected_tables(connection))
 
 
-def restore(database: Database, file: IO[bytes], scratch: Path) -> Manifest:
+def _revision(connection: sa.Connection) -> str:
+    return str(MigrationContext.configure(connection).get_current_revision())
+
+
+def _add_tables(writer: ArchiveWriter, connection: sa.Connection, tables: Sequence[sa.Table]) -> None:
+    last_ids = _last_ids(connection, tables)
+    for table in tables:
+        writer.add_table(connection, table, last_ids.get(table.name, 0))
+
+
+def _add_folder(writer: ArchiveWriter, database: Database, folders: Folders, name: str) -> bool:
+    """False if it has gone. Only a folder that no row names is deleted, so one still named was read whole."""
+    try:
+        folder = folders.open(name)
+        files = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+        writer.add_folder(name, folder, [file.as_posix() for file in files if file.parts[0] != _CONVERTED])
+    except (ModelError, FileNotFoundError):
+        return False
+    with database.read() as session:
+        if name not in recorded_folders(session):
+            del writer.manifest.folders[name]
+    return name in writer.manifest.folders
+
+
+def restore(database: Database, folders: Folders, file: IO[bytes], scratch: Path) -> Manifest:
     """Fills a store that holds no data, wholly or not at all. `scratch` is for upgrading an older backup."""
     archive, scripts = Archive(file), ScriptDirectory.from_config(migration_config())
     if archive.manifest.revision not in {script.revision for script in scripts.walk_revisions()}:
         raise InputError("The backup was written by a newer Foilsmith. Upgrade this one.")
+    if archive.unpacked_bytes > shutil.disk_usage(place := database.directory or scratch).free:
+        raise InputError(
+            f"The backup unpacks to {archive.unpacked_bytes // 2**20:,} MB, too much for {place}."
+        )
     tables = store_tables()
-    if archive.manifest.revision != scripts.get_current_head():
-        with database.engine.connect() as connection:
-            _require_empty(connection, tables)
-        with tempfile.TemporaryDirectory(dir=scratch) as folder, tempfile.TemporaryFile(dir=scratch) as newer:
-            _upgrade(archive, Path(folder), newer)
-            return restore(database, newer, scratch)
-    with database.write() as session:
+    with database.write() as session, ExitStack() as stack:
+        take_turns(session)  # so that no sweeper deletes a folder before its row is committed
         connection = session.connection()
+        _lift_time_limits(connection)
         if connection.dialect.name == "postgresql":
-            _lift_time_limits(connection)
             names = ", ".join(map(connection.dialect.identifier_preparer.format_table, tables))
             connection.exec_driver_sql(f"LOCK TABLE {names} IN EXCLUSIVE MODE")
         _require_empty(connection, tables)
         connection.execute(SQLModel.metadata.tables[_SETUP_LINKS].delete())
-        _fill(connection, tables, archive)
-    return archive.manifest
+        rows = archive
+        if archive.manifest.revision != scripts.get_current_head():
+            rows = _upgraded(archive, scratch, stack.enter_context(tempfile.TemporaryFile(dir=scratch)))
+        _fill(connection, tables, rows)
+        _restore_folders(session, folders, archive)
+    return rows.manifest
+
+
+def _restore_folders(session: Session, folders: Folders, archive: Archive) -> None:
+    held = archive.manifest.folders.keys()
+    if lost := set(session.exec(select(ModelVersion.folder))) - held:
+        raise InputError(f"The backup lacks {len(lost)} of its trained models. Nothing was restored.")
+    # A job whose checkpoint was replaced during the backup trains again from the start.
+    session.exec(update(Job).where(col(Job.folder).not_in(held)).values(folder=None))
+    with ExitStack() as undo:
+        for name in sorted(recorded_folders(session)):
+            shutil.rmtree(folder := folders.new(name), ignore_errors=True)  # from a restore that was killed
+            undo.callback(shutil.rmtree, folder, ignore_errors=True)
+            archive.unpack(name, folder)
+            folders.save(name, session)
+        undo.pop_all()
 
 
 def _lift_time_limits(connection: sa.Connection) -> None:
-    for limit in ("statement_timeout", "idle_in_transaction_session_timeout"):
-        connection.exec_driver_sql(f"SET LOCAL {limit} = 0")
+    if connection.dialect.name == "postgresql":
+        for limit in ("statement_timeout", "idle_in_transaction_session_timeout"):
+            connection.exec_driver_sql(f"SET LOCAL {limit} = 0")
 
 
 def _require_empty(connection: sa.Connection, tables: Sequence[sa.Table]) -> None:
@@ -92,25 +148,22 @@ def _require_empty(connection: sa.Connection, tables: Sequence[sa.Table]) -> Non
             )
 
 
-def _upgrade(archive: Archive, folder: Path, out: IO[bytes]) -> None:
-    """Migrates a copy, so that no table of the real store is ever dropped."""
-    url = sa.make_url("sqlite://").set(database=str(folder / "foilsmith.db"))
+def _upgraded(archive: Archive, scratch: Path, out: IO[bytes]) -> Archive:
+    """Migrates the rows in a store of their own, so that no table of the real one is ever dropped."""
     config = migration_config()
-    with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
-        config.attributes["connection"] = connection
-        command.upgrade(config, archive.manifest.revision)
-        _fill(connection, reflected_tables(connection), archive)
-    with closing(Database(Settings(home=folder, database_url=""))) as upgraded:
-        back_up(upgraded, out)
+    with tempfile.TemporaryDirectory(dir=scratch) as folder:
+        url = sa.URL.create("sqlite", database=str(Path(folder, "upgrade.db")))
+        with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
+            config.attributes["connection"] = connection
+            command.upgrade(config, archive.manifest.revision)
+            _fill(connection, _reflected_tables(connection), archive)
+            command.upgrade(config, "head")
+            write_rows(connection, out)
+    return Archive(out)
 
 
 def _fill(connection: sa.Connection, tables: Sequence[sa.Table], archive: Archive) -> None:
     archive.require_tables(tables)
-    path = connection.engine.url.database
-    if connection.dialect.name == "sqlite" and path and archive.unpacked_bytes > shutil.disk_usage(path).free:
-        raise InputError(
-            f"The backup unpacks to {archive.unpacked_bytes // 2**20:,} MB; the disk has less free."
-        )
     for table in tables:
         columns = [
             sa.column(each.name, sa.JSON(none_as_null=True) if isinstance(each.type, sa.JSON) else each.type)

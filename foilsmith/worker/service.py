@@ -21,10 +21,7 @@ def run_worker(queue: JobQueue, toolkit: Toolkit, queues: Collection[Queue]) -> 
     app, runner, stopped = queue.celery, Runner(queue, toolkit, queues=queues), threading.Event()
 
     def run_chunk(chunk_id: int) -> None:
-        if not runner.stopping:
-            runner.run(chunk_id)
-        if not runner.stopping:
-            queue.dispatch()
+        runner.serve(chunk_id)
 
     def stop(_number: int, _frame: object) -> None:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
