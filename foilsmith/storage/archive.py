@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import IO, Annotated, Any, Literal
 
 import sqlalchemy as sa
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from foilsmith.core.errors import FoilsmithError, InputError
+from foilsmith.storage.pieces import stays_inside
 
 MAX_ROW_BYTES = 512 * 2**20
 _MAX_MANIFEST_BYTES = 16 * 2**20
@@ -25,10 +26,15 @@ _KINDS = {sa.Boolean: bool, sa.Integer: int, sa.Float: float, sa.LargeBinary: by
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, RecursionError)
 _ENCRYPTED = 0x1
 
-# No step of a path is "..", or has a separator or a drive in it, so nothing is written outside its folder.
-_STEP = r"\.?[\w+@=,-][\w+@=,. -]{0,200}"
+
+def _inside(path: str) -> str:
+    if not stays_inside(path):
+        raise ValueError("a file would lie outside its folder")
+    return path
+
+
 FolderName = Annotated[str, Field(pattern=r"^chunk-[0-9]{1,19}-attempt-[0-9]{1,19}$")]
-FileName = Annotated[str, Field(pattern=rf"^{_STEP}(/{_STEP}){{0,8}}$")]
+FileName = Annotated[str, AfterValidator(_inside)]
 
 
 class TableEntry(BaseModel):

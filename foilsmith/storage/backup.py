@@ -188,7 +188,7 @@ def _sequence(table: sa.Table) -> sa.ColumnElement[str]:
 
 def _last_ids(connection: sa.Connection, tables: Sequence[sa.Table]) -> dict[str, int]:
     if connection.dialect.name == "sqlite":
-        return dict(connection.exec_driver_sql("SELECT name, seq FROM sqlite_sequence").tuples().all())
+        return {row.name: row.seq for row in connection.exec_driver_sql("SELECT * FROM sqlite_sequence")}
     return {
         table.name: connection.scalar(sa.select(sa.func.pg_sequence_last_value(_sequence(table)))) or 0
         for table in tables
@@ -205,4 +205,8 @@ def _continue_ids(connection: sa.Connection, table: sa.Table, last_id: int) -> N
         connection.exec_driver_sql("DELETE FROM sqlite_sequence WHERE name = ?", (table.name,))
         connection.exec_driver_sql("INSERT INTO sqlite_sequence VALUES (?, ?)", (table.name, last))
     elif last:
-        connection.execute(sa.select(sa.func.setval(_sequence(table), last)))
+        sequence = connection.scalar(sa.select(_sequence(table)))
+        connection.exec_driver_sql(
+            f"ALTER SEQUENCE {sequence} RESTART"
+        )  # or a rollback would not undo setval
+        connection.execute(sa.select(sa.func.setval(sequence, last)))
