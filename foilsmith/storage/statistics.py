@@ -11,16 +11,16 @@ from foilsmith.storage.tables import Chunk, Job, QuestionState, Tally
 OPEN_STATES = (JobState.QUEUED, JobState.RUNNING)
 
 
-def jobs_by_state(session: Session) -> Sequence[tuple[str, JobState, int, int]]:
+def jobs_by_state(session: Session) -> Sequence[tuple[str, str, int, int]]:
     """Each type and state, with its number of jobs and the items that they have done."""
     query = select(Job.type, Job.state, func.count(), func.sum(Job.done))
     return session.exec(query.group_by(col(Job.type), col(Job.state))).all()
 
 
-def open_chunks(session: Session) -> dict[tuple[Queue, JobState], int]:
+def open_chunks(session: Session) -> dict[tuple[str, str], int]:
     query = select(Chunk.queue, Chunk.state, func.count()).where(col(Chunk.state).in_(OPEN_STATES))
     rows = session.exec(query.group_by(col(Chunk.queue), col(Chunk.state)))
-    nothing = {(queue, state): 0 for queue in Queue for state in OPEN_STATES}
+    nothing: dict[tuple[str, str], int] = {(queue, state): 0 for queue in Queue for state in OPEN_STATES}
     return nothing | {(queue, state): number for queue, state, number in rows}
 
 
@@ -30,6 +30,6 @@ def longest_wait(session: Session) -> float:
     return 0.0 if oldest is None else now(session) - oldest
 
 
-def questions_by_state(session: Session) -> dict[QuestionState, int]:
+def questions_by_state(session: Session) -> dict[str, int]:
     rows = session.exec(select(Tally.state, func.sum(Tally.questions)).group_by(col(Tally.state)))
     return dict.fromkeys(QuestionState, 0) | dict(rows.all())
