@@ -34,8 +34,7 @@ def _run(arguments, environment, log, make_toolkit):
     for stream in (1, 2):
         os.dup2(output, stream)
     services = Services()
-    if make_toolkit:
-        services.toolkit = make_toolkit()
+    services.toolkit = make_toolkit()
     sys.argv = ["foilsmith", *arguments]
     main(services)
 
@@ -43,7 +42,7 @@ def _run(arguments, environment, log, make_toolkit):
 class Cluster:
     """One store and its processes. With a database server, each process has a home of its own.
 
-    `make_toolkit` is called in each process, so it must be picklable. None means the real models.
+    `make_toolkit` is called in each process, so it must be picklable.
     """
 
     def __init__(self, folder, make_toolkit=ScriptedToolkit, **settings):
@@ -82,7 +81,7 @@ class Cluster:
         return process
 
 
-def ready(process):
+def ready(process, seconds=90):
     """Waits until a worker, a sweeper or a web server says that it is."""
 
     def has_said_so():
@@ -90,7 +89,7 @@ def ready(process):
         assert process.is_alive(), said
         return "is ready" in said or "Foilsmith is at" in said
 
-    wait_for(has_said_so)
+    wait_for(has_said_so, seconds)
     return process
 
 

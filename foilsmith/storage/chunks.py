@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from sqlmodel import Session, case, col, select, update
+from sqlmodel import Session, col, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
 from foilsmith.core.jobs import OPEN_STATES, JobSpec, JobState, Queue, parse_spec
@@ -16,8 +16,6 @@ from foilsmith.core.questions import Question
 from foilsmith.storage.database import ROW_LOCK, find, now, require
 from foilsmith.storage.jobs import close_job
 from foilsmith.storage.tables import Chunk, Job
-
-_TIERS = 12
 
 
 @dataclass(frozen=True)
@@ -45,15 +43,13 @@ def _waiting(job_id: Any) -> SelectOfScalar[int]:
 
 @cache
 def _in_turn(queue: Queue) -> SelectOfScalar[Job]:
-    """Jobs with a waiting chunk. Those that have had fewer turns go first, so a small job passes a bulk one.
+    """Jobs with a waiting chunk, those with the least left to do first.
 
-    Turns count in powers of two. Within one the oldest job goes on, since switching costs a worker its
-    loaded text.
+    So a small job passes a bulk one, and a worker stays with its job, whose text it has analysed.
     """
-    tier = case(*((col(Job.turns) < 2**power, power) for power in range(1, _TIERS)), else_=_TIERS)
     first = _waiting(Job.id).where(Chunk.queue == queue).limit(1).scalar_subquery()
     query = select(Job).where(col(Job.state).in_(OPEN_STATES), first.is_not(None))
-    return query.order_by(tier, col(Job.id))
+    return query.order_by(col(Job.total) - col(Job.done), col(Job.id))
 
 
 def waiting_chunks(
@@ -127,7 +123,7 @@ def _take(session: Session, job: Job, chunk_id: int, worker: str, lease_seconds:
     if not taken.rowcount:
         return None
     chunk = require(session, Chunk, chunk_id)
-    job.state, job.started_at, job.turns = JobState.RUNNING, job.started_at or time, job.turns + 1
+    job.state, job.started_at = JobState.RUNNING, job.started_at or time
     return Claim(chunk.id, chunk.attempt, job.id, chunk.lane, parse_spec(job.spec), chunk.payload)
 
 

@@ -153,7 +153,6 @@ class Job(Numbered, table=True):
     due_at: float | None = Field(default=None, sa_type=Double)
     done: int = 0
     total: int = 0
-    turns: int = 0  # how often a worker has taken a chunk of it; jobs that have had few go first
     rejections: dict[str, int] = Field(default_factory=dict, sa_type=JSON)  # by rule
     plan: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # the handler's own notes
     warnings: list[str] = Field(default_factory=list, sa_type=JSON)

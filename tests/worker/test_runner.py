@@ -35,27 +35,29 @@ def chunk(queue, chunk_id):
 
 @on_both_backends
 def test_a_small_job_of_several_lanes_passes_a_bulk_one(queue):
-    bulk, small, waited = submit_generate(queue, [chapter(80)], 75), [], []
+    bulk, small, waited = submit_generate(queue, [chapter(30)], 1000), [], []
 
     def each_call():
-        if not small and queue.status(bulk).job.done >= 35:
+        if not small and queue.status(bulk).job.done >= 5:
             small.append(submit(queue, "check", question_set_id=question_set(queue, examples(150))))
         elif small and not queue.status(small[0]).finished:
             waited.append(True)
+        elif small:
+            queue.cancel(bulk)
 
     serve(queue, each_call)
-    assert [queue.status(each).job.done for each in (bulk, *small)] == [75, 150]
+    assert [queue.status(each).job.done for each in (bulk, *small)] == [10, 150]
     assert not waited
 
 
 @on_both_backends
-def test_two_bulk_jobs_share_a_worker_and_seldom_make_it_switch(queue):
-    for subject in ("cell", "rock"):
-        submit_generate(queue, [chapter(70, subject)], 70, kinds=["cloze"])
+def test_a_worker_plans_new_jobs_and_then_stays_with_the_one_that_has_least_left(queue):
+    for subject, count in (("cell", 15), ("rock", 10), ("fern", 15)):
+        submit_generate(queue, [chapter(20, subject)], count, kinds=["cloze"])
     serve(queue)
     with queue.database.read() as session:
         order = session.exec(text("SELECT job_id FROM chunk ORDER BY lease_until")).scalars().all()
-    assert order == [job for turns in (2, 2, 4, 7) for job in (1, 2) for _ in range(turns)]
+    assert order == [1, 2, 3, 2, 2, 1, 1, 1, 3, 3, 3]
 
 
 @on_both_backends

@@ -1,7 +1,10 @@
 """Whether two questions ask the same thing, however they are worded."""
 
+import heapq
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache, partial
 
 from foilsmith.core.protocols import Embedder
 from foilsmith.core.questions import BLANK, STATEMENT_KINDS, Question
@@ -16,6 +19,8 @@ _ASKING = re.compile(
     r"is (?:called|known as|termed))\b",
     re.IGNORECASE,
 )
+EMBEDDED_RIVALS = 5
+_roots = lru_cache(maxsize=4096)(roots)
 
 
 def _gist(question: Question) -> str:
@@ -32,11 +37,7 @@ def _could_repeat(one: Question, other: Question) -> bool:
 def are_repeats(pairs: Sequence[tuple[Question, Question]], embedder: Embedder) -> list[bool]:
     """Two questions with different keys are different questions, however alike their stems."""
     close = [_could_repeat(*pair) for pair in pairs]
-    gists = list(
-        dict.fromkeys(
-            _gist(question) for pair, near in zip(pairs, close, strict=True) if near for question in pair
-        )
-    )
+    gists = _worth_embedding([pair for pair, near in zip(pairs, close, strict=True) if near])
     vectors = dict(zip(gists, embedder.embed(gists), strict=True)) if gists else {}
 
     def same(one: Question, other: Question) -> bool:
@@ -45,6 +46,23 @@ def are_repeats(pairs: Sequence[tuple[Question, Question]], embedder: Embedder) 
         if one.evidence and other.evidence and one.evidence.text == other.evidence.text:
             return True
         first, second = _gist(one), _gist(other)
-        return roots(first) == roots(second) or float(vectors[first] @ vectors[second]) >= SAME_MEANING
+        if _roots(first) == _roots(second):
+            return True
+        return second in vectors and float(vectors[first] @ vectors[second]) >= SAME_MEANING
 
     return [near and same(*pair) for pair, near in zip(pairs, close, strict=True)]
+
+
+def _worth_embedding(pairs: Sequence[tuple[Question, Question]]) -> list[str]:
+    """Each first question, and those closest to it in wording. In a large bank, hundreds share a key."""
+    rivals: dict[str, list[str]] = defaultdict(list)
+    for one, other in pairs:
+        rivals[_gist(one)].append(_gist(other))
+    chosen = []
+    for gist, others in rivals.items():
+        chosen += [gist, *heapq.nlargest(EMBEDDED_RIVALS, others, key=partial(_shared_wording, gist))]
+    return list(dict.fromkeys(chosen))
+
+
+def _shared_wording(first: str, second: str) -> float:
+    return len(_roots(first) & _roots(second)) / (len(_roots(first) | _roots(second)) or 1)

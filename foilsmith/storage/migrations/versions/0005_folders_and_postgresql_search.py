@@ -1,4 +1,4 @@
-"""Folders in the database, jobs' turns, and search on PostgreSQL."""
+"""Folders in the database, and search on PostgreSQL."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -31,7 +31,6 @@ _POSTGRESQL = (
 
 
 def upgrade() -> None:
-    op.add_column("job", sa.Column("turns", sa.Integer(), nullable=False, server_default="0"))
     op.drop_index(op.f("ix_chunk_state_queue_lane_id"), table_name="chunk")
     op.drop_index(op.f("ix_chunk_job_id_state_lane"), table_name="chunk")
     op.create_index(op.f("ix_chunk_state_worker"), "chunk", ["state", "worker"])

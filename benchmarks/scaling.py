@@ -1,0 +1,290 @@
+"""How the store and the queue scale. Each function returns its figures, with the targets that they have.
+
+python -m benchmarks.scaling [store] [repeats] [queue] [--scripted]. It exits with 1 if a target is missed.
+"""
+
+import argparse
+import multiprocessing
+import os
+import random
+import re
+import statistics
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+from typing import NamedTuple
+
+import psutil
+from sqlalchemy import func, insert
+from sqlmodel import Session, select
+
+from benchmarks.textbooks import DEFAULT_FOLDER, chapter_path
+from foilsmith.core.documents import Document
+from foilsmith.core.generation import Request
+from foilsmith.core.jobs import CheckSpec
+from foilsmith.core.protocols import Embedder
+from foilsmith.core.questions import Kind, Question
+from foilsmith.core.repeats import answer_key
+from foilsmith.core.settings import Settings
+from foilsmith.formats.documents import read_document
+from foilsmith.methods.gate.repeats import are_repeats
+from foilsmith.storage import jobs
+from foilsmith.storage.questions import NewQuestion, Scope, add_questions, with_answer_keys
+from foilsmith.storage.tables import Chunk, Job
+from foilsmith.tasks.exchange import import_questions
+from foilsmith.tasks.queue import JobQueue
+from foilsmith.worker import runner
+from foilsmith.worker.handler import Outcome, Toolkit
+from tests.cluster import Cluster, ready, servers
+from tests.scripted import ROOT, ScriptedToolkit, chapter
+from tests.stocking import make_bank, stored, submit_generate
+
+EXAMPLE = ROOT / "examples" / "restless-earth.md"
+WORKERS = 16
+# Five questions at 100 times the plain pipeline's 10 s a question, which is the target for a GPU.
+GPU_CHUNK_SECONDS = 0.5
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    least: float | None = None
+    most: float | None = None
+
+    @property
+    def met(self) -> bool:
+        return (self.least or 0) <= self.value <= (self.most or self.value)
+
+    def __str__(self) -> str:
+        target = f" (at least {self.least})" if self.least else f" (at most {self.most})" if self.most else ""
+        return f"{self.name}: {self.value:,.2f}{target}{'' if self.met else ' MISSED'}"
+
+
+@contextmanager
+def _folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
+
+
+def _seconds_of(queue: JobQueue, job_ids: Sequence[int]) -> float:
+    """Waits for jobs, and returns the time from the first one's acceptance to the last one's end."""
+    for job_id in job_ids:
+        while not queue.status(job_id).finished:
+            time.sleep(1)
+    ended = [queue.status(job_id).job for job_id in job_ids]
+    if failed := [job.error for job in ended if job.state != "succeeded"]:
+        raise RuntimeError(failed)
+    return max(job.finished_at for job in ended) - min(job.created_at for job in ended)
+
+
+# The store
+
+
+class _TrivialChecks(ScriptedToolkit):
+    """In its process, a check job's chunk does nothing but count itself."""
+
+    def __init__(self) -> None:
+        def count(_session: Session, job: Job) -> None:
+            job.done += 1
+
+        super().__init__()
+        trivial, usual = (
+            SimpleNamespace(run=lambda _: Outcome(count), conclude=lambda *_: None),
+            runner._handler,
+        )
+        runner._handler = lambda job_type: trivial if job_type == "check" else usual(job_type)
+
+
+def _trivial_job(queue: JobQueue, chunks: int) -> list[int]:
+    with queue.database.write() as session:
+        job = jobs.create_job(session, CheckSpec(question_set_id=1), "benchmark")
+        job.total = chunks
+        rows = [{"job_id": job.id, "lane": n, "payload": {"n": n}, "result": {}} for n in range(1, chunks)]
+        session.connection().execute(insert(Chunk), rows)
+    queue.dispatch()
+    return [job.id]
+
+
+def _generation_jobs(queue: JobQueue, chunks: int) -> list[int]:
+    """Into one bank, with scripted models, so that all else that a real chunk does is counted."""
+    bank_id, count = make_bank(queue), 5 * chunks // WORKERS
+    texts = [chapter(count, f"part{'x' * number}") for number in range(WORKERS)]
+    return [submit_generate(queue, [text], count, bank_id=bank_id) for text in texts]
+
+
+def _processor_seconds(pid: int) -> float:
+    server = psutil.Process(pid)
+    return sum(server.cpu_times()[:4]) + sum(sum(child.cpu_times()[:2]) for child in server.children())
+
+
+def store_rates(trivial_chunks: int = 3000, generation_chunks: int = 640) -> list[Figure]:
+    """What PostgreSQL sustains, with fsync on, while it shares the processors with 16 workers and Redis."""
+    figures = []
+    loads = {"trivial": (_trivial_job, trivial_chunks), "generation": (_generation_jobs, generation_chunks)}
+    with (
+        servers(durable=True) as (postgres, _, urls),
+        _folder() as folder,
+        Cluster(folder, _TrivialChecks, **urls) as cluster,
+    ):
+        for worker in [cluster.start("worker") for _ in range(WORKERS)]:
+            ready(worker)
+        for name, (submit, size) in loads.items():
+            before = _processor_seconds(postgres.process.pid)
+            job_ids = submit(cluster.queue, size)
+            seconds = _seconds_of(cluster.queue, job_ids)
+            spent = _processor_seconds(postgres.process.pid) - before
+            with cluster.queue.database.read() as session:
+                chunks = session.exec(select(func.count()).where(Chunk.job_id >= job_ids[0])).one()
+            figures += [
+                Figure(f"{name} chunks a second", chunks / seconds),
+                Figure(
+                    f"milliseconds of PostgreSQL's processor time for a {name} chunk", 1000 * spent / chunks
+                ),
+                Figure(f"GPU workers fed at the {name} rate", chunks / seconds * GPU_CHUNK_SECONDS),
+            ]
+        ((connections,),) = postgres.execute(
+            "SELECT count(*) FROM pg_stat_activity WHERE application_name = 'foilsmith'"
+        )
+    return [*figures, Figure("connections for each worker", connections / WORKERS)]
+
+
+# Repeats
+
+_TERMS = 2000
+
+
+def _invented(chance: random.Random, words: Sequence[str]) -> Question:
+    """Its key is one of a fixed set of terms, so in a bank ten times the size ten times as many share it."""
+    key = "term" + "".join("abcdefghij"[int(digit)] for digit in str(chance.randrange(_TERMS)))
+    return Question(
+        stem=f"Which {' '.join(chance.sample(words, 14))}?", answer=key, distractors=("a", "b", "c")
+    )
+
+
+def _check(queue: JobQueue, bank_id: int, question: Question, embedder: Embedder) -> float:
+    """As generation does it: rewordings among those with its key, and exact repeats while it is stored."""
+    started = time.perf_counter()
+    with queue.database.read() as session:
+        rivals = with_answer_keys(session, Scope(bank_id), [answer_key(question.answer)])
+    are_repeats([(question, other) for other in rivals], embedder)
+    with queue.database.write() as session:
+        add_questions(session, Scope(bank_id), [NewQuestion(question)])
+    return time.perf_counter() - started
+
+
+def repeat_costs(embedder: Embedder | None = None, small: int = 10_000, checks: int = 150) -> list[Figure]:
+    """The median cost of a new question against a bank ten times the size, each in a store of its own."""
+    if embedder is None:
+        from foilsmith.models.loading import load_models
+
+        embedder = load_models(Settings().models, Settings().model_cache).embedder
+    chance = random.Random(0)
+    words = sorted(set(re.findall(r"\b[a-z]{4,}\b", EXAMPLE.read_text())) - {"least", "false", "except"})
+    bank, figures = [_invented(chance, words) for _ in range(10 * small)], []
+    with servers() as (postgres, _, _), _folder() as folder:
+        for name in ("SQLite", "PostgreSQL"):
+            queues, times = {}, {small: [], len(bank): []}
+            for size in times:
+                url = postgres.url(postgres.create_database()) if name == "PostgreSQL" else ""
+                queue = queues[size] = JobQueue(Settings(home=folder / f"{name}{size}", database_url=url))
+                import_questions(queue.database, make_bank(queue), bank[:size], approve=True)
+            for _ in range(checks):  # in turns, so that a change in the machine's load falls on both alike
+                for size, queue in queues.items():
+                    times[size].append(_check(queue, 1, _invented(chance, words), embedder))
+            for queue in queues.values():
+                queue.database.close()
+            few, many = map(statistics.median, times.values())
+            figures += [
+                Figure(f"milliseconds to check for repeats among {small:,} on {name}", 1000 * few),
+                Figure(f"that cost among {len(bank):,} against {small:,} on {name}", many / few, most=3),
+            ]
+    return figures
+
+
+# The queue
+
+_WARM_UP = {Kind.CLOZE: 1, Kind.QUESTION: 1, Kind.FALSE_STATEMENT: 1, Kind.TRUE_STATEMENT: 1}
+
+
+class _Warm:
+    """Makes a toolkit whose models are loaded, so that no timing includes that."""
+
+    def __init__(self, scripted: bool) -> None:
+        self._scripted = scripted
+
+    def __call__(self) -> Toolkit:
+        if self._scripted:
+            return ScriptedToolkit()
+        from foilsmith.worker.toolkit import ModelToolkit
+
+        toolkit = ModelToolkit(Settings())
+        toolkit.generate([read_document(EXAMPLE.name, EXAMPLE.read_bytes())], Request(_WARM_UP), lambda: None)
+        return toolkit
+
+
+def _directly(make_toolkit: Callable[[], Toolkit], work: Sequence[tuple[Document, Counter[Kind]]]) -> float:
+    toolkit, started = make_toolkit(), time.perf_counter()
+    made = sum(len(toolkit.generate([text], Request(mix), lambda: None).questions) for text, mix in work)
+    return made / (time.perf_counter() - started)
+
+
+def _through_the_queue(
+    make_toolkit: Callable[[], Toolkit], texts: Sequence[Document], count: int, workers: int
+) -> tuple[float, list[Counter[Kind]]]:
+    with _folder() as folder, Cluster(folder, make_toolkit, cache_dir=Settings().model_cache) as cluster:
+        for worker in [cluster.start("worker") for _ in range(workers)]:
+            ready(worker, seconds=1800)
+        job_ids = [submit_generate(cluster.queue, [text], count) for text in texts]
+        seconds = _seconds_of(cluster.queue, job_ids)
+        mixes = [Counter(row.question.kind for row in stored(cluster.queue, job_id=each)) for each in job_ids]
+    return sum(mix.total() for mix in mixes) / seconds, mixes
+
+
+def queue_ratios(chapters: Sequence[Path] = (), count: int = 20, scripted: bool = False) -> list[Figure]:
+    """Questions a second from four chapters: called directly, through one worker and through two.
+
+    Every process has one thread. The direct calls ask, all at once, for the kinds that the jobs made.
+    """
+    if os.environ.get("OMP_NUM_THREADS") != "1":
+        raise RuntimeError("Set OMP_NUM_THREADS=1, so that every process has one thread.")
+    if scripted:
+        texts = [chapter(10 * count, subject) for subject in ("cell", "rock", "fern", "star")]
+    else:
+        book = DEFAULT_FOLDER / "concepts-of-biology"
+        paths = chapters or [chapter_path(book, number) for number in (6, 10, 16, 18)]
+        texts = [read_document(path.name, path.read_bytes()) for path in paths]
+    make_toolkit = _Warm(scripted)
+    (one, mixes), (two, _) = (_through_the_queue(make_toolkit, texts, count, workers) for workers in (1, 2))
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        direct = pool.apply(_directly, (make_toolkit, list(zip(texts, mixes, strict=True))))
+    return [
+        Figure("questions a minute, called directly", 60 * direct),
+        Figure("through the queue, against called directly", one / direct, least=0.9),
+        Figure("two workers against one", two / one, least=1.7),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=["store", "repeats", "queue"])
+    parser.add_argument("--scripted", action="store_true", help="only shows that the queue's part runs")
+    options, missed = parser.parse_args(), False
+    parts = {
+        "store": store_rates,
+        "repeats": repeat_costs,
+        "queue": lambda: queue_ratios(scripted=options.scripted),
+    }
+    for part in options.parts:
+        for figure in parts[part]():
+            print(figure, flush=True)
+            missed |= not figure.met
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()
