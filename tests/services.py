@@ -94,11 +94,11 @@ class _Server:
 class Postgres(_Server):
     """`durable` leaves fsync on, as a measurement must."""
 
-    def __init__(self, *, durable=False, **settings):
+    def __init__(self, *, durable=False):
         debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
         self.bin = _program("initdb", *debian).parent
         self.user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
-        self.settings = {"fsync": "on" if durable else "off", "unix_socket_directories": ""} | settings
+        self.settings = {"fsync": "on" if durable else "off", "unix_socket_directories": ""}
         self._numbers = count(1)
 
     def _prepare(self):

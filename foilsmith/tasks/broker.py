@@ -17,7 +17,14 @@ from foilsmith.core.settings import Settings
 RUN_CHUNK = "foilsmith.run_chunk"
 QUEUE_NAMES = {Queue.GENERAL: "foilsmith", Queue.TRAINING: "foilsmith-training"}
 
-_ANSWER_SECONDS = 5
+_REDIS_OPTIONS = {
+    # With it, a worker whose acknowledgement meets an outage never takes another message.
+    "ack_emulation": False,
+    # Or a server that accepts connections and never answers would hold up whoever submits a job.
+    "socket_connect_timeout": 5,
+    "socket_timeout": 5,
+    "socket_keepalive": True,
+}
 
 logger = logging.getLogger(__name__)
 
@@ -52,9 +59,7 @@ def create_celery(settings: Settings) -> Celery:
         url = make_url("sqlite://").set(database=str(settings.home / "broker.db")).render_as_string()
         app.conf.broker_transport = f"{__name__}:{EmbeddedTransport.__name__}"
     elif url.startswith(("redis://", "rediss://")):
-        # Or a server that accepts connections and never answers would hold up whoever submits a job.
-        limits = {"socket_timeout": _ANSWER_SECONDS, "socket_connect_timeout": _ANSWER_SECONDS}
-        app.conf.broker_transport_options = limits | {"socket_keepalive": True}
+        app.conf.broker_transport_options = _REDIS_OPTIONS
     app.conf.update(
         broker_read_url=url,
         broker_write_url=url,

@@ -2,12 +2,13 @@
 
 import json
 import os
+import time
 
 import pytest
 
 from foilsmith.storage import pieces, trained
 from tests.cluster import Cluster, ready
-from tests.scripted import ScriptedToolkit, chapter
+from tests.scripted import ScriptedToolkit, chapter, wait_at_gate
 from tests.services import on_both_backends, on_servers
 from tests.stocking import examples, make_bank, question_set, rad_questions, submit, submit_generate, wait_for
 
@@ -60,6 +61,25 @@ def test_one_worker_outlasts_restarts_of_both_servers(queue, postgres, redis, tm
                 step()
             assert finished(queue, submit_generate(queue, [chapter(5)], 2)).done == 2
         assert worker.is_alive() and redis.password not in worker.log.read_text()
+
+
+@on_servers
+def test_a_worker_that_could_not_acknowledge_its_message_still_gets_the_next(queue, redis, tmp_path):
+    with cluster_of(queue, tmp_path, Gated) as cluster:
+        worker = ready(cluster.start("worker", SCRIPTED_GATE=tmp_path))
+        job_id = submit_generate(queue, [chapter(5)], 2)
+        wait_for((tmp_path / f"{worker.pid}.pid").exists)
+        redis.kill()
+        (tmp_path / "open").touch()
+        assert finished(queue, job_id).done == 2
+        time.sleep(0.5)
+        redis.start()
+        assert finished(queue, submit_generate(queue, [chapter(5)], 2)).done == 2
+
+
+class Gated(ScriptedToolkit):
+    def __init__(self):
+        super().__init__(before_returning=lambda _, checkpoint: wait_at_gate(True, checkpoint))
 
 
 class Crashing(ScriptedToolkit):
