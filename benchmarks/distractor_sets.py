@@ -33,19 +33,19 @@ def training_questions(folder: Path) -> list[Question]:
     return [question for question in read(folder, "train") if teachable(question)]
 
 
-def trainer(data: Split, recipe: DistractorRecipe) -> Loop:
+def trainer(base: str, data: Split, recipe: DistractorRecipe) -> Loop:
     training, held_out = (examples(part, TEMPLATE) for part in data)
     runtime = detect_runtime()
-    return Loop(lambda: DistractorTask(BASE, training, held_out, recipe, runtime), recipe, runtime)
+    return Loop(lambda: DistractorTask(base, training, held_out, recipe, runtime), recipe, runtime)
 
 
-def generator(folder: Path, work: Path, second_stage: str) -> TrainedGenerator:
+def generator(folder: Path, work: Path, base: str, second_stage: str) -> TrainedGenerator:
     """One epoch of cross-entropy, which every second stage shares, then one more. `work` keeps both."""
     data = split(training_questions(folder))
     recipe = DistractorRecipe(epochs=2, patience=0, checks_per_epoch=1, **SECOND_STAGES[second_stage])
-    first, model = work / f"{folder.name}-1", work / f"{folder.name}-{second_stage}"
+    first, model = (work / f"{folder.name}-{Path(base).name}-{stage}" for stage in (1, second_stage))
     if not first.exists():
-        trainer(data, recipe).advance(None, first, lambda progress: 2 * progress.step == progress.steps)
+        trainer(base, data, recipe).advance(None, first, lambda progress: 2 * progress.step == progress.steps)
     if not model.exists():
-        trainer(data, recipe).advance(first, model, lambda _: False)
+        trainer(base, data, recipe).advance(first, model, lambda _: False)
     return TrainedGenerator(model.name, model, TEMPLATE, data.held_out)

@@ -95,11 +95,11 @@ def generation(folder: Path, test: Sequence[Question]) -> float:
     return ours / rates["one at a time in fp32"]
 
 
-def papers_rate(questions: Sequence[Question]) -> float:
+def papers_rate(base: str, questions: Sequence[Question]) -> float:
     """Batches of four in any order, in fp32, with the model's dropout and plain AdamW."""
     tokenizer, model = (
-        AutoTokenizer.from_pretrained(BASE),
-        AutoModelForSeq2SeqLM.from_pretrained(BASE).train(),
+        AutoTokenizer.from_pretrained(base),
+        AutoModelForSeq2SeqLM.from_pretrained(base).train(),
     )
     optimiser, pairs = torch.optim.AdamW(model.parameters(), lr=1e-4), examples(questions, TEMPLATE)
 
@@ -121,7 +121,7 @@ def papers_rate(questions: Sequence[Question]) -> float:
     )
 
 
-def our_rate(questions: Sequence[Question], work: Path) -> float:
+def our_rate(base: str, questions: Sequence[Question], work: Path) -> float:
     seen: list[Progress] = []
 
     def watch(progress: Progress) -> bool:
@@ -132,7 +132,7 @@ def our_rate(questions: Sequence[Question], work: Path) -> float:
 
     with contextlib.suppress(InterruptedError):
         data = Split(list(questions), list(questions[:1]))
-        trainer(data, DistractorRecipe(patience=0)).advance(None, work / "unused", watch)
+        trainer(base, data, DistractorRecipe(patience=0)).advance(None, work / "unused", watch)
     speed = (seen[-1].examples - seen[0].examples) / (seen[-1].seconds - seen[0].seconds)
     print(f"training in Foilsmith: {speed:.2f} a second")
     return speed
@@ -142,12 +142,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", type=Path)
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
+    parser.add_argument("--base", default=BASE)
     parser.add_argument("--second-stage", choices=SECOND_STAGES, default="infonce")
     options = parser.parse_args()
     folder = options.data / "dgen"
-    ratio = generation(generator(folder, options.work, options.second_stage).folder, read(folder, "test"))
+    trained = generator(folder, options.work, options.base, options.second_stage)
+    ratio = generation(trained.folder, read(folder, "test"))
     questions = training_questions(options.data / "sciq")[:TRAINING_EXAMPLES]
-    training = our_rate(questions, options.work) / papers_rate(questions)
+    training = our_rate(options.base, questions, options.work) / papers_rate(options.base, questions)
     print(f"{training:.2f} times the paper's recipe")
     sys.exit(ratio < MIN_GENERATION_RATIO or training < MIN_TRAINING_RATIO)
 

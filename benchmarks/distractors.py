@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from benchmarks.distractor_sets import DEFAULT_DATA, SECOND_STAGES, generator, read, training_questions
+from benchmarks.distractor_sets import BASE, DEFAULT_DATA, SECOND_STAGES, generator, read, training_questions
 from foilsmith.core.completion import Lender, Resources
 from foilsmith.core.protocols import Entailer, Verdict
 from foilsmith.core.questions import Question
@@ -57,9 +57,9 @@ def report(label: str, questions: Sequence[Question], predicted: Sequence[Sequen
     return [scores["p_at_1"].value, scores["f1_at_3"].value]
 
 
-def ablation(kit: ModelDistractorKit, folder: Path, work: Path) -> None:
+def ablation(kit: ModelDistractorKit, folder: Path, work: Path, base: str) -> None:
     for stage in SECOND_STAGES:
-        trained = generator(folder, work, stage)
+        trained = generator(folder, work, base, stage)
         for part, questions in (("held-out", trained.held_out), ("test", read(folder, "test"))):
             scores = score_generator(kit.proposer(trained), trained.template, questions, lambda: None)
             cells = [
@@ -74,6 +74,7 @@ def main() -> None:
     parser.add_argument("work", type=Path)
     parser.add_argument("set", choices=PUBLISHED)
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
+    parser.add_argument("--base", default=BASE)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     parser.add_argument("--second-stage", choices=SECOND_STAGES, default="infonce")
     parser.add_argument("--ablation", action="store_true")
@@ -82,14 +83,14 @@ def main() -> None:
     models = load_models(settings.models, settings.model_cache)
     kit = ModelDistractorKit(replace(models, entailer=Remembering(models.entailer)), settings.model_cache)
     if options.ablation:
-        return ablation(kit, folder, options.work)
+        return ablation(kit, folder, options.work, options.base)
     bank, test = training_questions(folder), read(folder, "test")
     hidden = [question.model_copy(update={"distractors": ()}) for question in test]
     unseen = [index for index, seen in enumerate(occurs_in(test, bank)) if not seen]
     beaten = True
     for method in options.methods:
         untrained = method in ("reuse", "fill", "rules")
-        trained = None if untrained else generator(folder, options.work, options.second_stage)
+        trained = None if untrained else generator(folder, options.work, options.base, options.second_stage)
         resources = Resources(Lender(f"benchmark {options.set}", lambda: bank), trained, method=method)
         completions = kit.complete(hidden, 3, resources, lambda: None)
         made = [(*each.question.distractors, *each.question.spares) for each in completions]
