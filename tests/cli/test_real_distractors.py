@@ -33,7 +33,7 @@ GROUPS = {
         "sodium": ["is part of table salt", "burns with a yellow flame", "has atomic number eleven"],
     },
     "Which instrument": {
-        "violin": ["is held under the chin", "leads a string quartet", "is played with a bow"],
+        "violin": ["is held under the chin", "has a string tuned to E", "leads a string quartet"],
         "trumpet": ["has three valves", "is made of brass", "sounds a fanfare"],
         "piano": ["has eighty-eight keys", "strikes strings with hammers", "has a sustain pedal"],
         "flute": ["is blown across a hole", "is a woodwind with no reed", "is kin to the piccolo"],
