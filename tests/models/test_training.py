@@ -37,7 +37,9 @@ def never(_):
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_a_generator_learns_its_examples_and_both_engines_agree(bases, architecture, tmp_path):
     model = tmp_path / "model"
-    progress = loop(bases[architecture], epochs=100, learning_rate=0.02).advance(None, model, never)
+    # Copies put both orders of the distractors into every step, which steadies so short a run.
+    trainer = loop(bases[architecture], EXAMPLES * 3, epochs=80, learning_rate=0.015)
+    progress = trainer.advance(None, model, never)
     assert progress.curve[-1].validation < progress.curve[0].validation / 5
     cues = [cue for cue, _ in EXAMPLES]
     converted = Runtime("cpu", "float32", batch_tokens=512, ctranslate2=True)
