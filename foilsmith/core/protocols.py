@@ -20,6 +20,8 @@ class ModelNames(BaseModel):
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     entailer: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     multilingual_entailer: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+    multilingual_embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    multilingual_filler: str = "FacebookAI/xlm-roberta-base"
     writer: str = "google/flan-t5-base"
     filler: str = "FacebookAI/roberta-base"
     continuer: str = "HuggingFaceTB/SmolLM2-135M"

@@ -89,7 +89,8 @@ def _plan(work: Work) -> Outcome:
 
         morphology.require_documents(work.folders.open(model.version.folder), list(documents.values()))
     else:
-        resolve_language(list(documents.values()), spec.language)
+        if not all(each.is_english for each in resolve_language(list(documents.values()), spec.language)):
+            raise InputError("Questions cannot be generated from this language yet.")
     texts = [part_documents(part, documents) for part in parts]
     goals = [
         Goal(

@@ -196,7 +196,7 @@ def test_another_language_is_refused():
     for requested in (None, "en", "de"):
         with pytest.raises(InputError, match="not supported"):
             resolve_language([german], requested)
-    assert resolve_language([document(SHORT)], None) == "en"
+    assert resolve_language([document(SHORT)], None)[0].code == "en"
 
 
 def test_slides_give_questions_that_cite_them(models):

@@ -1,0 +1,176 @@
+"""Analysis that needs no knowledge of a language beyond its row of the table."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
+
+import regex
+import wordfreq
+
+from foilsmith.core.languages import Language
+from foilsmith.methods.multilingual.lexicon import Entry, Key, built_in, read_lexicon
+from foilsmith.methods.multilingual.numbers import NUMBER
+from foilsmith.methods.multilingual.words import Mention, Sort, Tag, Word
+
+TOKEN = regex.compile(
+    rf"{NUMBER.pattern}|[\p{{L}}\p{{M}}][\p{{L}}\p{{M}}\d]*(?:[-‑'’][\p{{L}}\p{{M}}\d]+)*|\S"
+)
+_ASIDE = re.compile(r"\s*(?:[(（][^()（）]*[)）]|[\[［【][^\[\]]{0,40}[\]］】])")
+_UNREADABLE = re.compile(r"[?？!！()（）\[\]{}<>=|_\\�…:：;；]|\.\.|--|https?|www\.")
+_PAIRS = ("«»", "《》", "「」", "『』", "〈〉")
+_LONGEST_ENTRY = 4  # words
+_COMMON = 5.6  # Zipf frequency from which a word of a language with no analyser is taken for a function word
+
+
+class Grammar:
+    """Serves any language that puts spaces between its words. Russian and Chinese refine it."""
+
+    joiner = " "
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.words = lru_cache(maxsize=20_000)(self._words)
+        self._leaning = frozenset(language.leaning.lower().split())
+        self._bounds = frozenset(language.bounds.lower().split())
+
+    def _words(self, text: str) -> tuple[Word, ...]:
+        return tuple(Word(found[0], *found.span(), *self._read(found[0])) for found in TOKEN.finditer(text))
+
+    def _read(self, token: str) -> tuple[str, Tag]:
+        if not token[0].isalpha():
+            return token, Tag.NUMBER if token[0].isdigit() else Tag.MARK
+        common = len(token) < 3 or self.frequency(token.lower()) >= _COMMON
+        return token.lower(), Tag.FUNCTION if common else Tag.NOUN
+
+    def plain(self, text: str) -> str:
+        """The spelling that rules read. It is as long as the text."""
+        return text
+
+    @cached_property
+    def _frequencies(self) -> dict[str, float]:
+        known = self.language.primary in wordfreq.available_languages()
+        return wordfreq.get_frequency_dict(self.language.primary) if known else {}
+
+    def frequency(self, lemma: str) -> float:
+        """On the Zipf scale, from 0 for an unknown word to 7."""
+        return float(wordfreq.freq_to_zipf(self._frequencies.get(lemma, 1e-9)))
+
+    def lemmas(self, text: str) -> Key:
+        return tuple(word.lemma for word in self.words(text) if word.tag is not Tag.MARK)
+
+    def roots(self, text: str) -> frozenset[str]:
+        return frozenset(word.lemma for word in self.words(text) if word.has_content)
+
+    def length(self, text: str) -> float:
+        """In words."""
+        return len(self.lemmas(text))
+
+    def locate(self, phrase: str, text: str) -> list[tuple[int, int]]:
+        """Where the phrase stands in the text, in any of its forms."""
+        wanted = self.lemmas(phrase)
+        words = [word for word in self.words(text) if word.tag is not Tag.MARK]
+        return [
+            (words[first].start, words[first + len(wanted) - 1].end)
+            for first in range(len(words) - len(wanted) + 1)
+            if wanted and all(word.lemma == lemma for word, lemma in zip(words[first:], wanted, strict=False))
+        ]
+
+    @cached_property
+    def lexicon(self) -> dict[Key, Entry]:
+        return read_lexicon([*self.language.siblings, *built_in(self.language.analyser)], self._entry_key)
+
+    def _entry_key(self, name: str) -> Key:
+        return self.lemmas(name)
+
+    def names_for(self, phrase: str) -> tuple[str, ...]:
+        """The phrase, and the other names that the lexicon has for the same thing."""
+        entry = self.lexicon.get(self._entry_key(phrase))
+        return tuple(dict.fromkeys((phrase, *(entry.names if entry else ()))))
+
+    def tidy(self, sentence: str) -> str:
+        """Without asides, citations or an opening connective."""
+        text = " ".join(_ASIDE.sub("", sentence).split())
+        connective = rf"(?:{self.language.connectives})(?:[,，] ?|{self.joiner})"
+        while found := re.match(connective, self.plain(text)):
+            text = text[found.end() : found.end() + 1].upper() + text[found.end() + 1 :]
+        return re.sub(r" (?=[,.;:](?:\s|$))", "", text)
+
+    def claims(self, sentence: str) -> list[str]:
+        """The tidied sentence, and those of its parts that might be stated alone."""
+        return [self.tidy(sentence)]
+
+    def why_dependent(self, claim: str) -> str | None:
+        """Why a reader would need the text around it, if they would."""
+        unpaired = any(claim.count(opening) != claim.count(closing) for opening, closing in _PAIRS)
+        if _UNREADABLE.search(claim) or unpaired or len(re.findall('["“”„]', claim)) % 2:
+            return "it is not one plain statement"
+        if claim[:1].islower() or not regex.search(r"\p{Sentence_Terminal}$", claim):
+            return "it is not a whole sentence"
+        if self.language.share_of(claim) < 0.75:
+            return "it is partly in another language"
+        if leaning := next((word for word in self.words(claim) if self._leans(word, claim)), None):
+            return f"“{leaning.text}” points outside it"
+        return None
+
+    def _leans(self, word: Word, claim: str) -> bool:
+        return word.lemma in self._leaning
+
+    def mentions(self, sentence: str) -> list[Mention]:
+        """In order, and none inside another."""
+        found: list[Mention] = []
+        for mention in self._mentions(sentence):
+            if not any(mention.start < other.end and other.start < mention.end for other in found):
+                found.append(replace(mention, defined=self._defines(sentence, mention)))
+        return sorted(found, key=lambda mention: mention.start)
+
+    def _mentions(self, sentence: str) -> Iterator[Mention]:
+        """Where two overlap, the earlier is kept."""
+        yield from self._numbers(sentence)
+        yield from self._listed(sentence)
+
+    def _defines(self, sentence: str, mention: Mention) -> bool:
+        return False
+
+    def _numbers(self, sentence: str) -> Iterator[Mention]:
+        plain = self.plain(sentence)
+        years = {found.span() for found in re.finditer(self.language.year, plain)}
+        for found in NUMBER.finditer(plain):
+            before, after = plain[: found.start()], plain[found.end() :]
+            in_a_range_or_code = re.search(
+                r"(?:\d\D{0,2}[-–—~～/:至到]\s?|[-–A-Za-z№$])$", before
+            ) or re.match(r"\s?[-–—~～/:至到]|[A-Za-z]|[.,]\d", after)
+            if in_a_range_or_code:
+                continue
+            if found.span() in years:
+                yield Mention(found[0], *found.span(), Sort.YEAR, found[0])
+            elif self._counts(before, after):
+                yield Mention(found[0], *found.span(), Sort.QUANTITY, found[0])
+
+    def _counts(self, before: str, after: str) -> bool:
+        """Whether the number between these is an amount, and neither a date nor a label."""
+        return bool(re.match(r"\s?%", after))
+
+    def is_bound(self, sentence: str, mention: Mention) -> bool:
+        """If "over 500" is true, so is "over 400"."""
+        before = [word for word in self.words(sentence) if word.end <= mention.start][-3:]
+        after = [word for word in self.words(sentence) if word.start >= mention.end][:3]
+        return any({word.lemma, word.text.lower()} & self._bounds for word in (*before, *after))
+
+    def _listed(self, sentence: str) -> Iterator[Mention]:
+        words = self.words(sentence)
+        for size in range(_LONGEST_ENTRY, 0, -1):
+            for first in range(len(words) - size + 1):
+                run = words[first : first + size]
+                if entry := self.lexicon.get(self._run_key(run)):
+                    start, end = run[0].start, run[-1].end
+                    text = sentence[start:end]
+                    if not (entry.names[0][0].isupper() and text.islower()):
+                        yield Mention(text, start, end, entry.sort, entry.names[0], entry.siblings)
+
+    def _run_key(self, run: tuple[Word, ...]) -> Key:
+        return tuple(word.lemma for word in run)
+
+    def fit(self, phrase: str, sentence: str, mention: Mention) -> str | None:
+        """The form of a phrase or a number that can stand in the mention's place, if there surely is one."""
+        return phrase[:1].upper() + phrase[1:] if mention.start == 0 else phrase
