@@ -5,13 +5,14 @@ from pathlib import Path
 import click
 
 from foilsmith.cli.inputs import PATH, read_documents
-from foilsmith.cli.options import bank_option, kind_option, morphology_option, seed_option
+from foilsmith.cli.options import bank_option, kind_option, language_option, morphology_option, seed_option
 from foilsmith.cli.output import Output, output_options
 from foilsmith.cli.printing import count, note
 from foilsmith.cli.progress import run_job
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.jobs import MAX_COUNT, TrainMorphologySpec, parse_spec
 from foilsmith.core.languages import resolve_language
+from foilsmith.core.questions import Kind
 from foilsmith.formats.documents import find_documents
 from foilsmith.storage import trained
 from foilsmith.storage.banks import ensure_bank
@@ -35,7 +36,7 @@ from foilsmith.tasks.exchange import export_job
     "--topic", "topics", multiple=True, metavar="WORDS", help="Ask about this only. Repeat it for several."
 )
 @click.option("--bank", metavar="NAME", help="Keep the questions, as drafts, and the documents in this bank.")
-@click.option("--language", metavar="CODE", help="The documents' language. The default is to detect it.")
+@language_option
 @morphology_option
 @seed_option
 @output_options
@@ -68,7 +69,7 @@ def generate_command(
             folder = trained.resolve(session, model, TrainMorphologySpec.family).version.folder
         require_documents(services.queue.folders.open(folder), documents)
     else:
-        resolve_language(documents, language)
+        resolve_language(documents, language, [Kind(kind) for kind in kinds])
     with services.database.write() as session:
         spec = parse_spec(
             {
@@ -94,16 +95,23 @@ def generate_command(
 @click.command("replenish")
 @bank_option
 @kind_option
+@language_option
 @morphology_option
 @seed_option
 @pass_services
 def replenish_command(
-    services: Services, bank: str, kinds: tuple[str, ...], model: str | None, seed: int
+    services: Services, bank: str, kinds: tuple[str, ...], language: str | None, model: str | None, seed: int
 ) -> None:
     """Make the drafts that a bank lacks to reach its targets.
 
     Drafts that await review count. The parts of the sources with the fewest questions come first.
     """
-    fields = {"bank_id": services.bank_id(bank), "kinds": kinds, "model": model, "seed": seed}
+    fields = {
+        "bank_id": services.bank_id(bank),
+        "kinds": kinds,
+        "language": language,
+        "model": model,
+        "seed": seed,
+    }
     job = run_job(services, parse_spec({"type": "replenish", **fields}))
     note(f'Added {count(job.done, "draft")} to "{bank}".' if job.done else f'"{bank}" lacks nothing.')

@@ -11,7 +11,12 @@ kind_option = click.option(
     "kinds",
     multiple=True,
     type=click.Choice([kind.value for kind in GENERATED_KINDS]),
-    help="Make only this kind. Repeat it for several. The default is a mix of all.",
+    help="Make only this kind. Repeat it for several. The default is a mix of all that the language has.",
+)
+language_option = click.option(
+    "--language",
+    metavar="CODE",
+    help="The documents' language, such as ru or zh-Hant. The default is to detect each one's.",
 )
 morphology_option = click.option(
     "--model", metavar="NAME", help="Make grammar exercises with this morphology model: NAME, or NAME@3."

@@ -1,6 +1,15 @@
 """Course material, whatever file it came from."""
 
+import re
+
 from pydantic import BaseModel, ConfigDict
+
+_HAN = re.compile(r"[\u3400-\u9fff]")
+
+
+def count_words(text: str) -> int:
+    """Chinese has no spaces, and about two characters to a word."""
+    return len(text.split()) + (0 if text.isascii() else len(_HAN.findall(text)) // 2)
 
 
 class Block(BaseModel):
@@ -25,4 +34,4 @@ class Document(BaseModel):
 
     @property
     def word_count(self) -> int:
-        return sum(len(block.text.split()) for block in self.blocks)
+        return sum(count_words(block.text) for block in self.blocks)

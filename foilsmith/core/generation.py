@@ -25,6 +25,7 @@ class Request:
     verify: bool = True
     # What a bank's approved questions offer each draft, with the log-odds that its teachers would have too.
     lend: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
+    language: str = "en"  # the text's, as a code of the language table
 
 
 @dataclass

@@ -20,6 +20,7 @@ from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind
 _BUILT_IN = Path(__file__).with_suffix(".toml")
 _SAMPLE_CHARACTERS = 6000
 _TOO_SHORT_TO_TELL = 120  # letters; below it, the detector often names a neighbouring language
+_FEW_LETTERS = 20
 _ELSEWHERE = (
     "An administrator can add a language to the table (FOILSMITH_LANGUAGE_FILE). "
     "In a language that inflects by suffixes, `train morphology CORPUS --name NAME` and then "
@@ -115,9 +116,8 @@ class Language(_Entry):
         found: list[str] = []
         for piece in sentencex.segment(self.sentence_rules or self.primary, text):
             last = found and re.search(r"(\w+)\.\s*$", found[-1])
-            shortened = last and (
-                last[1] in self.abbreviations.split() or regex.fullmatch(r"\p{Lu}", last[1])
-            )
+            initial = last and len(last[1]) == 1 and last[1].isupper()
+            shortened = initial or (last and last[1] in self.abbreviations.split())
             if shortened or (last and regex.match(r"\s*[\p{Ll},;]", piece)):
                 found[-1] += piece
             else:
@@ -136,9 +136,29 @@ class Language(_Entry):
             weight(letters) or 1
         )
 
+    def own_blocks(self, document: Document) -> Document:
+        """Without the paragraphs that are in another language, such as a long quotation."""
+
+        def foreign(text: str) -> bool:
+            if len(regex.findall(r"\p{L}", text)) >= _FEW_LETTERS and self.share_of(text) < 0.3:
+                return True
+            # English has rules of its own for what is a sentence. Elsewhere a neighbour's would pass.
+            long = not self.is_english and len(text) >= _TOO_SHORT_TO_TELL and _is_detectable(self)
+            return long and not _detected(detect_language(text), [self])
+
+        return document.model_copy(
+            update={"blocks": tuple(b for b in document.blocks if not foreign(b.text))}
+        )
+
     def respell(self, text: str) -> str:
         """In this language's own script, where it has two."""
         return convert_script(text, self.conversion) if self.conversion else text
+
+
+# Stands for any language that the table lacks. Its questions can be checked, but none are written.
+UNLISTED = Language(
+    code="und", name="this language", script="Latin", wording=Wording(true="", false="", correction="")
+)
 
 
 @cache
@@ -179,7 +199,7 @@ def _read_table(addition: Path | None) -> tuple[Language, ...]:
             like = fields.pop("like", None)
             if like is not None and like not in list(entries):
                 raise InputError(f"{problem}: [{code}] is like '{like}', which is not in the table.")
-            base = entries[like] | {"also": ()} if like else entries.get(code, {})
+            base: dict[str, Any] = entries[like] | {"also": ()} if like else entries.get(code, {})
             entries[code] = base | {
                 name: base.get(name, {}) | value
                 if name in ("wording", "models") and isinstance(value, dict)
@@ -221,6 +241,17 @@ def find_language(tag: str, text: str = "") -> Language | None:
     return _best_script(_named(tag, language_table()), text[:_SAMPLE_CHARACTERS])
 
 
+def require_language(code: str) -> Language:
+    if language := find_language(code):
+        return language
+    raise InputError(f"The language '{code}' is not supported. {_supported()}")
+
+
+def _supported() -> str:
+    names = ", ".join(f"{each.name} ({each.code})" for each in language_table())
+    return f"Foilsmith writes questions in {names}. {_ELSEWHERE}"
+
+
 def detect_language(text: str) -> str:
     import py3langid  # its model takes a moment to unpack
 
@@ -245,12 +276,11 @@ def sample_of(document: Document) -> str:
 def resolve_language(
     documents: Sequence[Document], requested: str | None, kinds: Sequence[Kind] = GENERATED_KINDS
 ) -> list[Language]:
-    """Each document's. Text that is plainly not in the one asked for is refused, as it would give nonsense."""
+    """Each document's. Text that is plainly not in the one asked for would give nonsense, and is refused."""
     table = language_table()
-    supported = f"Foilsmith writes questions in {', '.join(f'{each.name} ({each.code})' for each in table)}."
     allowed = _named(requested, table) if requested else []
-    if requested and not allowed:
-        raise InputError(f"The language '{requested}' is not supported. {supported} {_ELSEWHERE}")
+    if requested:
+        require_language(requested)
     languages = []
     for document in documents:
         sample = sample_of(document)
@@ -262,7 +292,7 @@ def resolve_language(
         if language is None:
             raise InputError(
                 f"{document.name} is in a language that is not supported (it reads as '{found}'). "
-                f"{supported} {_ELSEWHERE}"
+                f"{_supported()}"
             )
         if allowed and language not in allowed:
             raise InputError(
@@ -272,7 +302,7 @@ def resolve_language(
         languages.append(language)
     possible = {kind for language in languages for kind in language.kinds}
     # The default mix is of the kinds that the language has.
-    if languages and tuple(kinds) != GENERATED_KINDS and (missing := set(kinds) - possible):
+    if languages and set(kinds) != set(GENERATED_KINDS) and (missing := set(kinds) - possible):
         raise InputError(
             f"The kind '{min(missing)}' cannot be made in {languages[0].name}. "
             f"Choose among {', '.join(kind for kind in GENERATED_KINDS if kind in possible)}."
@@ -282,12 +312,15 @@ def resolve_language(
 
 def _could_be(allowed: Sequence[Language], sample: str) -> Language | None:
     """The user knows better than the detector where it is weak: on a short text, or a language it lacks."""
-    import py3langid
-
     language = _best_script(allowed, sample)
     if not language or not sample:
         return language
-    known = {code for code, _ in py3langid.rank(sample)}
-    unknown = known.isdisjoint(language.detected_as or (language.primary,))
     short = not language.is_english and len(sample) < _TOO_SHORT_TO_TELL
-    return language if (unknown or short) and language.share_of(sample) > 0.5 else None
+    return language if (short or not _is_detectable(language)) and language.share_of(sample) > 0.5 else None
+
+
+@lru_cache(maxsize=32)
+def _is_detectable(language: Language) -> bool:
+    import py3langid
+
+    return any(_detected(code, [language]) for code, _ in py3langid.rank("any text"))

@@ -1,12 +1,15 @@
 """What the methods need of a model: batches of strings in, plain values out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
+
+if TYPE_CHECKING:
+    from foilsmith.core.languages import Language
 
 Vectors = NDArray[np.float32]
 MASK = "<mask>"
@@ -80,3 +83,4 @@ class Models:
     writer: Writer
     filler: Filler
     continuer: Continuer
+    of: Callable[["Language"], "Models"]  # the same, with a language's own embedder, entailer and filler

@@ -3,22 +3,31 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
+from functools import cache, cached_property, partial
 
+from foilsmith.core.answering import Choice
 from foilsmith.core.documents import Block, Document
-from foilsmith.core.languages import detect_language
+from foilsmith.core.languages import UNLISTED, Language, detect_language, find_language, language_of
+from foilsmith.core.options import is_catch_all
 from foilsmith.core.protocols import Models
-from foilsmith.core.questions import Flag, Question
+from foilsmith.core.questions import STATEMENT_KINDS, Flag, Question
 from foilsmith.methods.english.answering import as_statement, asks_for_exception
 from foilsmith.methods.english.words import uninflected, words
 from foilsmith.methods.flaws import find_flaws
-from foilsmith.methods.gate.equivalence import why_equivalent
 from foilsmith.methods.gate.repeats import are_repeats
 from foilsmith.methods.gate.second_key import FOR_EXISTING, SECOND_KEY, SecondKeyJudge, Trial
+from foilsmith.methods.multilingual.analysers import grammar_of
+from foilsmith.methods.multilingual.judging import MultilingualJudge
+from foilsmith.methods.multilingual.source import AnalysedSource
+from foilsmith.methods.rad.stems import affirmed, compares_statements
 from foilsmith.methods.source import Source
 
 _ABOUT_OTHER_OPTIONS = re.compile(
     r"\bof (?:the above|these)\b|^(?:both |neither )?[a-e](?:,| and| or| nor) [a-e]\b", re.IGNORECASE
+)
+_BLANK = re.compile(r"_{2,}|[(（]\s*[)）]")
+_EXCEPT = re.compile(
+    r"(?i:\b(?:кроме|исключением|ошибочн\w+|ложн\w+)\W*$)|\bНЕ\b|除了|除外|[错錯][误誤]|有[误誤]|何者[为為]?非"
 )
 _COMPARED = 30  # earlier questions with the same key, so that a bank full of "True" stays quick
 
@@ -31,33 +40,74 @@ def is_english(question: Question, context: str) -> bool:
     return (text.isascii() and len(words(text)) < 25) or detect_language(text) == "en"
 
 
-def _judge(source: Source, models: Models, english: bool) -> SecondKeyJudge:
-    entailer = models.entailer if english else models.multilingual_entailer
-    return SecondKeyJudge(source, models.embedder, entailer, FOR_EXISTING)
+def _language(question: Question, context: str) -> Language | None:
+    """None for a language that the table lacks."""
+    text = " ".join((question.stem, *question.options, context))
+    if is_english(question, context):
+        return find_language("en")
+    return find_language(question.language, text) if question.language else language_of(text)
+
+
+class _Judges:
+    """One for each language in which some documents are asked about."""
+
+    def __init__(self, documents: Sequence[Document], models: Models) -> None:
+        self._documents, self._models = documents, models
+        self.of = cache(self._make)
+
+    @cached_property
+    def english(self) -> Source:
+        return Source(self._documents, self._models.embedder)
+
+    def _make(self, language: Language | None) -> SecondKeyJudge:
+        if language and language.is_english:
+            return SecondKeyJudge(self.english, self._models.embedder, self._models.entailer, FOR_EXISTING)
+        language = language or UNLISTED
+        models = self._models.of(language)
+        source = AnalysedSource(self._documents, models.embedder, grammar_of(language))
+        return MultilingualJudge(source, models, FOR_EXISTING)
 
 
 def _asks_for_order(question: Question) -> bool:
     return any(sorted(words(option)) == sorted(words(question.answer)) for option in question.distractors)
 
 
+def _asks_for_exception(question: Question, english: bool) -> bool:
+    if english or question.kind in STATEMENT_KINDS:
+        return asks_for_exception(question)
+    return affirmed(question.stem) is not None or _EXCEPT.search(question.stem) is not None
+
+
+def _claim(question: Question, option: str) -> str:
+    """`as_statement` without its English rules."""
+    stem = question.stem.strip()
+    if question.kind in STATEMENT_KINDS or compares_statements(Choice(stem, tuple(question.options))):
+        return option
+    if len(_BLANK.findall(stem)) == 1:
+        return _BLANK.sub(lambda _: option, stem)
+    return f"{stem} {option}"
+
+
 def _second_keys(question: Question, judge: SecondKeyJudge) -> list[Flag]:
+    english = not isinstance(judge, MultilingualJudge)
     options = [
         option
         for option in dict.fromkeys(question.distractors)
         if words(option) and not _ABOUT_OTHER_OPTIONS.search(option)
     ]
     if (
-        asks_for_exception(question)
+        _asks_for_exception(question, english)
         or _ABOUT_OTHER_OPTIONS.search(question.answer)
+        or (not english and is_catch_all(question.answer))
         or _asks_for_order(question)
     ):
         # Its distractors are true in part or by design, so only the key in another spelling counts.
         return [
             Flag(rule=SECOND_KEY, option=option, message=f"“{option}” may also be right: {why}.")
             for option in options
-            if (why := why_equivalent(question.answer, option))
+            if (why := judge.why_the_same(question.answer, option))
         ]
-    say = partial(as_statement, question)
+    say = partial(as_statement if english else _claim, question)
     return [flag for flag in judge.judge([Trial(question.answer, option, say) for option in options]) if flag]
 
 
@@ -65,18 +115,19 @@ def check_each(
     questions: Sequence[Question], sources: Sequence[Document], models: Models
 ) -> list[list[Flag]]:
     """Item-writing flaws, and second keys by a question's passage or evidence and by the sources."""
-    shared = Source(sources, models.embedder)
-    sample = " ".join(sentence.text for sentence in shared.sentences[:20])
+    shared = _Judges(sources, models)
+    sample = " ".join(sentence.text for sentence in shared.english.sentences[:20])
     results = []
     for question in questions:
         own = question.passage or (question.evidence.text if question.evidence else "")
         judges = []
         if sources or not own:
-            judges.append(_judge(shared, models, is_english(question, sample)))
+            judges.append(shared.of(_language(question, sample)))
         if own:
             blocks = tuple(Block(text=line, location="passage") for line in re.split(r"\n\s*\n", own))
-            passage = Source([Document(name="passage", blocks=blocks)], models.embedder)
-            judges.append(_judge(passage, models, is_english(question, own)))
+            judges.append(
+                _Judges([Document(name="passage", blocks=blocks)], models).of(_language(question, own))
+            )
         second_keys = {flag.option: flag for judge in judges for flag in _second_keys(question, judge)}
         results.append([*second_keys.values(), *find_flaws(question)])
     return results
@@ -92,12 +143,18 @@ def find_repeats(questions: Sequence[Question], models: Models) -> list[list[Fla
         )
         pairs += [(index, earlier) for earlier in by_key[key][-_COMPARED:]]
         by_key[key].append(index)
-    repeats = are_repeats(
-        [(questions[later], questions[earlier]) for later, earlier in pairs], models.embedder
-    )
+    by_language: dict[Language, list[tuple[int, int]]] = defaultdict(list)
+    languages = {index: _language(questions[index], "") or UNLISTED for index in dict(pairs)}
+    for pair in pairs:
+        by_language[languages[pair[0]]].append(pair)
+    repeats: dict[tuple[int, int], bool] = {}
+    for language, own in by_language.items():
+        embedder = models.embedder if language.is_english else models.of(language).embedder
+        compared = [(questions[later], questions[earlier]) for later, earlier in own]
+        repeats.update(zip(own, are_repeats(compared, embedder), strict=True))
     flags: list[list[Flag]] = [[] for _ in questions]
-    for (later, earlier), repeated in zip(pairs, repeats, strict=True):
-        if repeated and not flags[later]:
+    for later, earlier in pairs:
+        if repeats[later, earlier] and not flags[later]:
             name = questions[earlier].id or f"question {earlier + 1}"
             message = f"It asks the same as {name}: “{questions[earlier].stem}”"
             flags[later].append(Flag(rule="near-duplicate", message=message))

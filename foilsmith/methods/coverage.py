@@ -9,20 +9,21 @@ import numpy as np
 from foilsmith.core.questions import STATEMENT_KINDS, Question
 from foilsmith.methods.english.mentions import Role
 from foilsmith.methods.english.words import phrase_key
-from foilsmith.methods.material import Material
 from foilsmith.methods.sentences import Sentence
+from foilsmith.methods.source import Source
 from foilsmith.methods.terms import Term
 
-CORRECTION = "Corrected: "
 SAME_FACT = 0.86  # a section's summary says its facts again in other words
 _SAME_DEFINITION = 0.55
 
 
 class Coverage:
-    def __init__(self, material: Material, held: Iterable[Question]) -> None:
-        self._source = source = material.source
+    def __init__(
+        self, source: Source, held: Iterable[Question], correction: str, terms: Iterable[Term] = ()
+    ) -> None:
+        self._source, self._correction = source, correction
         self._explained: dict[Sentence, set[Term]] = defaultdict(set)
-        for term in material.terms:
+        for term in terms:
             for use in term.uses:
                 if use.mention.role >= Role.APPOSED:
                     self._explained[use.sentence].add(term)
@@ -61,7 +62,9 @@ class Coverage:
             # A false option's feedback is the sentence that it was made from.
             for option in question.options:
                 self._shown[
-                    self._same_fact(question.option_feedback.get(option, option).removeprefix(CORRECTION))
+                    self._same_fact(
+                        question.option_feedback.get(option, option).removeprefix(self._correction)
+                    )
                 ] += 1
         else:
             self.keys[phrase_key(question.answer)] += 1

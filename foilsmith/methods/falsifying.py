@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from foilsmith.core.protocols import MASK
 from foilsmith.core.questions import BLANK, Kind
+from foilsmith.methods.bench import BARS
 from foilsmith.methods.context import YEAR
 from foilsmith.methods.english.mentions import Mention, Role
 from foilsmith.methods.english.opposites import opposite
@@ -17,7 +18,7 @@ from foilsmith.methods.gate.judge import Hearing
 from foilsmith.methods.gate.wording import echoed_words, gives_key_away
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.slots import Slot
-from foilsmith.methods.workshop import BARS, Workshop
+from foilsmith.methods.workshop import Workshop
 
 _SHORT_SENTENCE = 16  # words; longer ones give the filler context enough
 _CONTINUATION_TOKENS = 14

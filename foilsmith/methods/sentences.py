@@ -101,12 +101,12 @@ def _names(texts: Sequence[str]) -> frozenset[str]:
     )
 
 
-def split_sentences(documents: Sequence[Document], language: str = "en") -> list[Sentence]:
+def split_sentences(documents: Sequence[Document]) -> list[Sentence]:
     pieces = [
         (piece, block, document.name)
         for document in documents
         for block in document.blocks
-        for sentence in sentencex.segment(language, block.text)
+        for sentence in sentencex.segment("en", block.text)
         for piece in _cut_run_on(sentence.strip())
         if words(piece)
     ]

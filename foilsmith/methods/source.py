@@ -10,7 +10,7 @@ import numpy as np
 
 from foilsmith.core.documents import Document
 from foilsmith.core.protocols import Embedder, Vectors
-from foilsmith.methods.english.words import ARTICLES, uninflected
+from foilsmith.methods.english.words import ARTICLES, roots, uninflected
 from foilsmith.methods.sentences import Sentence, split_sentences
 
 Span = tuple[int, int]
@@ -38,13 +38,23 @@ def locate(phrase: str, text: str) -> list[Span]:
 
 
 class Source:
-    def __init__(self, documents: Sequence[Document], embedder: Embedder, language: str = "en") -> None:
-        self.sentences = split_sentences(documents, language)
+    def __init__(self, documents: Sequence[Document], embedder: Embedder) -> None:
+        self.sentences: Sequence[Sentence] = split_sentences(documents)
         self._embedder = embedder
-        self._postings: dict[str, set[int]] = defaultdict(set)
+
+    def locate(self, phrase: str, text: str) -> list[Span]:
+        return locate(phrase, text)
+
+    def roots(self, text: str) -> frozenset[str]:
+        return roots(text)
+
+    @cached_property
+    def _postings(self) -> dict[str, set[int]]:
+        postings = defaultdict(set)
         for sentence in self.sentences:
             for word, _ in _spelled(sentence.text):
-                self._postings[word].add(sentence.index)
+                postings[word].add(sentence.index)
+        return postings
 
     @cached_property
     def vectors(self) -> Vectors:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 
 from foilsmith.core.questions import Flag, Kind, Question
+from foilsmith.methods.bench import BARS, Bar
 from foilsmith.methods.context import YEAR
-from foilsmith.methods.coverage import CORRECTION, SAME_FACT
+from foilsmith.methods.coverage import SAME_FACT
 from foilsmith.methods.english.mentions import LABEL, Role
 from foilsmith.methods.english.tagging import FINITE
 from foilsmith.methods.english.words import information, phrase_key, words
@@ -16,7 +17,7 @@ from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.slots import Slot
 from foilsmith.methods.source import locate
 from foilsmith.methods.topics import subject_headings
-from foilsmith.methods.workshop import BARS, Bar, Workshop
+from foilsmith.methods.workshop import Workshop
 
 OTHERS = 3
 MAX_WORDS = 30
@@ -164,7 +165,7 @@ class StatementMaker:
         if len(truths) < OTHERS:
             self._too_few(kind, anchor)
             return
-        correction = CORRECTION + anchor.sentence.clean
+        correction = shop.language.wording.correction + anchor.sentence.clean
         draft = Question(
             kind=kind,
             stem=self._stem(
@@ -219,7 +220,10 @@ class StatementMaker:
         if len(chosen) < OTHERS:
             self._too_few(kind, anchor)
             return
-        corrections = {falsehood.text: CORRECTION + fact.sentence.clean for fact, falsehood in chosen.items()}
+        corrections = {
+            falsehood.text: shop.language.wording.correction + fact.sentence.clean
+            for fact, falsehood in chosen.items()
+        }
         draft = Question(
             kind=kind,
             stem=_ask_about(subject)
@@ -250,7 +254,8 @@ class StatementMaker:
         ]
         if headings:
             return f"{headings[-1]}: which of the following statements is {polarity}?"
-        return f"Which of the following statements is {polarity}?"
+        wording = self._shop.language.wording
+        return wording.true if polarity == "true" else wording.false
 
     def _keep(self, anchor: Slot, draft: Question) -> None:
         names = self._shop.models.names

@@ -7,7 +7,7 @@ import numpy as np
 
 from foilsmith.core.protocols import Embedder
 from foilsmith.methods.sentences import Sentence
-from foilsmith.methods.source import Source, locate
+from foilsmith.methods.source import Source
 
 MIN_SIMILARITY = 0.42
 _NAMED_SIMILARITY = 0.5  # what a sentence is worth at least when it, or its heading, names the topic
@@ -28,7 +28,10 @@ class Topics:
         self.keywords = keywords
         if keywords:
             named = [
-                [any(locate(keyword, text) for text in (s.clean, *s.block.headings)) for keyword in keywords]
+                [
+                    any(source.locate(keyword, text) for text in (s.clean, *s.block.headings))
+                    for keyword in keywords
+                ]
                 for s in source.sentences
             ]
             similarities = source.vectors @ embedder.embed(keywords).T

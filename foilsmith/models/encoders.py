@@ -11,6 +11,7 @@ from foilsmith.core.errors import ModelError
 from foilsmith.core.protocols import MASK, Vectors, Verdict
 from foilsmith.models.acceleration import quantise, trim_relative_attention
 from foilsmith.models.hub import opening
+from foilsmith.models.legibility import Legibility
 from foilsmith.models.runtime import Result, Runtime
 
 MAX_TOKENS = 384
@@ -35,6 +36,9 @@ class _Encoder:
             quantise(self._model)
         if runtime.trim_attention:
             trim_relative_attention(self._model)
+
+    def why_illegible(self, text: str) -> str | None:
+        return Legibility(self._tokenizer).why_illegible(text)
 
     @torch.inference_mode()
     def _run(self, texts: Sequence[Any], read: Callable[[Any], Sequence[Result]]) -> list[Result]:

@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import cache, cached_property
+from functools import cache
 from typing import Any
 
 import regex
 
 # A vocabulary with fewer pieces in a script spells its words letter by letter, or byte by byte.
 _MIN_PIECES = 300
+_DECODED_AT_ONCE = 5000
 _MAX_UNKNOWN_LETTERS = 0.03
 _WORD = regex.compile(r"[\p{L}\p{M}]{2,}|\p{Han}")  # a lone α is a symbol, not Greek
 _NAME_NOISE = re.compile(r".*\bLETTER | SIGN$| OPERATOR$")
@@ -28,20 +29,27 @@ class Legibility:
     def __init__(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer
         self._is_unknown = cache(self._encodes_as_unknown)
+        self._has_pieces = cache(self._has_pieces_of)
 
     def _encodes_as_unknown(self, character: str) -> bool:
         return self._tokenizer.unk_token_id in self._tokenizer(character, add_special_tokens=False).input_ids
 
-    @cached_property
-    def _pieces(self) -> Counter[str]:
-        pieces = self._tokenizer.batch_decode([[token] for token in range(len(self._tokenizer))])
-        return Counter(_script(letters[0]) for piece in pieces if (letters := _letters(piece)))
+    def _has_pieces_of(self, script: str) -> bool:
+        """Stops early, since a multilingual vocabulary takes seconds to decode."""
+        found, size = 0, len(self._tokenizer)
+        for first in range(0, size, _DECODED_AT_ONCE):
+            tokens = range(first, min(first + _DECODED_AT_ONCE, size))
+            spellings = filter(None, map(_letters, self._tokenizer.batch_decode([[each] for each in tokens])))
+            found += sum(_script(letters[0]) == script for letters in spellings)
+            if found >= _MIN_PIECES:
+                return True
+        return False
 
     def why_illegible(self, text: str) -> str | None:
         if not (letters := _letters(text)):
             return None
         script = Counter(map(_script, letters)).most_common(1)[0][0]
-        if script != "LATIN" and self._pieces[script] < _MIN_PIECES:
+        if script != "LATIN" and not self._has_pieces(script):
             return f"its vocabulary has next to no {script.title().replace('Cjk', 'Chinese')} words"
         unknown = [letter for letter in letters if _script(letter) == script and self._is_unknown(letter)]
         if len(unknown) > 3 + _MAX_UNKNOWN_LETTERS * len(letters):

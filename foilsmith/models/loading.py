@@ -1,26 +1,39 @@
 """Gives each role its model. Nothing loads, and torch is not imported, until a role is first used."""
 
 import os
-from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, cached_property
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from foilsmith.core.errors import ModelError
+from foilsmith.core.languages import Language
 from foilsmith.core.protocols import ModelNames, Models
+from foilsmith.models.residency import resident
 from foilsmith.models.runtime import Runtime, detect_runtime
 
+_ENCODERS = {"embedder": "MeanEmbedder", "entailer": "ClassifierEntailer", "filler": "MaskFiller"}
 
-class _Lazy:
-    def __init__(self, load: Callable[[], Any]) -> None:
-        self._load = load
+
+class _Reading:
+    """An encoder at work on one language. At first use it refuses, if its tokenizer cannot spell that."""
+
+    def __init__(self, encoder: Any, name: str, language: Language) -> None:
+        self._encoder, self._name, self._language = encoder, name, language
 
     @cached_property
-    def _model(self) -> Any:
-        return self._load()
+    def _checked(self) -> Any:
+        wording = self._language.wording
+        if why := self._encoder.why_illegible(" ".join((wording.true, wording.false, wording.correction))):
+            raise ModelError(
+                f"The model {self._name} cannot read or write {self._language.name}: {why}. "
+                "Choose a multilingual model."
+            )
+        return self._encoder
 
     def __getattr__(self, attribute: str) -> Any:
-        return getattr(self._model, attribute)
+        return getattr(self._checked, attribute)
 
 
 def load_models(names: ModelNames, cache_dir: Path, runtime: Runtime | None = None) -> Models:
@@ -31,8 +44,11 @@ def load_models(names: ModelNames, cache_dir: Path, runtime: Runtime | None = No
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     chosen = cache(lambda: runtime or detect_runtime())
 
+    @cache
     def encoder(class_name: str, name: str) -> Any:
-        return _Lazy(lambda: getattr(import_module("foilsmith.models.encoders"), class_name)(name, chosen()))
+        return resident(
+            lambda: getattr(import_module("foilsmith.models.encoders"), class_name)(name, chosen())
+        )
 
     def generator(converted: str, plain: str, name: str) -> Any:
         def load() -> Any:
@@ -40,9 +56,18 @@ def load_models(names: ModelNames, cache_dir: Path, runtime: Runtime | None = No
                 return getattr(import_module("foilsmith.models.converted"), converted)(name, cache_dir)
             return getattr(import_module("foilsmith.models.generators"), plain)(name, chosen())
 
-        return _Lazy(load)
+        return resident(load)
 
-    return Models(
+    @cache
+    def of(language: Language) -> Models:
+        own = language.model_names(names)
+        roles: dict[str, Any] = {
+            role: _Reading(encoder(class_name, getattr(own, role)), getattr(own, role), language)
+            for role, class_name in _ENCODERS.items()
+        }
+        return replace(models, names=own, **roles)
+
+    models = Models(
         names=names,
         embedder=encoder("MeanEmbedder", names.embedder),
         entailer=encoder("ClassifierEntailer", names.entailer),
@@ -50,4 +75,6 @@ def load_models(names: ModelNames, cache_dir: Path, runtime: Runtime | None = No
         writer=generator("ConvertedWriter", "TorchWriter", names.writer),
         filler=encoder("MaskFiller", names.filler),
         continuer=generator("ConvertedContinuer", "TorchContinuer", names.continuer),
+        of=of,
     )
+    return models

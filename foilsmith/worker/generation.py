@@ -5,18 +5,19 @@ parts, and each part works through its share as a chain of chunks. A round start
 ended, so the shares do not depend on which worker was faster.
 """
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from pydantic import BaseModel
 from sqlmodel import Session
 
+from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.jobs import GenerateSpec, ReplenishSpec, TrainMorphologySpec, parse_spec
-from foilsmith.core.languages import resolve_language
+from foilsmith.core.languages import Language, require_language, resolve_language
 from foilsmith.core.questions import Flag, Kind, Question, Rejection
 from foilsmith.core.repeats import answer_key
 from foilsmith.storage import banks, chunks, questions, sources, trained
@@ -36,6 +37,7 @@ _RULES_NAMED = 3
 class _Plan(BaseModel):
     parts: list[Part]
     goals: list[Goal]  # met in this order; a replenish job's topics come before its overall target
+    languages: list[str] = []  # by part; a morphology model has its own
     model: str | None = None  # the version of the morphology model, for grammar exercises
 
 
@@ -71,16 +73,7 @@ def _plan(work: Work) -> Outcome:
     with work.database.read() as session:
         spec = _spec(require(session, Job, work.claim.job_id))
         documents = sources.job_documents(session, spec)
-        parts = split_sources(documents)
         model = trained.resolve(session, spec.model, TrainMorphologySpec.family) if spec.model else None
-        if isinstance(spec, GenerateSpec):
-            aims, covered = [spec.topics], [0] * len(parts)
-        else:
-            stocks = banks.bank_status(session, spec.bank_id).topics
-            aims = [*((stock.topic,) for stock in stocks if stock.target), ()]
-            covered = [
-                sum(questions.count_live(session, spec.bank_id, *span) for span in part) for part in parts
-            ]
     # A schedule's job was not checked on submission, and the bank may have changed since.
     if not documents:
         raise InputError("The bank has no sources to make questions from.")
@@ -88,26 +81,45 @@ def _plan(work: Work) -> Outcome:
         from foilsmith.worker import morphology
 
         morphology.require_documents(work.folders.open(model.version.folder), list(documents.values()))
+    parts, languages = (split_sources(documents), []) if model else _by_language(documents, spec)
+    if isinstance(spec, GenerateSpec):
+        aims, covered = [spec.topics], [0] * len(parts)
     else:
-        if not all(each.is_english for each in resolve_language(list(documents.values()), spec.language)):
-            raise InputError("Questions cannot be generated from this language yet.")
+        with work.database.read() as session:
+            stocks = banks.bank_status(session, spec.bank_id).topics
+            aims = [*((stock.topic,) for stock in stocks if stock.target), ()]
+            covered = [
+                sum(questions.count_live(session, spec.bank_id, *span) for span in part) for part in parts
+            ]
     texts = [part_documents(part, documents) for part in parts]
     goals = [
         Goal(
             topics=topics,
             weights=weigh_parts(texts, () if model else topics),  # a model finds a topic in any of its forms
             covered=covered,
-            dry=[set() for _ in parts],
+            dry=[set(spec.kinds) - set(each.kinds) for each in languages] or [set() for _ in parts],
         )
         for topics in aims
     ]
+    codes = [language.code for language in languages]
+    plan = _Plan(parts=parts, goals=goals, languages=codes, model=model.label if model else None)
 
     def store(_session: Session, job: Job) -> None:
-        job.plan = _Plan(parts=parts, goals=goals, model=model.label if model else None).model_dump(
-            mode="json"
-        )
+        job.plan = plan.model_dump(mode="json")
 
     return Outcome(store)
+
+
+def _by_language(
+    documents: Mapping[int, Document], spec: GenerateSpec | ReplenishSpec
+) -> tuple[list[Part], list[Language]]:
+    """The parts, and the one language of each."""
+    groups: dict[Language, dict[int, Document]] = defaultdict(dict)
+    found = resolve_language(list(documents.values()), spec.language, spec.kinds)
+    for (source_id, document), language in zip(documents.items(), found, strict=True):
+        groups[language][source_id] = document
+    parts = [(part, language) for language, group in groups.items() for part in split_sources(group)]
+    return [part for part, _ in parts], [language for _, language in parts]
 
 
 def _make(work: Work) -> Outcome:
@@ -140,7 +152,9 @@ def _make(work: Work) -> Outcome:
 
         batch = morphology.generate(work, plan.model, part_documents(part, documents), request)
     else:
-        if lender := bank_lender(work):
+        language = require_language(plan.languages[claim.lane])
+        request = replace(request, language=language.code)
+        if language.is_english and (lender := bank_lender(work)):  # the ranker reads English
             lend = partial(work.toolkit.distractors.lend, lender=lender, checkpoint=work.checkpoint)
             request = replace(request, lend=lend)
         batch = work.toolkit.generate(part_documents(part, documents), request, work.checkpoint)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from foilsmith.core.documents import Block, Document
+from foilsmith.core.documents import Block, Document, count_words
 from foilsmith.core.questions import Evidence
 
 PART_WORDS = 25_000
@@ -47,7 +47,7 @@ def split_sources(documents: Mapping[int, Document], limit: int = PART_WORDS) ->
 
 
 def _words(blocks: Sequence[Block]) -> int:
-    return sum(len(block.text.split()) for block in blocks)
+    return sum(count_words(block.text) for block in blocks)
 
 
 def _divide(

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pydantic import BaseModel
 
-from foilsmith.core.documents import Document
+from foilsmith.core.documents import Document, count_words
 from foilsmith.core.questions import Kind
 
 CHUNK_QUESTIONS = 5  # enough for the models to batch, few enough that progress shows
@@ -89,5 +89,5 @@ def weigh_parts(parts: Sequence[Sequence[Document]], topics: Sequence[str]) -> l
         for part in blocks
     ]
     return [
-        sum(len(block.text.split()) for block in part) for part in (on_topic if any(on_topic) else blocks)
+        sum(count_words(block.text) for block in part) for part in (on_topic if any(on_topic) else blocks)
     ]

@@ -9,22 +9,24 @@ from foilsmith.core.answering import Answerer
 from foilsmith.core.completion import DistractorKit
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
+from foilsmith.core.languages import require_language
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
 from foilsmith.methods import checking
-from foilsmith.methods.generator import Generator
+from foilsmith.methods.generators import QuestionMaker, generator_for
 from foilsmith.models.chat import chat_answerer, chat_suggester, with_chat
 from foilsmith.models.loading import load_models
+from foilsmith.models.residency import resident
 from foilsmith.models.runtime import detect_runtime
 
 
 class ModelToolkit:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._analysed: tuple[Sequence[Document], Generator] | None = None
+        self._analysed: tuple[tuple[Sequence[Document], str], QuestionMaker] | None = None
         self._answering: tuple[Path | None, Answerer] | None = None
 
     @cached_property
@@ -43,9 +45,13 @@ class ModelToolkit:
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
     ) -> Batch:
         # Analysing a text takes seconds, and the next chunk is usually of the same one.
-        if self._analysed is None or self._analysed[0] != documents:
+        if self._analysed is None or self._analysed[0] != (documents, request.language):
             self._analysed = None  # so that two analyses are never in memory at once
-            self._analysed = documents, Generator(documents, with_chat(self._models, self._settings.chat))
+            language, models = (
+                require_language(request.language),
+                with_chat(self._models, self._settings.chat),
+            )
+            self._analysed = (documents, request.language), generator_for(language, documents, models)
         return self._analysed[1].make(request, checkpoint)
 
     def check_each(self, questions: Sequence[Question], sources: Sequence[Document]) -> list[list[Flag]]:
@@ -67,10 +73,12 @@ class ModelToolkit:
         from foilsmith.models.likelihood_answerer import LikelihoodAnswerer
         from foilsmith.models.polytuplet.saved import TrainedAnswerer
 
-        return (
-            TrainedAnswerer(folder, detect_runtime())
-            if folder
-            else LikelihoodAnswerer(self._settings.answerer)
+        return resident(
+            lambda: (
+                TrainedAnswerer(folder, detect_runtime())
+                if folder
+                else LikelihoodAnswerer(self._settings.answerer)
+            )
         )
 
     def answerer_trainer(self, base: str, split: Split, recipe: AnswererRecipe) -> Trainer:

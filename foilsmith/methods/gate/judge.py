@@ -16,7 +16,6 @@ from foilsmith.methods.material import Material
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.slots import Slot
 
-MIN_SUPPORT = 0.8
 _REFUTED_BETWEEN_DEFINITIONS = 0.65
 _FULL_DEFINITION = 11  # information; "a cell with a large nucleus" has less, and may fit a sibling
 _ALIKE = 0.66
@@ -44,30 +43,19 @@ class Gate:
     def __init__(self, material: Material, models: Models) -> None:
         self._material = material
         self._source = material.source
-        self._second_keys = SecondKeyJudge(material.source, models.embedder, models.entailer, FOR_NEW)
-
-    def unsupported(self, claims: Sequence[tuple[str, str]]) -> list[Flag | None]:
-        """For each (evidence, claim), whether tidying or rewriting has changed what the source says."""
-        changed = [(evidence, claim) for evidence, claim in claims if evidence != claim]
-        verdicts = dict(zip(changed, self._second_keys.verdicts(changed), strict=True))
-        return [
-            Flag(rule="unsupported", message="The source does not support the key.")
-            if pair in verdicts and verdicts[pair].entailment < MIN_SUPPORT
-            else None
-            for pair in claims
-        ]
+        self.second_keys = SecondKeyJudge(material.source, models.embedder, models.entailer, FOR_NEW)
 
     def hear(self, hearings: Sequence[Hearing]) -> None:
         """Tries no more candidates than are still wanted, in rounds that share the model's batches."""
         while round_ := [(hearing, option) for hearing in hearings for option in self._next(hearing)]:
             trials = [self._trial(hearing, option) for hearing, option in round_]
-            flags = self._second_keys.judge(trials)
+            flags = self.second_keys.judge(trials)
             terms = [
                 (index, (hearing.slot.key, option, self._material.term(option) is not None))
                 for index, (hearing, option) in enumerate(round_)
                 if not flags[index] and hearing.slot.term and not hearing.slot.term.is_name
             ]
-            overlapping = overlaps([pair for _, pair in terms], self._second_keys.verdicts)
+            overlapping = overlaps([pair for _, pair in terms], self.second_keys.verdicts)
             for (index, _), flag in zip(terms, overlapping, strict=True):
                 flags[index] = flag
             for (hearing, option), flag in zip(round_, flags, strict=True):

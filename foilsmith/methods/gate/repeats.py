@@ -10,7 +10,10 @@ from foilsmith.methods.english.words import roots
 from foilsmith.methods.gate.equivalence import why_equivalent
 
 SAME_MEANING = 0.8
-_NEGATED = re.compile(r"\b(?:not|except|false|incorrect|least)\b|n['’]t\b", re.IGNORECASE)
+_NEGATED = re.compile(
+    r"\b(?:not|except|false|incorrect|least|не|неверн\w+|кроме)\b|n['’]t\b|不|[错錯][误誤]|除了",
+    re.IGNORECASE,
+)
 _ASKING = re.compile(
     r"\b(?:which of the following|(?:what is the|which) (?:term|name) (?:for|of|describes|refers to)|"
     r"is (?:called|known as|termed))\b",

@@ -14,6 +14,7 @@ from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.source import Source
 
 SECOND_KEY = "second-key"
+MIN_SUPPORT = 0.8
 
 
 @dataclass(frozen=True)
@@ -111,10 +112,20 @@ class SecondKeyJudge:
         self._verdicts.update(zip(new, self._entailer.judge(new), strict=True))
         return [self._verdicts[pair] for pair in pairs]
 
+    def unsupported(self, claims: Sequence[tuple[str, str]]) -> list[Flag | None]:
+        """For each (evidence, claim), whether tidying or rewriting has changed what the source says."""
+        changed = [(evidence, claim) for evidence, claim in claims if evidence != claim]
+        verdicts = dict(zip(changed, self.verdicts(changed), strict=True))
+        return [
+            Flag(rule="unsupported", message="The source does not support the key.")
+            if pair in verdicts and verdicts[pair].entailment < MIN_SUPPORT
+            else None
+            for pair in claims
+        ]
+
     def judge(self, trials: Sequence[Trial]) -> list[Flag | None]:
         flags: list[Flag | None] = [
-            _flag(trial, why) if (why := _by_rule(trial, self._source, self._standard)) else None
-            for trial in trials
+            _flag(trial, why) if (why := self._by_rule(trial)) else None for trial in trials
         ]
         steps = (
             self._against_evidence,
@@ -126,6 +137,12 @@ class SecondKeyJudge:
             for index, flag in zip(waiting, step([trials[index] for index in waiting]), strict=True):
                 flags[index] = flag
         return flags
+
+    def why_the_same(self, key: str, option: str) -> str | None:
+        return why_equivalent(key, option)
+
+    def _by_rule(self, trial: Trial) -> str | None:
+        return _by_rule(trial, self._source, self._standard)
 
     def _against_evidence(self, trials: Sequence[Trial]) -> list[Flag | None]:
         self.verdicts(
@@ -168,8 +185,8 @@ class SecondKeyJudge:
 
     def _could_support(self, trial: Trial) -> list[Sentence]:
         """The model finds support in any sentence on the same theme, so it is asked only about close ones."""
-        option = roots(trial.option)
-        asked = roots(trial.say(trial.option)) - option
+        option = self._source.roots(trial.option)
+        asked = self._source.roots(trial.say(trial.option)) - option
         naming = self._source.naming(trial.option)
         # An option that the source never names may be a sentence's own words recast, or a synonym of the key.
         recast = [] if naming else [s for s in self._source.sentences if _share(option, s) >= 0.6]

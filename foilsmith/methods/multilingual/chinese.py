@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 
 import rjieba
 
@@ -28,15 +28,22 @@ _UNIT = (
     r"[%％]|°|万|亿|世纪|个(?!月\d)|[种名位条座颗次倍岁吨米人家所国]|公[里斤尺顷分]|"
     r"[千厘毫纳]米|英[里尺亩]|平方|立方|[美欧]元|英镑|小时|分钟|天"
 )
-_ADVERBIAL = re.compile(
-    r"^(?:虽然|尽管|由于|因为|如果|若|假如|随着|为了|只要|只有|无论|不论|即使|既然|除了|自从|根据|按照|据|作为|对于|关于|通过|经过|"
-    r"当(?![今代前地])|一旦|鉴于|基于|与.*(?:相比|不同|一样|类似)$)|"
-    r"(?:[时后前中下上里内外间初末年月日代纪期]|以来|来说|而言|方面|开始|起|认为|指出|表明|显示|发现|表示|说|称|是|在于|估计)$"
+_SUBORDINATE = re.compile(
+    r"^(?:虽然|尽管|由于|因为|如果|若|假如|随着|为了|只要|只有|无论|不论|即使|既然|除了|自从|根据|按照|据|作为|"
+    r"对于|关于|通过|经过|当(?![今代前地])|一旦|鉴于|基于|与.*(?:相比|不同|一样|类似|相反)$)|"
+    r"^[在于从自到].*(?:[中下上里内外间初末年月日代纪期]|开始)$|"
+    r"(?:[^小同]时|[^皇太王落]后|[^年]前|以来|来说|而言|方面|起|认为|指出|表明|显示|发现|表示|说|称|是|在于|估计|的话|事实|不久)$|在[^，是为有]*中$"
 )
+_DATE = r"[在于从自到]?了?(?:公元前?)?\d[\d年月日世纪代初末底至到期间]*|目前|现在|如今|今天|通常|一般"
 _OPENS_A_PAIR = re.compile(
     "虽|尽管|不仅|不但|不只|不是|并非|一方面|首先|之所以|有的|有些|分别|分为|[两三四五]个?[种类]"
 )
+_GOES_ON = re.compile(
+    "但|而|并|因此|因为|所以|从而|导致|使|这|其|该|它|他(?!的)|她(?!的)|例如|包括|同时|随后|后来|尽管|不过|然而|也|还|以(?!及)|是|成为"
+)
 _CALLED = r"(?:称为|称作|称之为|称做|叫做|叫作|命名为|名为)[“「]?$"
+_COUNTS = "两三四五六七八九十"
+_COUNT = rf"(?<![第每上数几一二{_COUNTS}百千万至到或这那头前后])[{_COUNTS}](?=个(?!世纪)|[种条座颗位名项倍层]|大[^学]|年[，。的内]|次(?!世界))"
 _EVERYDAY = 4.3  # Zipf frequency from which a noun alone names nothing in particular
 _TECHNICAL = 3.7
 
@@ -71,8 +78,21 @@ def _tag(token: str, label: str) -> Tag:
     return Tag.ADJECTIVE if label[0] in "abzi" else Tag.FUNCTION
 
 
+def _is_predicate(word: Word) -> bool:
+    return word.tag is Tag.VERB or word.lemma in ("是", "为", "有", "于", "被", "会", "可以", "将")
+
+
 class Chinese(Grammar):
     joiner = ""
+    listing = "{key}、{other}等。"
+    renames = r"\s*[(（](?:或|即)?[)）]|\s*，?(?:[又也亦或俗简别]被?(?:称|叫|名)[为作做]?|即|也就是)\s*"
+    lists = r"\s*(?:、[^，。、]{1,8})*(?:、|和|与|及|以及|或)\s*"
+    vague = "可能|也许|或许|似乎|据说|认为|有些|一些|某些|许多|重要|有趣|各种|最终|最初|起初|声称|表示|指出|如今|最近|应该|相当"
+    shared = "用[于来作在]|使用|含有|包含|包括|之一|可以|能够|影响|有助|有关|常见|经常|有时|拥有|具有|有自己"
+    reasons = r"因此|因为|由于|所以|随着|导致|从而|更|\d.*[至到].*\d"
+    geography = "位于|流经|流入|注入|坐落|覆盖|横跨|[东南西北]部"
+    negation = "没有|并非|不是|并不|未能|从未|并未|无法|不能|不会"
+    events = "成立|建立|创[立办建]|发现|发明|签[署订]|爆发|当选|出生|去世|逝世|建成|发表|出版|首次|第一|起义|战争|征服|独立|改名|更名|提出"
 
     def plain(self, text: str) -> str:
         return _simplified(text)
@@ -114,43 +134,57 @@ class Chinese(Grammar):
             found.append("，".join(clauses) + "。")
             for count in range(len(clauses) - 1, 0, -1):
                 kept = "，".join(clauses[:count])
-                if not _OPENS_A_PAIR.search(self.plain(kept)) and not self.plain(clauses[count]).startswith(
-                    ("才", "则", "就", "都", "即", "或", "以及", "和")
-                ):
+                if not _OPENS_A_PAIR.search(self.plain(kept)) and _GOES_ON.match(self.plain(clauses[count])):
                     found.append(kept + "。")
         return list(dict.fromkeys(found))
 
     def why_dependent(self, claim: str) -> str | None:
         if why := super().why_dependent(claim):
             return why
-        clauses = claim[:-1].split("，")
-        main = [clause for clause in clauses if not _ADVERBIAL.search(self.plain(clause))]
-        if not main or main[-1] != clauses[-1] or not self._has_predicate(main[-1]):
-            return "it is not a whole sentence"
-        opening = re.sub(r"^[在于从自到]?(?:公元前?)?[\d年月日世纪代初末]+", "", self.plain(main[0]))
-        tagged = _tagged(opening)
-        if not tagged or (tagged[0][1][0] in "vdcu" and tagged[0][1] != "vn"):
-            return "it has no subject"
-        subject = list(
-            next(
-                groupby(
-                    self.words(opening),
-                    lambda word: word.tag in (Tag.VERB, Tag.FUNCTION) and word.lemma not in "的和与",
-                )
-            )[1]
-        )
+        if "。" in claim[:-1] or re.search("——|[“「][^”」]{14,}", claim):
+            return "it is not one plain statement"
+        main = self._main_clauses(claim)
         if (
-            tagged[0][1] != "p"
-            and not any(self._is_particular(word) for word in subject)
-            and len(subject) < 2
+            not (main and main[-1])
+            or not self.plain(claim[:-1]).endswith(main[-1])
+            or not self._has_predicate(main[-1])
         ):
-            return f"it does not say which “{subject[0].text}”"
+            return "it is not a whole sentence"
+        opening = re.sub(f"^(?:{_DATE})", "", main[0])
         if re.search(
-            "[也还又则亦却仍]",
-            "".join(word.lemma for word in self.words(main[0]) if word.tag is Tag.FUNCTION),
+            "[也还又则亦却仍]", "".join(w.lemma for w in self.words(opening) if w.tag is Tag.FUNCTION)
         ):
             return "it adds to something said before"
+        if not self._has_predicate(opening or "。") and not re.match(
+            "[^，]+，(?:是|又称|也称|[^，]{0,4}称为)", self.plain(claim)
+        ):
+            return "it is not a whole sentence"
+        first, label = next(iter(_tagged(opening)), ("", "v"))
+        if (label[0] in "vdcu" and label != "vn") or first in ("被", "将", "把", "以", "对", "与"):
+            return "it has no subject"
+        subject = self.subject(claim)
+        if not any(map(self._is_particular, subject)) and sum(word.has_content for word in subject) < 3:
+            return f"it does not say which “{first}”"
         return None
+
+    def _main_clauses(self, claim: str) -> list[str]:
+        clauses = self.plain(claim[:-1]).split("，")
+        return [each for each in clauses if not _SUBORDINATE.search(each) and not re.fullmatch(_DATE, each)]
+
+    def subject(self, claim: str) -> tuple[Word, ...]:
+        opening = re.sub(f"^(?:{_DATE})", "", next(iter(self._main_clauses(claim)), ""))
+        return tuple(takewhile(lambda word: not _is_predicate(word), self.words(opening)))
+
+    def follows_on(self, claim: str, lead: str) -> bool:
+        found = re.match(
+            "[他她它]们?|[这该](?:[一个些种项]|一?[座所条])?(?![时后外前样是也就])", self.plain(claim)
+        )
+        if not found:
+            return False
+        rest = claim[found.end() :]
+        if found[0][0] in "这该" and self.plain(rest)[:2] not in self.plain(lead):
+            return False
+        return not self.why_dependent("伦敦" + rest)  # any name will do
 
     def _is_particular(self, word: Word) -> bool:
         return (
@@ -159,12 +193,11 @@ class Chinese(Grammar):
             or (word.tag is Tag.NOUN and self.frequency(word.lemma) < _EVERYDAY)
         )
 
-    @staticmethod
-    def _has_predicate(clause: str) -> bool:
+    def _has_predicate(self, clause: str) -> bool:
         tagged = _tagged(clause)
-        return any(label == "v" or token in ("为", "了") for token, label in tagged) or (
-            bool(tagged) and tagged[-1][1] == "a"
-        )
+        # The tagger takes some names that it lacks for verbs.
+        verbs = (label == "v" and self.frequency(token) > 2.5 for token, label in tagged)
+        return any(verbs) or any(token in ("为", "了") for token, _ in tagged) or tagged[-1][1] == "a"
 
     def _leans(self, word: Word, claim: str) -> bool:
         if word.tag is Tag.NAME:
@@ -174,9 +207,12 @@ class Chinese(Grammar):
         if re.match("[他她它]|其(?!实)", word.lemma):
             subject_given = any(self._is_particular(each) for each in earlier)
             if word.lemma in ("他", "她"):
-                return not any(each.tag is Tag.NAME for each in earlier)
+                is_object = claim[word.start - 1] != "，" and claim[word.end] != "的"
+                return is_object or not any(
+                    each.tag is Tag.NAME or (each.lemma,) in self.lexicon for each in earlier
+                )
             return not subject_given or (word.lemma in ("他们", "她们") and first_clause)
-        if word.lemma in ("之后", "此后", "以后", "之前", "最后", "最终", "另", "第二", "第三"):
+        if word.lemma in ("后", "之后", "此后", "以后", "之前", "最后", "最终", "另", "第二", "第三"):
             return len(earlier) < 2
         if word.lemma in ("因此", "应该", "彼此", "自我"):
             return word.lemma == "因此" and first_clause
@@ -186,6 +222,9 @@ class Chinese(Grammar):
         for found in re.finditer("(?<=《)[^》]+", sentence):
             yield Mention(found[0], *found.span(), Sort.NAME, found[0])
         yield from self._numbers(sentence)
+        for found in re.finditer(_COUNT, self.plain(sentence)):
+            count = str(_COUNTS.index(found[0]) + 2)
+            yield Mention(sentence[found.start()], *found.span(), Sort.QUANTITY, count)
         people, terms = list(self._people(sentence)), list(self._terms(sentence))
         listed = list(self._listed(sentence))
         spans = {(mention.start, mention.end) for mention in listed}
@@ -237,9 +276,63 @@ class Chinese(Grammar):
         plain = self.plain(sentence)
         before, after = plain[: mention.start], plain[mention.end :]
         if not before:
-            return bool(re.match("，?(?:是指|指的是|是一[种个类门]|指|是[^，]*的[^，]+[，。])", after))
+            return bool(re.match("，?(?:是指|指的是|是一[种个类门]|指|是[^，]*的[^，]+[，。]|涵盖了)", after))
         return bool(re.search(_CALLED, before) and re.match("[”」]?[，。]", after))
 
+    def echoes(self, mention: Mention, text: str) -> bool:
+        wanted, plain, sibling = self.plain(mention.text), self.plain(text), "".join(mention.siblings[:1])
+        pairs = (wanted[at : at + 2] for at in range(len(wanted) - 1))
+        telling = len(wanted) <= 2 and self.frequency(wanted[0]) < 4.6
+        return any(pair in plain and pair not in sibling for pair in pairs) or (
+            telling and wanted[0] in plain
+        )
+
+    def resemblance(self, one: str, other: str) -> float:
+        return float(self.plain(one)[-1] == self.plain(other)[-1])
+
+    def is_one_of_several(self, sentence: str, mention: Mention) -> bool:
+        plain = self.plain(sentence)
+        before, after = plain[: mention.start], plain[mention.end :]
+        joined = re.search("[、和及或]$", before) or re.match(r"[^，。的是在于为]{0,2}[、和及或与等]", after)
+        return bool(joined) or bool(re.search(self.language.examples, before.rpartition("，")[2]))
+
+    def prominence(self, sentence: str, mention: Mention) -> float:
+        words = self.words(sentence)
+        previous = next((word for word in words if word.end == mention.start), None)
+        following = next(word for word in words if word.start >= mention.end)
+        before = sentence[: mention.start]
+        if (
+            len(re.findall("[“「]", before)) > len(re.findall("[”」]", before))
+            or "·" in before[-1:] + following.text
+        ):
+            return 0.1
+        if mention.sort is Sort.QUALITY and self.plain(mention.text)[-1] not in "部色":
+            return 0.9 if following.tag is not Tag.NOUN and following.lemma != "的" else 0.6
+        compounded = following.tag in (Tag.NOUN, Tag.NAME, Tag.NUMBER) and not following.text.isdigit()
+        if compounded or following.lemma in set("人语文式化市省州国族"):
+            return 0.35
+        if previous and previous.tag in (Tag.NOUN, Tag.NAME) and mention.sort is not Sort.PERSON:
+            return 0.45
+        return 0.8 if following.lemma == "的" else 1.0
+
+    def same_head(self, one: str, other: str) -> bool:
+        return (
+            super().same_head(one, other) if one.isascii() else self.plain(one)[-1] == self.plain(other)[-1]
+        )
+
+    def as_term(self, word: str) -> str | None:
+        (token, label), *more = _tagged(word)
+        return token if not more and label in ("n", "nz") and re.fullmatch(f"[{_HAN}]{{2,}}", word) else None
+
+    def respell(self, text: str) -> str:
+        """What is already in traditional characters keeps the source's choice among them."""
+        return (
+            self.language.respell(text)
+            if text == self.plain(text) or self.language.conversion == "t2s"
+            else text
+        )
+
     def fit(self, phrase: str, sentence: str, mention: Mention) -> str | None:
-        """A phrase that the source has already keeps its spelling; the lexicon's is simplified."""
-        return self.language.respell(phrase) if phrase == self.plain(phrase) else phrase
+        if mention.is_number and mention.text != mention.lemma:
+            return self.respell(_COUNTS[int(phrase) - 2]) if int(phrase) <= 10 else None
+        return self.respell(phrase)

@@ -18,7 +18,7 @@ TOKEN = regex.compile(
 )
 _ASIDE = re.compile(r"\s*(?:[(（][^()（）]*[)）]|[\[［【][^\[\]]{0,40}[\]］】])")
 _UNREADABLE = re.compile(r"[?？!！()（）\[\]{}<>=|_\\�…:：;；]|\.\.|--|https?|www\.")
-_PAIRS = ("«»", "《》", "「」", "『』", "〈〉")
+_PAIRS = dict(zip("«《「『〈", "»》」』〉", strict=True))
 _LONGEST_ENTRY = 4  # words
 _COMMON = 5.6  # Zipf frequency from which a word of a language with no analyser is taken for a function word
 
@@ -27,6 +27,16 @@ class Grammar:
     """Serves any language that puts spaces between its words. Russian and Chinese refine it."""
 
     joiner = " "
+    listing = "{key}, {other}, ..."  # leads a masked language model to the key's siblings
+    # Patterns. The first two match all that stands between two phrases.
+    renames = r" ?\(\)"
+    lists = r"(?:,? \w+){0,4},? "
+    vague = "(?!)"  # a hedge, an opinion or a loose reference
+    shared = "(?!)"  # a claim that may hold of several things
+    reasons = "(?!)"  # the sentence explains itself, so that an opposite would make it contradict itself
+    geography = "(?!)"
+    negation = "(?!)"
+    events = "(?!)"  # whose dates are taught
 
     def __init__(self, language: Language) -> None:
         self.language = language
@@ -35,7 +45,7 @@ class Grammar:
         self._bounds = frozenset(language.bounds.lower().split())
 
     def _words(self, text: str) -> tuple[Word, ...]:
-        return tuple(Word(found[0], *found.span(), *self._read(found[0])) for found in TOKEN.finditer(text))
+        return tuple(Word(found[0], found.start(), found.end(), *self._read(found[0])) for found in TOKEN.finditer(text))
 
     def _read(self, token: str) -> tuple[str, Tag]:
         if not token[0].isalpha():
@@ -102,7 +112,7 @@ class Grammar:
 
     def why_dependent(self, claim: str) -> str | None:
         """Why a reader would need the text around it, if they would."""
-        unpaired = any(claim.count(opening) != claim.count(closing) for opening, closing in _PAIRS)
+        unpaired = any(claim.count(opening) != claim.count(closing) for opening, closing in _PAIRS.items())
         if _UNREADABLE.search(claim) or unpaired or len(re.findall('["“”„]', claim)) % 2:
             return "it is not one plain statement"
         if claim[:1].islower() or not regex.search(r"\p{Sentence_Terminal}$", claim):
@@ -113,8 +123,16 @@ class Grammar:
             return f"“{leaning.text}” points outside it"
         return None
 
+    def subject(self, claim: str) -> tuple[Word, ...]:
+        """The words that say what the claim is about."""
+        return self.words(claim)[:6]
+
+    def follows_on(self, claim: str, lead: str) -> bool:
+        """Whether the sentence before is all that the claim needs."""
+        return False
+
     def _leans(self, word: Word, claim: str) -> bool:
-        return word.lemma in self._leaning
+        return word.lemma in self._leaning or word.text.lower() in self._leaning
 
     def mentions(self, sentence: str) -> list[Mention]:
         """In order, and none inside another."""
@@ -170,6 +188,38 @@ class Grammar:
 
     def _run_key(self, run: tuple[Word, ...]) -> Key:
         return tuple(word.lemma for word in run)
+
+    def echoes(self, mention: Mention, text: str) -> bool:
+        """Whether the text has a word of the phrase, or a derivative, that its siblings lack."""
+        stems = {root[:5] for root in self.roots(text)}
+        telling = self.roots(mention.text) - self.roots("".join(mention.siblings[:1]))
+        return any(root[:5] in stems for root in telling if len(root) > 3)
+
+    def resemblance(self, one: str, other: str) -> float:
+        """What the forms of two terms say of their sorts, from -1 to 1."""
+        return float(one[-3:] == other[-3:])
+
+    def is_one_of_several(self, sentence: str, mention: Mention) -> bool:
+        """An example or an item of a list, in whose place others would be as true."""
+        return bool(re.search(self.language.examples, self.plain(sentence)[: mention.start].lower()))
+
+    def prominence(self, sentence: str, mention: Mention) -> float:
+        """Below 1 for a phrase that only qualifies another, or is part of a name."""
+        return 1.0
+
+    def same_head(self, one: str, other: str) -> bool:
+        """Whether two names are surely of one sort of thing."""
+        return one.isupper() and other.isupper()
+
+    def name_parts(self, name: str) -> list[str]:
+        return re.split("[ ·]", name)
+
+    def as_term(self, word: str) -> str | None:
+        """The dictionary form of a model's guess, if that is a common noun of this language."""
+        return None
+
+    def respell(self, text: str) -> str:
+        return text
 
     def fit(self, phrase: str, sentence: str, mention: Mention) -> str | None:
         """The form of a phrase or a number that can stand in the mention's place, if there surely is one."""

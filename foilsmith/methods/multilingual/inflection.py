@@ -227,6 +227,8 @@ def _person_forms(name: str) -> set[Form]:
         forms = [form_of(each) for each in known if each.tag.number == "sing" and "Fixd" not in each.tag]
         if forms:
             return {form for form in forms if form.gender == forms[0].gender}
+        if known and all(each.tag.gender == "femn" for each in known):  # a woman's name that never changes
+            return {form_of(each) for each in known if each.tag.number == "sing"}
     return set()
 
 

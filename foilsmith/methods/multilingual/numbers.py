@@ -9,7 +9,7 @@ from foilsmith.methods.multilingual.words import Mention, Sort
 NUMBER = re.compile(r"\d{1,3}(?:[ ,\u00a0\u202f]\d{3})+(?!\d)|\d+(?:[.,]\d+)?")
 _THOUSANDS = re.compile(r"[ ,\u00a0\u202f](?=\d{3}(?!\d))")
 _LAST_YEAR = 2020  # a later one might lie in the text's future
-_FACTORS = (0.25, 0.4, 0.6, 1.5, 2.0, 3.0, 4.0)  # far enough that "about" does not cover them
+_FACTORS = (0.22, 0.41, 0.64, 1.45, 2.1, 2.9, 4.2)  # far enough that "about" does not cover them
 _FOILS = 6
 
 
@@ -20,7 +20,7 @@ def value(text: str) -> float:
 
 def other_numbers(mention: Mention, sentence: str, chance: random.Random) -> list[str]:
     """Written as the mention is, in an order that puts the key at any rank among the first three."""
-    key = value(mention.text)
+    key = value(mention.lemma)
     values = _years(int(key), sentence, chance) if mention.sort is Sort.YEAR else _amounts(mention, sentence)
     lower = sorted((each for each in values if each < key), reverse=True)
     higher = sorted(each for each in values if each > key)
@@ -28,7 +28,7 @@ def other_numbers(mention: Mention, sentence: str, chance: random.Random) -> lis
     first = lower[:below] + higher[: 3 - below]
     chance.shuffle(first)
     ordered = dict.fromkeys([*first, *sorted(values, key=lambda each: abs(math.log(each / key)))])
-    return [_written_like(each, mention.text) for each in ordered][:_FOILS]
+    return [_written_like(each, mention.lemma) for each in ordered][:_FOILS]
 
 
 def _years(key: int, sentence: str, chance: random.Random) -> list[float]:
@@ -47,11 +47,13 @@ def _years(key: int, sentence: str, chance: random.Random) -> list[float]:
 
 
 def _amounts(mention: Mention, sentence: str) -> list[float]:
-    key, after = value(mention.text), sentence[mention.end :].lstrip()
+    key, after = value(mention.lemma), sentence[mention.end :].lstrip()
     if not key:
         return []
     if re.match(r"век|столет|世[纪紀]", after):
         return [each for each in range(int(key) - 3, int(key) + 4) if 0 < each <= 20 and each != key]
+    if mention.text != mention.lemma:  # a small count, in words
+        return [each for each in range(max(2, int(key) - 4), min(12, int(key) + 4) + 1) if each != key]
     decimals = _decimals(mention.text)
     digits = re.sub(r"\D", "", mention.text)
     zeros = 0 if decimals else len(digits) - len(digits.rstrip("0"))

@@ -26,14 +26,50 @@ _AFTERTHOUGHT = re.compile(
     r"благодаря чему|включая|в том числе|а также|где|чь[иеяё]|несмотря|"
     r"и(?= )|что(?= \w+(?:ло|[еи]т) )|\w+(?:[аеи]в|[^ы]я[яс]ь?|уя|ая)(?= ))"
 )
-_CALLED = (
-    r"(?:называ[ею]тся|называют|называем\w+|известн?\w+ как|получил\w? название|именуе\w+|под названием)"
+_CALLED = r"(?:называ[ею]тся|называют|называем\w+|известн?\w+ как|получил\w? название|именуе\w+|известен как|под названием)"
+_COUNTS = (
+    "два",
+    "три",
+    "четыре",
+    "пять",
+    "шесть",
+    "семь",
+    "восемь",
+    "девять",
+    "десять",
+    "одиннадцать",
+    "двенадцать",
+)
+_CENTURIES = tuple(
+    tens + ones
+    for tens in ("", "X")
+    for ones in ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
 )
 _EVERYDAY = 3.9  # Zipf frequency from which a noun alone names nothing in particular
 _TECHNICAL = 3.6
 
 
 class Russian(Grammar):
+    listing = "{key}, {other} и другие."
+    renames = r" ?\((?:или )?\)|,? (?:то есть|также (?:известн\w+ как|называем\w+)|иначе) |, или "
+    lists = r"(?:, [\w-]+(?: [\w-]+)?)*(?:,| и| или|, а также) "
+    vague = (
+        r"(?i)\b(?:возможно|вероятно|по-видимому|предполаг|может быть|могл|счита[ею]т|кажется|некотор|многи[ех]|"
+        r"важн|интересн|различн|сначала|со временем|в итоге|в конечном|по мнению|заяви|утвержда|отмеча|отмети|"
+        r"в случае|сейчас|недавн|бы\b)"
+    )
+    shared = (
+        r"\b(?:использ|примен|содерж|име[ею]т|включа|встреча|од(?:ин|на|но|ним|ной) из|мо[гж][уе]т|влия|"
+        r"способств|связан|част[оь]|иногда)"
+    )
+    reasons = r"поскольку|так как|потому|из-за|благодаря|привел|привод|поэтому|по мере|, что |\d.*\d"
+    geography = r"протека|впада|располож|наход|покрыва|граничит|бассейн"
+    negation = r"\b(?:не|нет|ни|вопреки)\b"
+    events = (
+        r"основа[нл]|созда|откры|изобр|приня[тл]|подписа|начал|заверш|избра|роди|умер|постро|опубликова|"
+        r"провозгла|учре[жд]|впервые|перв[ыао]|восста|войн|завоева|захвати|разработа|независим"
+    )
+
     def _read(self, token: str) -> tuple[str, Tag]:
         if not token[0].isalpha():
             return super()._read(token)
@@ -105,6 +141,38 @@ class Russian(Grammar):
             return f"it does not say which “{words[subject].text}”"
         return None
 
+    def subject(self, claim: str) -> tuple[Word, ...]:
+        words, first = self.words(claim), self._subject(claim) or 0
+        last = next(
+            (
+                at
+                for at in range(first + 1, len(words))
+                if self._is_predicate(words[at]) or words[at].text == ","
+            ),
+            len(words),
+        )
+        while first and words[first - 1].tag in (Tag.ADJECTIVE, Tag.NAME):
+            first -= 1
+        return words[first:last]
+
+    def follows_on(self, claim: str, lead: str) -> bool:
+        first, *rest = self.words(claim)
+        if first.lemma in ("он", "она", "оно", "они"):
+            own, subject = form_of(parses(first.text)[0]), self.subject(lead)
+            nouns = [form_of(parses(word.text)[0]) for word in subject if word.tag in (Tag.NOUN, Tag.NAME)]
+            if (
+                not nouns
+                or nouns[0].number != own.number
+                or (own.number == "sing" and nouns[0].gender != own.gender)
+            ):
+                return False
+        elif first.lemma in ("этот", "данный"):
+            if not (rest and rest[0].lemma in self.roots(lead)):
+                return False
+        elif first.tag is not Tag.NOUN or first.lemma not in self.roots(lead):
+            return False
+        return not self.why_dependent(f"Пушкин {claim[first.end :].lstrip()}")  # any name will do
+
     @staticmethod
     def _is_predicate(word: Word) -> bool:
         return word.text == "—" or parses(word.text)[0].tag.POS in ("VERB", "PRTS", "ADJS", "PRED")
@@ -143,7 +211,7 @@ class Russian(Grammar):
     def _leans(self, word: Word, claim: str) -> bool:
         before, after = claim[: word.start], claim[word.end :]
         earlier = [each for each in self.words(claim) if each.end <= word.start]
-        if word.text.lower() == "это":
+        if word.lemma == "это" or word.text.lower() == "это":
             return not before.endswith("— ")
         if word.lemma in ("такой", "тот", "то"):
             return not re.match(
@@ -173,6 +241,7 @@ class Russian(Grammar):
 
     def _mentions(self, sentence: str) -> Iterator[Mention]:
         yield from self._numbers(sentence)
+        yield from self._spelled_numbers(sentence)
         names, listed = list(self._names(sentence)), list(self._listed(sentence))
         # "Южная Америка" is listed, but the "Нью-Йорк" of "Нью-Йорк Таймс" is only part of a name.
         whole = [
@@ -191,6 +260,21 @@ class Russian(Grammar):
         yield from whole
         yield from names
         yield from terms
+
+    def _spelled_numbers(self, sentence: str) -> Iterator[Mention]:
+        words = self.words(sentence)
+        for before, word, after in zip(words, words[1:], words[2:], strict=False):
+            if word.text in _CENTURIES and after.lemma == "век" and before.text not in ("и", "—", "-", "–"):
+                yield Mention(
+                    word.text, word.start, word.end, Sort.QUANTITY, str(_CENTURIES.index(word.text) + 1)
+                )
+            counted = after.tag in (Tag.NOUN, Tag.ADJECTIVE) and not re.match(
+                "сот|сто$|четверт|трет|тысяч", after.lemma
+            )
+            if word.lemma in _COUNTS and word.text.islower() and counted and before.tag is not Tag.NUMBER:
+                yield Mention(
+                    word.text, word.start, word.end, Sort.QUANTITY, str(_COUNTS.index(word.lemma) + 2)
+                )
 
     def _counts(self, before: str, after: str) -> bool:
         following = re.match(r"\s?(%|°|\w+)", after)
@@ -237,6 +321,8 @@ class Russian(Grammar):
                 text.lower(), "nomn"
             )
             mention = Mention(text, start, word.end, Sort.TERM, lemma or "")
+            if not at and not parses(word.text)[0].is_known and not self._defines(sentence, mention):
+                continue  # it may be a name
             rare = min(self.frequency(each.lemma) for each in words[first : at + 1]) < _TECHNICAL
             if lemma and (rare or self._defines(sentence, mention)):
                 yield mention
@@ -252,10 +338,67 @@ class Russian(Grammar):
     def _defines(self, sentence: str, mention: Mention) -> bool:
         before, after = sentence[: mention.start], sentence[mention.end :]
         if not before:
-            return bool(re.match(r" (?:— |представля[ею]т собой |называ[ею]тся |называют )", after))
-        return bool(re.search(rf"{_CALLED} [«\"]?$", before) and re.match(r"[»\"]?[,.]", after))
+            return bool(
+                re.match(
+                    r" (?:— |представля[ею]т собой |называ[ею]тся |называют |возника[ею]т,? (?:когда|из-за|у) |изуча[ею]т |означа[ею]т )",
+                    after,
+                )
+            )
+        return bool(re.search(rf"{_CALLED} [«\"]?$", before) and re.match(r"[»\"]?(?:[,.]| и )", after))
+
+    def is_one_of_several(self, sentence: str, mention: Mention) -> bool:
+        before, after = sentence[: mention.start], sentence[mention.end :]
+        following = re.match(r"(?:,| и| или|, а также) ([\w-]+)", after)
+        cases = {form_of(each).case for each in parses(mention.text.split()[-1])}
+        continued = following and any(
+            each.tag.POS in ("NOUN", "ADJF") and "Apro" not in each.tag and form_of(each).case in cases
+            for each in parses(following[1])[:3]
+        )
+        is_last = re.search(r"(?:\bи|\bили|а также)(?: \w{1,3})? $", before)
+        return bool(continued or is_last) or super().is_one_of_several(sentence, mention)
+
+    def prominence(self, sentence: str, mention: Mention) -> float:
+        before = [word for word in self.words(sentence) if word.end <= mention.start]
+        after = next(word for word in self.words(sentence) if word.start >= mention.end)
+        quoted = (
+            sentence[: mention.start].count("«") > sentence[: mention.start].count("»")
+            or sentence[: mention.start].count('"') % 2
+        )
+        in_a_name = mention.sort is Sort.QUALITY and (
+            (mention.start > 0 and mention.text[0].isupper()) or after.tag is Tag.NAME
+        )
+        if (
+            quoted
+            or in_a_name
+            or (before and before[-1].lemma == "имя")
+            or after.text.isdigit()
+            or (mention.sort is Sort.TERM and after.text.isupper())
+        ):
+            return 0.15
+        if mention.sort is Sort.QUALITY:
+            return 1.0 if parses(mention.text)[0].tag.POS == "VERB" else 0.75
+        return (
+            0.7
+            if before and before[-1].tag in (Tag.NOUN, Tag.NAME, Tag.ADJECTIVE) and before[-1].lemma != "год"
+            else 1.0
+        )
+
+    def resemblance(self, one: str, other: str) -> float:
+        first, second = (parses(phrase.split()[-1])[0].tag for phrase in (one, other))
+        return -1.0 if first.animacy != second.animacy else super().resemblance(one, other)
+
+    def as_term(self, word: str) -> str | None:
+        best = parses(word)[0]
+        common = word.islower() and not PROPER & best.tag.grammemes and len(word) > 3
+        return (
+            inflection.inflect(word, "nomn") if common and best.is_known and best.tag.POS == "NOUN" else None
+        )
 
     def fit(self, phrase: str, sentence: str, mention: Mention) -> str | None:
+        if mention.text in _CENTURIES and mention.is_number:
+            return _CENTURIES[int(phrase) - 1]
+        if mention.is_number and mention.text.isalpha():
+            return _count_in_words(int(phrase), mention)
         if mention.is_number:
             same = mention.sort is Sort.YEAR or _governs(phrase) == _governs(mention.text)
             return (
@@ -271,6 +414,18 @@ class Russian(Grammar):
             agree = {Sort.PERSON: inflection.agree_person, Sort.QUALITY: inflection.agree_word}
             fitted = agree.get(mention.sort, inflection.agree)(phrase, sentence, mention.start, mention.end)
         return fitted and super().fit(fitted, sentence, mention)
+
+
+def _count_in_words(count: int, mention: Mention) -> str | None:
+    """In the nominative, two shows gender, and two to four take another form of the noun than the rest."""
+    cases = {form_of(each).case for each in parses(mention.text) if each.tag.POS == "NUMR"}
+    if mention.text in (*_COUNTS, "две"):
+        return _COUNTS[count - 2] if count > 2 and _governs(str(count)) == _governs(mention.lemma) else None
+    numeral = next(each for each in parses(_COUNTS[count - 2]) if each.tag.POS == "NUMR")
+    case = next((each for each in ("gent", "datv", "ablt") if each in cases), None)
+    # "пяти" is also a dative, and "двух" an accusative, which the other kind spells differently.
+    alike = case == "ablt" or (count <= 4) == (int(mention.lemma) <= 4)
+    return str(numeral.inflect({case}).word).replace("ё", "е") if case and alike else None
 
 
 def _governs(number: str) -> str:

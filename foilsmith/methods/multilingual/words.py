@@ -45,7 +45,7 @@ class Mention:
     start: int
     end: int
     sort: Sort
-    lemma: str  # its dictionary form, which `Grammar.fit` takes
+    lemma: str  # its dictionary form, which `Grammar.fit` takes; of a number, in digits
     siblings: tuple[str, ...] = ()  # other things of its very sort, by general knowledge
     defined: bool = False  # the sentence says what it is
 

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from foilsmith.core.answering import Answerer
 from foilsmith.core.chat import ChatRole, ChatSettings, Suggester
+from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Models
 from foilsmith.models.chat.answering import ChatAnswerer
 from foilsmith.models.chat.conversation import Chat
@@ -14,6 +15,7 @@ from foilsmith.models.chat.verifying import ChatEntailer, for_checking, for_comp
 from foilsmith.models.chat.writing import ChatContinuer, ChatFiller, ChatWriter
 
 Work = Literal["generate", "complete", "check"]
+_VERIFYING = frozenset({ChatRole.VERIFICATION})
 _COMBINE = {"generate": for_generating, "complete": for_completing, "check": for_checking}
 
 # All roles share one connection pool, or one copy of the weights.
@@ -25,8 +27,12 @@ def with_chat(models: Models, settings: ChatSettings, work: Work = "generate") -
 
     A role's name lists both models, since the local one keeps a part of every role.
     """
+    roles = settings.roles if work == "generate" else settings.roles & _VERIFYING
+    return _assign(models, settings, work, roles)
+
+
+def _assign(models: Models, settings: ChatSettings, work: Work, roles: frozenset[ChatRole]) -> Models:
     chat, combine = _chat(settings), _COMBINE[work]
-    roles = settings.roles if work == "generate" else settings.roles & {ChatRole.VERIFICATION}
     swaps: dict[ChatRole, dict[str, Any]] = {
         ChatRole.ELONGATION: {"continuer": ChatContinuer(chat, models.continuer)},
         ChatRole.FILLING: {"filler": ChatFiller(chat, models.filler)},
@@ -38,7 +44,13 @@ def with_chat(models: Models, settings: ChatSettings, work: Work = "generate") -
     }
     chosen = {field: model for role in roles for field, model in swaps.get(role, {}).items()}
     names = {field: f"{getattr(models.names, field)} + {settings.name}" for field in chosen}
-    return replace(models, names=models.names.model_copy(update=names), **chosen)
+
+    def of(language: Language) -> Models:
+        # The other roles' prompts are in English, and would be answered in it.
+        kept = roles if language.is_english else roles & _VERIFYING
+        return _assign(models.of(language), settings, work, kept)
+
+    return replace(models, names=models.names.model_copy(update=names), of=of, **chosen)
 
 
 def chat_answerer(settings: ChatSettings) -> Answerer | None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from foilsmith.core.protocols import Entailer, Verdict
-from foilsmith.methods.gate.judge import MIN_SUPPORT
+from foilsmith.methods.gate.second_key import MIN_SUPPORT
 from foilsmith.models.chat.conversation import Chat, Reply
 
 # Enough to turn a new distractor down, and too little to vouch for a key.

@@ -5,7 +5,8 @@ from flask.typing import ResponseReturnValue
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import GenerateSpec, TrainMorphologySpec
-from foilsmith.core.languages import resolve_language
+from foilsmith.core.languages import language_table, resolve_language
+from foilsmith.core.questions import Kind
 from foilsmith.storage import banks, jobs, trained, workers
 from foilsmith.web import files
 from foilsmith.web.access import takes_uploads
@@ -25,6 +26,7 @@ def form() -> ResponseReturnValue:
             "create.html",
             banks={bank.id: bank for bank in banks.list_banks(session)},
             jobs=recent,
+            languages=language_table(),
             models=trained.list_models(session, TrainMorphologySpec.family),
             worker_alive=bool(workers.live_workers(session)),
         )
@@ -43,7 +45,8 @@ def start() -> ResponseReturnValue:
     if not request.form.get("model"):
         if not (kinds := request.form.getlist("kinds")):
             raise InputError("Choose at least one kind of question.")
-        resolve_language(documents, None)  # before anything is stored
+        known = [Kind(kind) for kind in kinds if kind in set(Kind)]
+        resolve_language(documents, request.form.get("language"), known)  # before anything is stored
     spec = read(
         GenerateSpec,
         request.form,

@@ -1,0 +1,138 @@
+"""Wrong options for a blank: of its sort, in its form, and shown by the gate to be wrong."""
+
+from collections.abc import Iterator, Sequence
+
+from foilsmith.core.protocols import MASK
+from foilsmith.core.questions import Flag, Kind
+from foilsmith.methods.bench import Bench
+from foilsmith.methods.gate.second_key import Trial
+from foilsmith.methods.multilingual.facts import Blank, Facts
+from foilsmith.methods.multilingual.numbers import other_numbers
+from foilsmith.methods.multilingual.words import Sort
+
+_MAX_TRIALS = 6
+_FILLS = 30
+_MIN_FILL = 0.004
+_KNOWN_TO_THE_FILLER = 3.2  # Zipf frequency
+_SYNONYM = 0.88  # likeness from which two terms are one
+# The likeness that a text's other term needs, by bar.
+_ALIKE = {"best": 0.72, "good": 0.68, "fair": 0.62, "sound": 0.5}
+
+
+class Foils:
+    def __init__(self, facts: Facts, bench: Bench[Blank]) -> None:
+        self._facts, self._bench, self._grammar = facts, bench, facts.source.grammar
+        self._candidates: dict[tuple[Blank, str], list[str]] = {}
+
+    def candidates(self, blank: Blank) -> list[str]:
+        """Best first, each in the form that the blank needs."""
+        asked = blank, self._bench.bar.name
+        if asked not in self._candidates:
+            grammar, clean = self._grammar, blank.sentence.clean
+            fitted: dict[str, str] = {}
+            for phrase in self._proposals(blank):
+                names = [phrase] if blank.mention.is_number else grammar.names_for(phrase)
+                if any(grammar.locate(name, clean) for name in names):
+                    continue
+                form = grammar.fit(phrase, clean, blank.mention)
+                taken = (*fitted.values(), *(() if blank.mention.is_number else (blank.key,)))
+                if form and not any(self._overlap(name, other) for name in names for other in taken):
+                    fitted[form] = phrase
+            self._candidates[asked] = list(fitted)
+        return self._candidates[asked]
+
+    def _overlap(self, one: str, other: str) -> bool:
+        return not one[0].isdigit() and bool(
+            self._grammar.locate(one, other) or self._grammar.locate(other, one)
+        )
+
+    def _proposals(self, blank: Blank) -> Iterator[str]:
+        mention = blank.mention
+        if mention.is_number:
+            yield from other_numbers(mention, blank.sentence.clean, self._bench.random(blank))
+        elif mention.siblings:
+            yield from self._siblings(blank)
+        elif mention.sort is Sort.PERSON:
+            named = self._facts.named[Sort.PERSON].values()
+            full = len(self._grammar.name_parts(mention.text)) > 1
+            near = sorted(named, key=lambda each: abs(each[0].index - blank.sentence.index))
+            parts = set(self._grammar.name_parts(mention.lemma))
+            for claim, other in near:
+                own = self._grammar.name_parts(other.lemma)
+                if claim.source == blank.sentence.source and (len(own) > 1) == full and own[-1] not in parts:
+                    yield other.lemma
+        else:
+            yield from self._like(blank)
+
+    def _siblings(self, blank: Blank) -> list[str]:
+        """The lexicon's order, shaken a little, with those that the document names first."""
+        chance, source = self._bench.random(blank), self._facts.source
+
+        def rank(place: int, sibling: str) -> float:
+            named = any(claim.source == blank.sentence.source for claim in source.naming(sibling))
+            return place + 3 * chance.random() - 3 * named
+
+        ranks = {sibling: rank(place, sibling) for place, sibling in enumerate(blank.mention.siblings)}
+        return [self._best_name(sibling, blank) for sibling in sorted(ranks, key=lambda each: ranks[each])]
+
+    def _best_name(self, sibling: str, blank: Blank) -> str:
+        """In Chinese, 浙江省 goes with 四川省, and 浙江 with 四川."""
+        key = self._grammar.plain(blank.key)
+        names = () if self._grammar.joiner else self._grammar.names_for(sibling)
+        return next((name for name in names if name[-1] == key[-1]), sibling)
+
+    def _like(self, blank: Blank) -> list[str]:
+        """The document's other terms, and the filler's guesses at what would be named beside the key."""
+        mention, models = blank.mention, self._bench.models
+        grammar, bonus = self._grammar, {}
+        for lemma, (claim, other) in self._facts.named[mention.sort].items():
+            # Nothing else tells a street from a city, or a firm from a ship.
+            same_sort = mention.sort is Sort.TERM or grammar.same_head(lemma, mention.lemma)
+            if claim.source == blank.sentence.source and same_sort:
+                bonus[lemma] = 0.2 * self._facts.weight(other, claim) + 0.15 * grammar.resemblance(
+                    lemma, mention.lemma
+                )
+        # Of a rare word the filler knows only the spelling.
+        if (
+            mention.sort is Sort.TERM
+            and grammar.frequency(grammar.plain(mention.lemma)) >= _KNOWN_TO_THE_FILLER
+        ):
+            [fills] = models.filler.fill([grammar.listing.format(key=mention.lemma, other=MASK)], _FILLS)
+            for word, probability in fills.items():
+                if probability >= _MIN_FILL and (term := grammar.as_term(word)):
+                    bonus[term] = bonus.get(term, 0.15 * grammar.resemblance(term, mention.lemma)) + 0.1
+        if not bonus:
+            return []
+        key, *vectors = models.embedder.embed([mention.lemma, *bonus])
+        likeness = {lemma: float(key @ vector) for lemma, vector in zip(bonus, vectors, strict=True)}
+        scores = {lemma: alike + bonus[lemma] for lemma, alike in likeness.items() if alike < _SYNONYM}
+        ranked = sorted(scores, key=lambda lemma: -scores[lemma])
+        return [lemma for lemma in ranked if scores[lemma] >= _ALIKE[self._bench.bar.name]][:12]
+
+    def hear(self, kind: Kind, blanks: Sequence[Blank], wanted: int) -> dict[Blank, list[str]]:
+        """Tries no more candidates than are still wanted, in rounds that share the model's batches."""
+        said = self._bench.coverage.options
+        waiting = {
+            blank: [each for each in self.candidates(blank) if not said[blank.say(each)]][:_MAX_TRIALS]
+            for blank in blanks
+        }
+        passed: dict[Blank, list[str]] = {blank: [] for blank in blanks}
+        while round_ := [
+            (blank, waiting[blank].pop(0))
+            for blank in blanks
+            if (missing := wanted - len(passed[blank])) <= len(waiting[blank])
+            for _ in range(missing)
+        ]:
+            trials = [Trial(blank.key, option, blank.say, blank.sentence.clean) for blank, option in round_]
+            for (blank, option), flag in zip(round_, self._bench.judge.judge(trials), strict=True):
+                if flag:
+                    self._bench.reject(kind, blank, flag)
+                else:
+                    passed[blank].append(option)
+        for blank in blanks:
+            if len(passed[blank]) < wanted:
+                rule = "too-few-distractors" if kind is Kind.CLOZE else "no-falsehood"
+                self._bench.reject(
+                    kind, blank, Flag(rule=rule, message="Too few options were shown to be wrong.")
+                )
+        return {blank: options for blank, options in passed.items() if len(options) == wanted}
