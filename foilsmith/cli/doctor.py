@@ -25,6 +25,8 @@ from foilsmith.web.settings import WebSettings
 
 _MIN_FREE_MB = 500
 _PREFIX = "FOILSMITH_"
+_FIELDS = (*Settings.model_fields, *WebSettings.model_fields, "language_file")
+VARIABLES = (HOST_VARIABLE, PORT_VARIABLE, *(_PREFIX + field.upper() for field in _FIELDS))
 
 
 class _NoteError(Exception):
@@ -33,12 +35,10 @@ class _NoteError(Exception):
 
 def _variables(services: Services) -> str:
     read_settings(WebSettings)
-    fields = (*Settings.model_fields, *WebSettings.model_fields)
-    known = [HOST_VARIABLE, PORT_VARIABLE, *(_PREFIX + field.upper() for field in fields)]
     given = sorted(name.upper() for name in os.environ if name.upper().startswith(_PREFIX))
     for name in given:
-        if name.partition("__")[0] not in known:
-            nearest = difflib.get_close_matches(name, known, n=1, cutoff=0)[0]
+        if name.partition("__")[0] not in VARIABLES:
+            nearest = difflib.get_close_matches(name, VARIABLES, n=1, cutoff=0)[0]
             raise FoilsmithError(f"{name} is no setting, and is ignored. The nearest is {nearest}.")
     return f"Foilsmith {version('foilsmith')}, with {count(len(given), 'variable')} set"
 

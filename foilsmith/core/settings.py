@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foilsmith.core.answerers import DEFAULT_ANSWERER, DEFAULT_ENCODER, RetrieverName
 from foilsmith.core.chat import ChatRole, ChatSettings
+from foilsmith.core.languages import language_table
 from foilsmith.core.protocols import ModelNames
 
 DEVICES = r"^(auto|cpu|cuda(:[0-9]{1,3})?)$"
@@ -99,9 +100,11 @@ class Settings(BaseSettings):
 
     @property
     def everyday_models(self) -> list[str]:
-        """Those that generating, checking and answering may load."""
+        """Those that generating, checking and answering may load, in any language."""
         local_chat = [self.chat.model] if self.chat.roles and not self.chat.url else []
-        return list(dict.fromkeys([*self.models.model_dump().values(), self.answerer, *local_chat]))
+        roles = [self.models, *(language.model_names(self.models) for language in language_table())]
+        names = [name for each in roles for name in each.model_dump().values()]
+        return list(dict.fromkeys([*names, self.answerer, *local_chat]))
 
     @property
     def all_models(self) -> list[str]:

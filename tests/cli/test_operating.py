@@ -7,11 +7,10 @@ import sys
 
 import pytest
 
-from foilsmith.cli.listening import HOST_VARIABLE, PORT_VARIABLE
+from foilsmith.cli.doctor import VARIABLES
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.settings import Settings
 from foilsmith.models.hub import is_fetched
-from foilsmith.web.settings import WebSettings
 from tests.scripted import ROOT
 from tests.services import free_port, on_both_backends, on_servers
 
@@ -114,5 +113,4 @@ def test_a_librarys_traceback_is_one_json_line_with_the_job():
 def test_the_manual_lists_exactly_the_settings():
     page = (ROOT / "docs" / "deployment.md").read_text(encoding="utf-8")
     listed = {name.partition("__")[0] for name in re.findall(r"^\| `(FOILSMITH_\w+)", page, re.MULTILINE)}
-    fields = {f"FOILSMITH_{field.upper()}" for field in (*Settings.model_fields, *WebSettings.model_fields)}
-    assert listed == {*fields, HOST_VARIABLE, PORT_VARIABLE}
+    assert listed == set(VARIABLES)
