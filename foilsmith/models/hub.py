@@ -1,5 +1,6 @@
 """Finds a model's files, fetching them once."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -73,6 +74,15 @@ def fetch(name: str, check_online: bool = False) -> Path:
     return folder if _has_safetensors(folder) else as_safetensors(folder)
 
 
+def _full_size(file: Path) -> int:
+    """In bytes at 32 bits, which weights stored in 16 are often widened to."""
+    from safetensors import safe_open
+
+    with safe_open(file, "np") as tensors:
+        names = tensors.keys()
+        return 4 * sum(math.prod(tensors.get_slice(name).get_shape()) for name in names)
+
+
 @contextmanager
 def opening(name: str) -> Iterator[Path]:
     """Yields the model's folder, and turns a failure to load it into one line."""
@@ -81,8 +91,8 @@ def opening(name: str) -> Iterator[Path]:
     transformers.logging.set_verbosity_error()
     folder = fetch(name)
     transformers.logging.disable_progress_bar()
-    SHELF.expect(sum(file.stat().st_size for file in folder.glob("*.safetensors")))
     try:
+        SHELF.expect(sum(map(_full_size, folder.glob("*.safetensors"))))
         yield folder
     except Exception as error:
         if is_out_of_memory(error):

@@ -1,8 +1,10 @@
 """Keeps a process's models within a memory budget. The least recently used go first, and load again later."""
 
+import ctypes
 import gc
 import itertools
 import logging
+import platform
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -35,6 +37,8 @@ def release_memory() -> None:
     gc.collect()
     if torch := sys.modules.get("torch"):
         torch.cuda.empty_cache()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # it would keep the pages of all but the largest tensors
 
 
 def default_budget() -> int:
@@ -82,10 +86,10 @@ class Shelf:
         self._residents.add(resident)
         return cast(Model, resident)
 
-    def expect(self, file_bytes: int) -> None:
+    def expect(self, estimate: int) -> None:
         """Makes room for weights about to be read, unless their true size is known from an earlier load."""
         if not self._reloading:
-            self.make_room(file_bytes)
+            self.make_room(estimate)
 
     def make_room(self, needed: int) -> None:
         self._shrink_to((self.budget or default_budget()) - needed)
