@@ -9,6 +9,8 @@ from foilsmith.core.training import Recipe
 
 # Commas and semicolons occur inside options.
 SEPARATOR = "|"
+# A model uses the first that its tokenizer can write. Inside an option, the other mark stands for it.
+SEPARATORS = {SEPARATOR: "/", ";": ","}
 _BASE_LANGUAGES = {"ai-forever/ruT5-base": "ru", "ai-forever/rugpt3small_based_on_gpt2": "ru"}
 
 
@@ -18,10 +20,10 @@ def default_base(listed: Sequence[str], language: str) -> str:
 
 
 class Cue(NamedTuple):
-    """A generator's input. Only `context` is shortened to fit the model's window."""
+    """A generator's input. Only its passage is shortened to fit the model's window."""
 
     prompt: str
-    context: str = ""
+    sentences: tuple[tuple[int, str], ...] = ()  # the passage's, with their places; the last are dropped first
 
 
 class Example(NamedTuple):
@@ -30,6 +32,9 @@ class Example(NamedTuple):
 
 
 class DistractorRecipe(Recipe):
+    template: Literal["auto", "stem-and-key", "reading"] = Field(
+        default="auto", description="`reading` shows the passage too. `auto` takes it for reading questions."
+    )
     contrastive_epochs: int = Field(
         default=1, ge=0, le=100, description="The last epochs, which add the contrastive loss."
     )

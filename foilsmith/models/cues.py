@@ -1,14 +1,17 @@
 """Tokenising for the generator of distractors, the same in training and in use."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from pydantic import BaseModel
 
-from foilsmith.core.distractors import SEPARATOR, Cue
+from foilsmith.core.distractors import SEPARATORS, Cue
 
 _FILE = "generator.json"
+# An untuned model knows of no separator, and writes a list or running text.
+_LIST_BREAK = re.compile(r"[|;\n]|(?<=\w\w[.!?]) |(?<=[。！？])")
 
 
 class Limits(BaseModel):
@@ -17,19 +20,27 @@ class Limits(BaseModel):
     input: int = 384
     option: int = 32
 
+    @staticmethod
+    def exist(folder: Path) -> bool:
+        return (folder / _FILE).exists()
+
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls.model_validate_json((folder / _FILE).read_bytes()) if (folder / _FILE).exists() else cls()
+        return cls.model_validate_json((folder / _FILE).read_bytes()) if cls.exist(folder) else cls()
 
     def save(self, folder: Path) -> None:
         (folder / _FILE).write_text(self.model_dump_json(), encoding="utf-8")
 
 
 class CueTokens:
-    def __init__(self, tokenizer: Any, causal: bool, max_input: int) -> None:
-        self.tokenizer, self.causal, self._max_input = tokenizer, causal, max_input
+    def __init__(self, tokenizer: Any, causal: bool, max_input: int, tuned: bool = True) -> None:
+        self.tokenizer, self.causal, self._max_input, self._tuned = tokenizer, causal, max_input, tuned
         self.end: int = tokenizer.eos_token_id
-        self.separator = self._plain(f" {SEPARATOR}")
+        self.mark = next(filter(self.can_write, SEPARATORS), next(iter(SEPARATORS)))
+        self.separator = self._plain(f" {self.mark}")
+
+    def can_write(self, mark: str) -> bool:
+        return bool(self.tokenizer.decode(self._plain(f" {mark}")).strip() == mark)
 
     def _plain(self, text: str) -> list[int]:
         """A user's "</s>" must end nothing, and T5 has no way to spell it as text."""
@@ -39,16 +50,28 @@ class CueTokens:
     def cue(self, cue: Cue) -> list[int]:
         # The key and the template's markers come last, so an overlong prompt loses its start.
         prompt = self._plain(f" {cue.prompt}")[-(self._max_input - 1) :]
-        ids = self._plain(cue.context)[: self._max_input - 1 - len(prompt)] + prompt
+        ids = self._passage(cue, self._max_input - 1 - len(prompt)) + prompt
         return [self.end, *ids] if self.causal else [*ids, self.end]
+
+    def _passage(self, cue: Cue, room: int) -> list[int]:
+        """Whole sentences while they fit. Only the first is cut, if it alone is too long."""
+        kept: dict[int, list[int]] = {}
+        for place, sentence in cue.sentences:
+            ids = self._plain(f" {sentence}")
+            if kept and len(ids) > room:
+                break
+            kept[place] = ids[:room]
+            room -= len(kept[place])
+        return [token for place in sorted(kept) for token in kept[place]]
 
     def option(self, text: str) -> list[int]:
         """Every option ends with the separator, so the first one's likelihood does not depend on the rest."""
-        return self._plain(f" {text.replace(SEPARATOR, '/')}") + self.separator
+        return self._plain(f" {text.replace(self.mark, SEPARATORS[self.mark])}") + self.separator
 
     def options(self, ids: Sequence[int]) -> list[str]:
         """The finished options in a model's output. One with a character that it cannot write is dropped."""
         text = self.tokenizer.decode([each for each in ids if each != self.end])
-        finished = [part.strip() for part in text.split(SEPARATOR)[: None if self.end in ids else -1]]
+        parts = text.split(self.mark) if self._tuned else _LIST_BREAK.split(text)
+        finished = [part.strip() for part in parts[: None if self.end in ids else -1]]
         marks = ("\ufffd", *self.tokenizer.all_special_tokens)
         return [part for part in finished if part and not any(mark in part for mark in marks)]

@@ -31,7 +31,7 @@ class TorchProposer:
         with opening(name) as folder:
             self._folder, self._limits = folder, Limits.load(folder)
             tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-        self._tokens = CueTokens(tokenizer, is_causal(name), self._limits.input)
+        self._tokens = CueTokens(tokenizer, is_causal(name), self._limits.input, Limits.exist(folder))
 
     @cached_property
     def _model(self) -> Any:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from sqlmodel import Session
 
 from foilsmith.core.answerers import AnswererRecipe, answerable, answerer_split
+from foilsmith.core.distractors import DistractorRecipe
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import (
     JobSpec,
@@ -21,6 +22,7 @@ from foilsmith.core.questions import Question
 from foilsmith.core.repeats import fingerprint
 from foilsmith.core.splits import Split, split
 from foilsmith.methods.completion.templates import teachable, template_for
+from foilsmith.methods.reading.asking import main_language
 from foilsmith.storage import banks, questions, sources, texts, trained
 from foilsmith.storage.tables import QuestionState
 
@@ -99,19 +101,23 @@ def distractor_examples(session: Session, spec: TrainDistractorsSpec) -> Example
             f"and there are {len(usable)}" + (f"; {without}." if bare else ".")
         )
     # Not by the recipe's seed, so that runs which differ only in that are judged on the same questions.
-    parts = split(list(usable.values()), frozen=_frozen(session, spec))
+    frozen = _frozen(session, spec)
+    parts = split(list(usable.values()), frozen=frozen)
     if len(parts.training) < _MIN_TRAINING or len(parts.held_out) < _MIN_HELD_OUT:
         raise InputError(
             "Too few examples: near-duplicates and questions on one passage stay together, which leaves "
             f"{len(parts.training):,} to learn from and {len(parts.held_out):,} to judge by. "
             f"Training needs {_MIN_TRAINING} and {_MIN_HELD_OUT}."
         )
+    inherited = trained.resolve(session, spec.name).version.recipe if frozen else {}
+    template = (spec.recipe or DistractorRecipe(**inherited)).template
     return Examples(
         data_hash=_hash(usable),
         count=len(parts.training),
         split=parts,
-        template=template_for(parts.training),
+        template=template_for(parts.training) if template == "auto" else template,
         warnings=[f"{without}, and are left out."] if bare else [],
+        language=main_language(parts.training),
     )
 
 

@@ -16,7 +16,7 @@ BATCHED = Runtime("cpu", "float32", batch_tokens=512)
 EXAMPLES = [
     Example(Cue("Answer: red"), ("blue", "green")),
     Example(Cue("Question: Which city is it? Answer: Rome"), ("Paris, France", "Oslo")),
-    Example(Cue("Answer: cat", "A long passage. " * 30), ("dog", "horse")),
+    Example(Cue("Answer: cat", tuple(enumerate(["A long passage."] * 30))), ("dog", "horse")),
 ]
 
 

@@ -6,7 +6,10 @@ from collections.abc import Callable, Sequence
 from foilsmith.core.distractors import Cue, Example
 from foilsmith.core.questions import Question
 from foilsmith.core.repeats import answer_key
+from foilsmith.methods.reading.asking import mostly_reading
+from foilsmith.methods.reading.cues import reading_cue
 
+STEM_AND_KEY, READING = "stem-and-key", "reading"
 _BLANK = re.compile(r"_{2,}")
 
 
@@ -15,11 +18,11 @@ def _stem_and_key(question: Question) -> Cue:
     return Cue(f"Question: {_BLANK.sub('_', question.stem)} Answer: {question.answer}")
 
 
-TEMPLATES: dict[str, Callable[[Question], Cue]] = {"stem-and-key": _stem_and_key}
+TEMPLATES: dict[str, Callable[[Question], Cue]] = {STEM_AND_KEY: _stem_and_key, READING: reading_cue}
 
 
 def template_for(questions: Sequence[Question]) -> str:
-    return "stem-and-key"
+    return READING if mostly_reading(questions) else STEM_AND_KEY
 
 
 def teachable(question: Question) -> tuple[str, ...]:
@@ -29,4 +32,7 @@ def teachable(question: Question) -> tuple[str, ...]:
 
 
 def examples(questions: Sequence[Question], template: str) -> list[Example]:
-    return [Example(TEMPLATES[template](question), teachable(question)) for question in questions]
+    def cue(question: Question) -> Cue:
+        return reading_cue(question, teachable(question)) if template == READING else _stem_and_key(question)
+
+    return [Example(cue(question), teachable(question)) for question in questions]

@@ -11,7 +11,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
-from foilsmith.core.distractors import SEPARATOR, DistractorRecipe, Example
+from foilsmith.core.distractors import DistractorRecipe, Example
 from foilsmith.core.errors import ModelError
 from foilsmith.models.cues import CueTokens, Limits
 from foilsmith.models.encoders import load_torch
@@ -71,9 +71,9 @@ class DistractorTask:
         return [_Encoded(tokens.cue(cue), list(map(tokens.option, options))) for cue, options in examples]
 
     def _require_alphabet(self, base: str) -> None:
-        tokenizer = self._tokens.tokenizer
-        if tokenizer.decode(self._tokens.separator).strip() != SEPARATOR:
-            raise ModelError(f"The model {base} cannot write “{SEPARATOR}”, which separates distractors.")
+        tokenizer, mark = self._tokens.tokenizer, self._tokens.mark
+        if not self._tokens.can_write(mark):
+            raise ModelError(f"The model {base} cannot write “{mark}”, which separates distractors.")
         ids = [token for each in self._training for option in each.options for token in option]
         if (share := ids.count(tokenizer.unk_token_id) / len(ids)) > _MAX_UNKNOWN_SHARE:
             raise ModelError(

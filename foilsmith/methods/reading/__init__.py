@@ -1,0 +1,1 @@
+"""Reading comprehension: distractors that are sentences about a passage."""

@@ -1,0 +1,110 @@
+"""What a question about a passage asks for, and in which language."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+from foilsmith.core.languages import detect_language
+from foilsmith.core.questions import STATEMENT_KINDS, Kind, Question
+
+READING_KINDS = (Kind.TITLE, *STATEMENT_KINDS)
+# The Russian ones are the paper's.
+STEMS = {
+    "en": {
+        Kind.TITLE: "Which is the best title for the text?",
+        Kind.TRUE_STATEMENT: "Which statement is true according to the text?",
+        Kind.FALSE_STATEMENT: "Which statement is NOT true according to the text?",
+    },
+    "ru": {
+        Kind.TITLE: "Какое название лучше всего подойдёт для этого текста?",
+        Kind.TRUE_STATEMENT: "Какое высказывание СООТВЕТСТВУЕТ тексту?",
+        Kind.FALSE_STATEMENT: "Какое высказывание НЕ СООТВЕТСТВУЕТ тексту?",
+    },
+}
+
+_SENTENCE_KEY = 4  # words
+_SAMPLE_CHARACTERS = 1000
+_SAMPLE_QUESTIONS = 200
+_LOOK_ALIKES = str.maketrans("ABCEHKMOPTXYaceopxy", "АВСЕНКМОРТХУасеорху")
+_TITLE = re.compile(
+    r"\b(?:best|good|suitable|proper|appropriate|possible|probable|better) (?:\w+ )?(?:title|headline)\b"
+    r"|\b(?:title|headline) (?:for|of|to) (?:the|this) (?:passage|text|article|story|news|report|essay)"
+    r"|\b(?:title|headline)\b.*\b(?:best|suitable)\b|\bbe (?:best )?(?:en)?titled\b|\bbe the (?:title|headline) ?[?.]"
+    r"|(?:название|заголов|заглави|озаглав).*(?:текст|стать|рассказ|отрыв)"
+    r"|(?:текст|стать|рассказ|отрыв)\w* .*(?:заголов|заглави|озаглав)|最.*[标標][题題]|[标標][题題].*最"
+)
+_NOT_THE_TITLE = re.compile(
+    r"\b(?:why|means?|meaning|impl\w+|suggests?|paragraphs?|not|except|почему|зачем|смысл|означа\w+|не)\b"
+)
+_JUDGED = r"(?P<word>true|correct|right|accurate|false|wrong|incorrect|untrue|inaccurate)"
+_TRUTH = [
+    re.compile(pattern)
+    for pattern in (
+        r"\b(?:which|what|all|each|following|statements?)\b.*?"
+        rf"(?:(?P<no>n't|\bnot|\bcannot)(?: be)?|\b(?:is|are|was|were|be))(?: \w+ly)? {_JUDGED}\b"
+        r"(?= ?[?.,:_(]|$| (?:about|according|of|in|from|based|concerning|regarding|except)\b"
+        r"|(?<=true) (?:to|for|as|when)\b)",
+        rf"(?P<no>\bnot (?:an? |the )?)?\b{_JUDGED} statements?\b",
+        r"^(?=.*(?:высказыван|утвержден|сужден|перечисленн|следующ)).*?"
+        r"\b(?P<no>не ?)?(?:явля\w+ )?(?P<word>соответству|противореч|верн[оы]|истинн|ложн|ошибочн)",
+        r"^(?=.*(?:[说說]法|[表叙敘陈陳描]述|理解|[项項])).*?(?P<no>不)?(?P<word>正[确確]|符合|[错錯][误誤])",
+    )
+]
+_FALSE = re.compile(r"false|wrong|in|un|противореч|ложн|ошибочн|[错錯]")
+_ABOUT_ORDER = re.compile(r"\b(?:order|sequence|picture|map|diagram|chart)\b")
+
+
+def kind_of_stem(stem: str) -> Kind | None:
+    """One of `READING_KINDS`, or None for any other question, and for one that negates twice."""
+    if re.search("[а-яА-Я]", stem):
+        stem = stem.translate(_LOOK_ALIKES)  # "COOTBETCTBYET", as scanned papers have it
+    text = " ".join(stem.lower().replace("’", "'").split())
+    if _TITLE.search(text):
+        return None if _NOT_THE_TITLE.search(text) else Kind.TITLE
+    found = next(filter(None, (pattern.search(text) for pattern in _TRUTH)), None)
+    if not found or _ABOUT_ORDER.search(text):
+        return None
+    reversals = [found["no"], _FALSE.match(found["word"]), re.search(r"\b(?:except|кроме)\b", text)]
+    return {0: Kind.TRUE_STATEMENT, 1: Kind.FALSE_STATEMENT}.get(sum(map(bool, reversals)))
+
+
+def reading_kind(question: Question) -> Kind | None:
+    return question.kind if question.kind in READING_KINDS else kind_of_stem(question.stem)
+
+
+@lru_cache(maxsize=1024)
+def _detected(text: str) -> str:
+    # A few words of English often read as Latin or French.
+    return "en" if text.isascii() and len(text.split()) < 25 else detect_language(text)
+
+
+def language_of(question: Question) -> str:
+    """Without its region or script."""
+    if question.language:
+        return re.split("[-_]", question.language.lower())[0]
+    return _detected(f"{question.stem} {question.answer} {(question.passage or '')[:_SAMPLE_CHARACTERS]}")
+
+
+def has_sentence_key(question: Question) -> bool:
+    return len(question.answer.split()) >= _SENTENCE_KEY
+
+
+def is_reading(question: Question) -> bool:
+    """False for an English question that has a term for its key, whatever text comes with it."""
+    return bool(question.passage) and (
+        bool(reading_kind(question)) or has_sentence_key(question) or language_of(question) != "en"
+    )
+
+
+def _sample(questions: Sequence[Question]) -> Sequence[Question]:
+    return questions[:: max(1, len(questions) // _SAMPLE_QUESTIONS)]
+
+
+def mostly_reading(questions: Sequence[Question]) -> bool:
+    sample = _sample(questions)
+    return 2 * sum(map(is_reading, sample)) > len(sample)
+
+
+def main_language(questions: Sequence[Question]) -> str:
+    return Counter(map(language_of, _sample(questions))).most_common(1)[0][0]

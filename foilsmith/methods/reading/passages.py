@@ -1,0 +1,87 @@
+"""A passage as sentences, searchable by the words that they share with a claim."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+
+import sentencex
+import Stemmer
+from wordfreq import zipf_frequency
+
+_STEMMERS = {"en": Stemmer.Stemmer("english"), "ru": Stemmer.Stemmer("russian")}
+_HAN = re.compile(r"[\u3400-\u9fff]+")
+_FUNCTION_WORD = 5.9  # on the Zipf scale
+_PREFIX = 6  # letters that two derivations of one word share
+_LONGEST_SENTENCE = 600  # characters; beyond this, the full stops are missing
+# Exams number their sentences, and RACE often has no space between two.
+_NUMBERING = re.compile(r"(?:^|(?<=[\s\"«—–-]))\(\d{1,3}\)\s*")
+_RUN_TOGETHER = re.compile(r"(?<=[a-zа-я]{2}[.?!])(?=[A-ZА-Я](?:[a-zа-я]| ))|(?<=[a-z],)(?=[A-Za-z])")
+
+
+@lru_cache(maxsize=50_000)
+def stems(text: str, language: str) -> frozenset[str]:
+    """Of its content words. Chinese counts by pairs of characters."""
+    text = text.lower().replace("ё", "е")
+    found = {run[i : i + 2] for run in _HAN.findall(text) for i in range(max(1, len(run) - 1))}
+    words = re.findall(r"\w+", _HAN.sub(" ", text))
+    if stemmer := _STEMMERS.get(language):
+        words = stemmer.stemWords([word for word in words if zipf_frequency(word, language) < _FUNCTION_WORD])
+    return frozenset(found | {word if word.isdigit() else word[:_PREFIX] for word in words})
+
+
+def _sentences(text: str, language: str) -> Iterator[str]:
+    if len(_NUMBERING.findall(text)) > 2:
+        text = _NUMBERING.sub("", text.strip('" \n'))
+    for line in _RUN_TOGETHER.sub(" ", text).splitlines():
+        for sentence in sentencex.segment(language, " ".join(line.split())):
+            if re.search(r"\w", sentence):
+                pieces = re.findall(rf"\S.{{0,{_LONGEST_SENTENCE}}}(?!\S)|\S{{1,{_LONGEST_SENTENCE}}}", sentence)
+                yield from (piece.strip() for piece in pieces)
+
+
+class Passage:
+    def __init__(self, text: str, language: str) -> None:
+        self.text, self.language = text, language
+        # A line that ends in mid-sentence was only wrapped.
+        self.sentences = list(_sentences(re.sub(r"(?<=[\w,]) *\r?\n(?=[a-zа-я])", " ", text), language))
+        self._stems = [stems(sentence, language) for sentence in self.sentences]
+        self._spread = Counter(stem for each in self._stems for stem in each)
+
+    def _weight(self, found: frozenset[str]) -> float:
+        size = len(self.sentences) + 1
+        return math.fsum(math.log(size / max(1, self._spread[stem])) for stem in found)
+
+    def shares(self, claim: str) -> list[float]:
+        """How much of the claim's wording each sentence has. A word used everywhere says little."""
+        wanted = stems(claim, self.language)
+        whole = self._weight(wanted) or 1.0
+        return [self._weight(wanted & each) / whole for each in self._stems]
+
+    def nearest(self, claim: str, count: int) -> list[int]:
+        shares = self.shares(claim)
+        return sorted(range(len(shares)), key=lambda index: -shares[index])[:count]
+
+    def coverage(self, claim: str) -> float:
+        """The share of the claim's content words that the passage uses."""
+        wanted = stems(claim, self.language)
+        return sum(stem in self._spread for stem in wanted) / max(1, len(wanted))
+
+    def centrality(self, claim: str) -> float:
+        """From 0 to 1: how much the claim is about what the passage keeps coming back to."""
+        counts = sorted((self._spread[stem] for stem in stems(claim, self.language)), reverse=True)[:4]
+        best = [count for _, count in self._spread.most_common(4)]
+        return sum(math.log(max(1, count)) for count in counts) / (sum(map(math.log, best)) or 1.0)
+
+    @cached_property
+    def _joiner(self) -> str:
+        return "" if _HAN.search(self.text) and self.language == "zh" else " "
+
+    def join(self, indices: Sequence[int]) -> str:
+        return self._joiner.join(self.sentences[index] for index in indices)
+
+
+@lru_cache(maxsize=256)
+def passage_of(text: str, language: str) -> Passage:
+    return Passage(text, language)
