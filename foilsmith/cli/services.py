@@ -12,6 +12,8 @@ from pydantic_settings import SettingsError
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import explain
 from foilsmith.core.settings import Settings
+from foilsmith.models.residency import MEGABYTE, SHELF
+from foilsmith.models.runtime import take_device
 from foilsmith.storage.banks import bank_named
 from foilsmith.storage.database import Database
 from foilsmith.tasks.queue import JobQueue
@@ -23,19 +25,24 @@ class Services:
     program: Sequence[str] = (sys.executable, "-P", "-m", "foilsmith")
 
     @cached_property
-    def queue(self) -> JobQueue:
+    def settings(self) -> Settings:
         try:
-            settings = Settings()
+            return Settings()
         except (ValidationError, SettingsError) as error:
             fault = explain(error) if isinstance(error, ValidationError) else error
             raise InputError(f"A FOILSMITH_ environment variable is wrong: {fault}") from error
-        return JobQueue(settings)
+
+    @cached_property
+    def queue(self) -> JobQueue:
+        return JobQueue(self.settings)
 
     @cached_property
     def toolkit(self) -> Toolkit:
         from foilsmith.worker.toolkit import ModelToolkit  # slow to import, and few commands compute
 
-        return ModelToolkit(self.queue.settings)
+        take_device(self.settings.device)
+        SHELF.budget = self.settings.model_memory_mb and self.settings.model_memory_mb * MEGABYTE
+        return ModelToolkit(self.settings)
 
     @property
     def database(self) -> Database:
