@@ -39,6 +39,7 @@ class Resources:
     documents: Sequence[Document] = ()
     method: Method = "ranked"
     seed: int = 0
+    untuned: str | None = None  # a base model that writes alone, as a baseline
 
 
 @dataclass(frozen=True)
@@ -59,10 +60,16 @@ class DistractorKit(Protocol):
     ) -> list[dict[str, float]]:
         """The options that the bank is fairly sure of, with their log-odds. No gate has seen them."""
 
+    def translate(self, model: str, texts: Sequence[str]) -> list[str | None]:
+        """None for a text that the model cannot carry over whole."""
+
+    def bert_scores(self, model: str, layer: int, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        """The F1 of each (prediction, reference)."""
+
     def trainer(self, base: str, split: Split, template: str, recipe: DistractorRecipe) -> Trainer: ...
 
     def held_out_scores(
         self, generator: TrainedGenerator, checkpoint: Callable[[], None]
     ) -> dict[str, Estimate]:
         """Of the generator alone: `p_at_1`, `f1_at_3`, and `likelihood`, the mean log-likelihood of a true
-        distractor, which is the steadiest on a small set."""
+        distractor, which is the steadiest on a small set. The reading template has `chrf` for the first two."""

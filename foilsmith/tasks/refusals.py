@@ -83,7 +83,7 @@ def _generation(session: Session, spec: GenerateSpec | ReplenishSpec) -> None:
     if spec.model:
         trained.resolve(session, spec.model, TrainMorphologySpec.family)
     else:
-        resolve_language(documents, spec.language)
+        resolve_language(documents, spec.language, spec.kinds)
 
 
 def _check(session: Session, spec: CheckSpec) -> None:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from foilsmith.core.chat import Suggester
 from foilsmith.core.completion import Completion, Lender, Resources, TrainedGenerator
 from foilsmith.core.distractors import DistractorRecipe, Proposer
+from foilsmith.core.errors import InputError
 from foilsmith.core.estimates import Estimate
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Provenance, Question
@@ -19,10 +20,17 @@ from foilsmith.methods.completion import completer, lending, ranker
 from foilsmith.methods.completion.held_out import score_generator
 from foilsmith.methods.completion.pools import Sources
 from foilsmith.methods.completion.reuse import Bank, BankVectors
-from foilsmith.methods.completion.templates import TEMPLATES, examples
+from foilsmith.methods.completion.templates import READING, TEMPLATES, examples
 from foilsmith.methods.completion.text_terms import TextTerms
+from foilsmith.methods.reading import completer as reading
+from foilsmith.methods.reading.asking import language_of, reading_kind
+from foilsmith.models.residency import resident
 from foilsmith.models.runtime import Runtime, detect_runtime
 from foilsmith.worker.ranker_cache import cached
+
+if TYPE_CHECKING:
+    from foilsmith.models.bertscore import BertScorer
+    from foilsmith.models.translating import Translator
 
 Value = TypeVar("Value")
 
@@ -56,6 +64,7 @@ class ModelDistractorKit:
     def __init__(self, models: Models, cache_dir: Path, suggester: Suggester | None = None) -> None:
         self._models, self._cache_dir, self._suggester = models, cache_dir, suggester
         self._bank, self._proposer = _Last[_FittedBank](), _Last[Proposer]()
+        self._translator, self._scorer = _Last["Translator"](), _Last["BertScorer"]()
         self._material = _Last[TextTerms]()
         self._lent = _Last[list[dict[str, float]]]()
 
@@ -63,14 +72,14 @@ class ModelDistractorKit:
     def _runtime(self) -> Runtime:
         return detect_runtime()
 
-    def proposer(self, generator: TrainedGenerator) -> Proposer:
+    def _load(self, name: str, cache_dir: Path) -> Proposer:
         from foilsmith.models.proposers import load_proposer
 
+        return self._proposer.get(name, lambda: load_proposer(name, self._runtime, cache_dir))
+
+    def proposer(self, generator: TrainedGenerator) -> Proposer:
         # The converted weights lie inside the version's folder, so that they are deleted with it.
-        folder = generator.folder
-        return self._proposer.get(
-            folder, lambda: load_proposer(str(folder), self._runtime, folder / "converted")
-        )
+        return self._load(str(generator.folder), generator.folder / "converted")
 
     def _fit(
         self, lender: Lender, generator: TrainedGenerator | None, checkpoint: Callable[[], None]
@@ -98,6 +107,45 @@ class ModelDistractorKit:
         return self._bank.get(identity, fit)
 
     def complete(
+        self, questions: Sequence[Question], count: int, resources: Resources, checkpoint: Callable[[], None]
+    ) -> list[Completion]:
+        """A title or a statement is a matter of reading. An English answer is so only if terms fall short."""
+        readable = [resources.method in reading.METHODS and reading.can_read(each) for each in questions]
+        if resources.untuned and not all(readable):
+            raise InputError("An untuned model is a baseline for questions about a passage only.")
+        results = [Completion(question, (), ()) for question in questions]
+        writer = resources.untuned or (resources.generator and resources.generator.template == READING)
+        by_terms = [
+            index
+            for index, each in enumerate(questions)
+            if not readable[index] or not (writer or reading_kind(each) or language_of(each) != "en")
+        ]
+        if by_terms:
+            made = self._by_terms([questions[index] for index in by_terms], count, resources, checkpoint)
+            for index, completion in zip(by_terms, made, strict=True):
+                results[index] = completion
+        left = [i for i, each in enumerate(results) if readable[i] and len(each.question.distractors) < count]
+        if left:
+            made = self._by_reading([results[i].question for i in left], count, resources, checkpoint)
+            for index, new in zip(left, made, strict=True):
+                old = results[index]
+                results[index] = Completion(new.question, old.before_gate or new.before_gate, old.flags + new.flags)
+        return results
+
+    def _by_reading(
+        self, questions: Sequence[Question], count: int, resources: Resources, checkpoint: Callable[[], None]
+    ) -> list[Completion]:
+        generator, method, proposer, names = resources.generator, resources.method, None, []
+        if untuned := resources.untuned:
+            proposer, method, names = self._load(untuned, self._cache_dir), "sequence", [untuned]
+        elif generator and generator.template == READING:
+            proposer, names = self.proposer(generator), [generator.name]
+        names += [self._suggester.name] if self._suggester and method == "ranked" else []
+        provenance = Provenance(method=f"complete: reading, {method}", model=", ".join(names), seed=resources.seed)
+        writers = reading.Writers(self._models, proposer, self._suggester)
+        return reading.complete(questions, count, writers, method, provenance, checkpoint)
+
+    def _by_terms(
         self, questions: Sequence[Question], count: int, resources: Resources, checkpoint: Callable[[], None]
     ) -> list[Completion]:
         generator, documents, method = resources.generator, resources.documents, resources.method
@@ -136,6 +184,20 @@ class ModelDistractorKit:
 
         # Every chunk of a text asks about the same drafts.
         return self._lent.get((lender.version, drafts), offer)
+
+    def translate(self, model: str, texts: Sequence[str]) -> list[str | None]:
+        from foilsmith.models.translating import Translator
+
+        translator = self._translator.get(
+            model, lambda: resident(lambda: Translator(model, self._runtime, self._cache_dir))
+        )
+        return translator.translate(texts)
+
+    def bert_scores(self, model: str, layer: int, pairs: Sequence[tuple[str, str]]) -> list[float]:
+        from foilsmith.models.bertscore import BertScorer
+
+        scorer = self._scorer.get(model, lambda: resident(lambda: BertScorer(model, self._runtime)))
+        return scorer.score(pairs, layer)
 
     def trainer(self, base: str, split: Split, template: str, recipe: DistractorRecipe) -> Trainer:
         from foilsmith.models.training.distractors import DistractorTask

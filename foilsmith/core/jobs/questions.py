@@ -28,7 +28,11 @@ def _generated(kinds: tuple[Kind, ...]) -> tuple[Kind, ...]:
 
 class GenerationSpec(Spec):
     kinds: Annotated[tuple[Kind, ...], AfterValidator(_generated)] = GENERATED_KINDS
-    language: str | None = Field(default=None, max_length=20, description="Detected when not given.")
+    language: str | None = Field(
+        default=None,
+        max_length=20,
+        description="A code of the language table, such as ru or zh-Hant. Each source's is detected when not given.",
+    )
     seed: int = Field(default=0, ge=0, le=MAX_ID)
     model: ModelReference | None = Field(
         default=None, description="A morphology model, to make grammar exercises. They are all `cloze`."

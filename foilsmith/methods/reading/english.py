@@ -1,6 +1,7 @@
 """Statements, falsehoods and titles out of an English passage."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
@@ -22,7 +23,7 @@ from foilsmith.methods.english.words import (
     word_set,
 )
 from foilsmith.methods.reading import english_words as words
-from foilsmith.methods.reading.grammar import (
+from foilsmith.methods.reading.claims import (
     Change,
     Edit,
     Statement,
@@ -43,22 +44,24 @@ _TAIL = re.compile(r", (?:which|who|where|but|and|so|because|although|though|whi
 _LEANS = re.compile(
     r"\b(?:this|these|those(?! who)|such(?! as)|here|then|the (?:other|others|rest|latter|former|same|following)"
     r"|another|(?:there|that|so|too|either|again|one|ones|others|both|as well|instead)(?=[,.])|let's|please"
-    r"|(?:of|at|in|on|by|for|with|to|from|after|like|about) that|myths?|if|would|as follows)\b"
+    r"|(?:of|at|in|on|by|for|with|to|from|after|like|about) that|myths?|would|as follows)\b"
     r"|^(?:that|both|each|some(?= (?:are|were|have|say))|others?|one (?!of)|not|nor|or|neither|because|which"
-    r"|what|how|why|maybe|perhaps|the (?:first|second|third|last|two|answer|reason|result|problem))\b"
+    r"|what|how|why|maybe|perhaps|some(?:body|one)|you (?:know|see)|the (?:first|second|third|last|two|answer|reason|result|problem))\b"
     r"|[?!…:=|*_\[\]\"“”]|\.\.|www\.|@",
     re.IGNORECASE,
 )
 _AUTHOR = re.compile(r"\b(?:I(?:'\w+)?|[Mm]y|me|mine|myself)\b")
+_REPORTS = word_set("say know think show find believe report tell")
 _SHARED = word_set("you your yours yourself we our us ourselves")
 _NEGATIVE = re.compile(r"n['’]t\b|\b(?:not|no|never|cannot|none|nothing|nobody|neither|hardly|few|little)\b", re.I)
 # A denial of these is still true, or no sentence at all.
 _LOOSE = re.compile(
     r"\b(?:some|someone|something|sometimes|many|several|may|might|also|even|only|just|already|still|both|"
-    r"often|always|almost|nearly|about \d|quite|rather|too|once|soon|finally|but|or)\b",
+    r"often|always|very|one|almost|nearly|about \d|quite|rather|too|once|soon|finally|but|or)\b",
     re.IGNORECASE,
 )
-_BOUNDS = re.compile(r"\b(?:up to|(?:less|fewer) than|under|within|below|between|at most|before|by) \D?\d")
+_BOUNDS = re.compile(r"\b(?:up to|(?:less|fewer) than|under|within|below|between|at most|before|by|top|last|past|next) \D?\d")
+_RANGE = re.compile(r"\b(?:to|or|and|next|last|past|top|within|than|over|least|most) $")
 _NEEDS_NEGATION = re.compile(r"\b(?:any\w*|ever|yet|at all|only|just|until|but|even|either|longer|nor|much)\b")
 _UNCONTRACTED = {"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall"}
 _FIXED = re.compile(rf"\b(?:{words.FIXED})\b", re.IGNORECASE)
@@ -117,7 +120,7 @@ def _awkwardness(text: str, passage: Passage) -> float | None:
     if len(tokens) < 5 or not verb or not text[0].isupper() or _LEANS.search(text) or _AUTHOR.search(text):
         return None
     has_subject = any(each.is_noun or each.tag in ("PRP", "EX", "VBG") for each in tokens[:verb])
-    opens_aside = tokens[0].lower in ("when", "while", "although", "though", "as", "after", "since", "once")
+    opens_aside = tokens[0].lower in ("when", "while", "although", "though", "as", "after", "since", "once", "if")
     if not has_subject or tokens[0].tag in ("VB", "VBP") or (opens_aside and "," not in text):
         return None
     if any(_lacks_antecedent(each, tokens[:index], text[each.end :]) for index, each in enumerate(tokens)):
@@ -136,10 +139,28 @@ def _shorter(clause: str) -> Iterator[str]:
             yield f"{head}."
 
 
+def _lone_person(passage: Passage) -> tuple[str, str] | None:
+    """The pronoun and the name of the one person that a passage is about, if it has no other "he" or "she"."""
+    he, she = (len(re.findall(rf"(?i)\b(?:{each})\b", passage.text)) for each in ("he|his|him", "she|her"))
+    subjects = Counter(
+        found[1]
+        for sentence in passage.sentences
+        if (found := re.match(r"((?:[A-Z][a-z]+ ){1,3})(?:\w+ed|was|is|has|had|says|said|likes) ", sentence))
+        and set(found[1].split()) <= _names(passage)
+    )
+    others = re.search(r"\b(?:father|dad|mother|mom|mum|brother|sister|son|daughter|man|woman|boy|girl)\b", passage.text)
+    if (he and she) or others or not subjects or not set.intersection(*(set(each.split()) for each in subjects)):
+        return None
+    return "He " if he else "She ", subjects.most_common(1)[0][0]
+
+
 def statements(passage: Passage) -> Iterator[Statement]:
     previous: dict[int, str] = {}
+    person = _lone_person(passage)
     for place, sentence in asserted(passage):
         plain = tidy(capitalise(_OPENING.sub("", tidy(re.sub(r" (?=[.,;])", "", sentence)))))
+        if person and plain.startswith(person[0]):
+            plain = plain.replace(*person, 1)
         named = previous[place] = name_the_person(plain, _tokens(previous.get(place - 1, ""), passage))
         for clause in split_clauses(_ATTRIBUTION.sub(".", named), _names(passage)):
             for text in _shorter(capitalise(_OPENING.sub("", clause))):
@@ -164,6 +185,8 @@ def _word_edits(text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
             continue
         after = tokens[index + 1] if index + 1 < len(tokens) else Token(".", 0, ".")
         if others := neighbours(token.text if token.tag == "NNP" else token.lower, words.SERIES):
+            if _RANGE.search(text[: token.start]) or after.lower in ("to", "or"):
+                continue
             yield from (Edit(_replaced(text, token, other), Change.NUMBER) for other in others[:3])
         if token.tag == "NNP" or _NEGATIVE.search(text[: token.start]):
             continue
@@ -179,7 +202,11 @@ def _word_edits(text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
         else:
             other = opposite(token.lower, token.tag, lemma)
             other = other or (None if token.tag.startswith("VB") else words.OPPOSITES.get(token.lower))
-            change = Change.QUALITY if token.tag == "JJ" and after.is_noun else change
+            change = Change.QUALITY if token.is_noun or (token.tag == "JJ" and after.is_noun) else change
+        if index and said[index - 1] in ("more", "most", "less", "ever", "even"):
+            continue
+        if {"which", "as", "when", "while", "although", "though"} & set(said[:index]):
+            change = Change.QUALITY
         gendered = token.is_noun and {"he", "she", "his", "her", "him"} & set(said[index:])
         if other and other not in said and not gendered:
             yield Edit(_replaced(text, token, other), change)
@@ -205,6 +232,8 @@ def _denied(text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
         return
     if before & {"who", "which", "that", "when", "as", "after", "while", "although", "since", "all", "every"}:
         return
+    if verb_lemma(verb.text) in _REPORTS or any(each.tag in FINITE for each in tokens[index + 1 :]):
+        return
     following = tokens[index + 1 : index + 3]
     possesses = verb_lemma(verb.text) == "have" and not any(each.tag in ("VBN", "VBD") for each in following)
     if verb.lower in AUXILIARIES - {"do", "does", "did"} and not possesses:
@@ -224,6 +253,8 @@ def _proper_names(passage: Passage) -> dict[str, tuple[str, int]]:
             name = " ".join(token.text for token in run)
             quoted = re.escape(name)
             if not is_name or name in words.SERIES or re.search(rf"\b(?:[Tt]he|an?) {quoted}", passage.text):
+                continue
+            if parts_of_speech(name) or re.search("(?:ish|ese|French|German|ian)$", name):
                 continue
             if re.search(rf"\b(?:in|visit\w*) {quoted}(?![\w'’]| [A-Z])", passage.text):
                 found.setdefault(name, ("place", place))

@@ -1,6 +1,6 @@
 """English words whose exchange makes an everyday statement false."""
 
-from foilsmith.methods.reading.grammar import pairs
+from foilsmith.methods.reading.claims import pairs
 
 # Of adjectives, adverbs and nouns, as they are written.
 OPPOSITES = pairs("""

@@ -4,11 +4,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
-import sentencex
 import Stemmer
 from wordfreq import zipf_frequency
+
+from foilsmith.core.languages import Language, find_language, language_table
 
 _STEMMERS = {"en": Stemmer.Stemmer("english"), "ru": Stemmer.Stemmer("russian")}
 _HAN = re.compile(r"[\u3400-\u9fff]+")
@@ -31,11 +32,11 @@ def stems(text: str, language: str) -> frozenset[str]:
     return frozenset(found | {word if word.isdigit() else word[:_PREFIX] for word in words})
 
 
-def _sentences(text: str, language: str) -> Iterator[str]:
+def _sentences(text: str, language: Language) -> Iterator[str]:
     if len(_NUMBERING.findall(text)) > 2:
         text = _NUMBERING.sub("", text.strip('" \n'))
     for line in _RUN_TOGETHER.sub(" ", text).splitlines():
-        for sentence in sentencex.segment(language, " ".join(line.split())):
+        for sentence in language.sentences(" ".join(line.split())):
             if re.search(r"\w", sentence):
                 pieces = re.findall(rf"\S.{{0,{_LONGEST_SENTENCE}}}(?!\S)|\S{{1,{_LONGEST_SENTENCE}}}", sentence)
                 yield from (piece.strip() for piece in pieces)
@@ -44,8 +45,9 @@ def _sentences(text: str, language: str) -> Iterator[str]:
 class Passage:
     def __init__(self, text: str, language: str) -> None:
         self.text, self.language = text, language
+        self.entry = find_language(language, text) or language_table()[0]
         # A line that ends in mid-sentence was only wrapped.
-        self.sentences = list(_sentences(re.sub(r"(?<=[\w,]) *\r?\n(?=[a-zа-я])", " ", text), language))
+        self.sentences = list(_sentences(re.sub(r"(?<=[\w,]) *\r?\n(?=[a-zа-я])", " ", text), self.entry))
         self._stems = [stems(sentence, language) for sentence in self.sentences]
         self._spread = Counter(stem for each in self._stems for stem in each)
 
@@ -74,12 +76,13 @@ class Passage:
         best = [count for _, count in self._spread.most_common(4)]
         return sum(math.log(max(1, count)) for count in counts) / (sum(map(math.log, best)) or 1.0)
 
-    @cached_property
-    def _joiner(self) -> str:
-        return "" if _HAN.search(self.text) and self.language == "zh" else " "
+    def spread(self, claim: str) -> float:
+        """The share of the sentences that have all the claim's content words."""
+        wanted = stems(claim, self.language)
+        return sum(wanted <= each for each in self._stems) / len(self._stems)
 
     def join(self, indices: Sequence[int]) -> str:
-        return self._joiner.join(self.sentences[index] for index in indices)
+        return ("" if self.entry.script == "Han" else " ").join(self.sentences[index] for index in indices)
 
 
 @lru_cache(maxsize=256)

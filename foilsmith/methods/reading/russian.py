@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
-from itertools import groupby
+from functools import lru_cache
 from typing import Any, NamedTuple
 
-import pymorphy3
-
+from foilsmith.methods.multilingual.inflection import PROPER, agree, agree_word, inflect, parses
+from foilsmith.methods.reading import general
 from foilsmith.methods.reading import russian_words as words
-from foilsmith.methods.reading.grammar import (
+from foilsmith.methods.reading.claims import (
     Change,
     Edit,
     Statement,
@@ -27,7 +26,7 @@ _ASIDES = (
 )
 _OPENING = re.compile(
     rf"^(?:(?:{_ASIDES}), |(?:но|а|и|однако|ведь|вот|тогда|затем|потом|поэтому|также|теперь|вскоре|вдруг|зато|"
-    r"наконец|тем не менее|на самом деле|при этом|между тем|в то же время|тут|да|позже|позднее),? )+",
+    r"наконец|тем не менее|на самом деле|при этом|между тем|в то же время|тут|да|позже|позднее|там|однажды(?! \w+ом)|так что),? )+",
     re.IGNORECASE,
 )
 _INTERJECTED = re.compile(rf", (?:{_ASIDES}),| \([^()]*\)| (?:также|тоже)(?= )")
@@ -38,13 +37,12 @@ _LEANING = frozenset(words.LEANING.split())
 _NEGATIVE = re.compile(r"\b(?:не|нет|ни|нельзя|ник(?:то|ог|ом|ем|ак|уд)\w*|нич(?:то|ег|ем)\w*|нигде)\b", re.I)
 _LOOSE = re.compile(
     r"\b(?:некотор\w+|иногда|многи\w+|нескольк\w+|часто|всегда|уже|даже|только|лишь|почти|около|тоже|все|всё"
-    r"|кажд\w+|или|но|\w+-(?:то|нибудь|либо))\b",
+    r"|кажд\w+|или|но|очень|\w+-(?:то|нибудь|либо))\b",
     re.IGNORECASE,
 )
 _BOUNDS = re.compile(r"\b(?:до|менее|меньше|между|не более|от|к|после|с) \d", re.IGNORECASE)
 _FIXED = re.compile(rf"\b(?:{words.FIXED})\b", re.IGNORECASE)
-_INFLECTED = ("case", "number", "gender", "tense", "person", "mood")
-_NAME_SORTS = frozenset({"Name", "Surn", "Patr", "Geox", "Orgn"})
+_REPORTS = frozenset("быть говорить сказать думать считать ожидать полагать знать понимать видеть".split())
 _VAGUE = frozenset(
     "время год день раз час минута месяц неделя вещь образ случай часть конец начало дело человек место "
     "сторона пора число количество процент результат пример течение вид качество момент ряд".split()
@@ -52,17 +50,9 @@ _VAGUE = frozenset(
 _PLAUSIBLE = 0.15  # of the likeliest reading's score
 
 
-@cache
-def _analyser() -> Any:
-    return pymorphy3.MorphAnalyzer()
-
-
 @lru_cache(maxsize=100_000)
 def _parses(word: str) -> tuple[Any, ...]:
-    found = _analyser().parse(word)
-    # A capital tells "Вера" from "вера", but not at the start of a sentence.
-    common = [each for each in found if not _NAME_SORTS & each.tag.grammemes]
-    found = (common if word.islower() else []) or found
+    found = parses(word)
     return tuple(each for each in found if each.score >= _PLAUSIBLE * found[0].score)
 
 
@@ -92,10 +82,8 @@ class _Word(NamedTuple):
 
     @property
     def is_name(self) -> bool:
-        if not self.text[0].isupper():
-            return False
-        known = _analyser().word_is_known(self.text.lower())
-        return self.start > 0 or bool(_NAME_SORTS & self.tag.grammemes) or not known
+        unusual = PROPER & self.tag.grammemes or not self.parses[0].is_known
+        return self.text[0].isupper() and bool(self.start or unusual)
 
 
 def _words(text: str) -> list[_Word]:
@@ -128,7 +116,7 @@ def _subject(text: str) -> tuple[_Word, _Word] | None:
             if nominal and not governed:
                 listed = verb.tag.number == "plur" and " и " in text[word.end : verb.start]
                 if any(listed or _agree(each.tag, verb.tag) for each in word.readings("nomn")) or (
-                    word.is_name and word.start < verb.start and not word.tag.case
+                    word.is_name and word.start < verb.start and (not word.parses[0].is_known or "Fixd" in word.tag)
                 ):
                     return word, verb
             governed = word.tag.POS == "PREP" or (governed and not nominal)
@@ -140,6 +128,8 @@ def _lacks_antecedent(word: _Word, before: Sequence[_Word]) -> bool:
     pronouns = [each for each in word.parses if each.normal_form in ("он", "она", "оно", "они")]
     if not pronouns and word.text.lower() not in ("его", "её", "ее", "их"):
         return False
+    if any(each.is_name and (not each.tag.case or "Fixd" in each.tag) for each in before):
+        return False
     nouns = [each for each in before if each.tag.POS == "NOUN" and each.readings("nomn")]
     return not any(_agree(noun.tag, pronoun.tag) for noun in nouns for pronoun in pronouns)
 
@@ -147,9 +137,9 @@ def _lacks_antecedent(word: _Word, before: Sequence[_Word]) -> bool:
 def _awkwardness(text: str) -> float | None:
     """None for what cannot be read by itself."""
     said = _words(text)
-    if len(said) < 4 or not text[0].isupper() or re.search(r"[?!…:;]|\.\.|, [—–-]|[()]", text):
+    if len(said) < 3 or not text[0].isupper() or re.search(r"[?!…:;]|\.\.|, [—–-]|[()]", text):
         return None
-    if text.count("«") != text.count("»") or text.count('"') % 2:
+    if re.match(r"(?:Почему|Зачем|Какой|Какая|Какие|Чтобы [^,]*$)", text) or text.count("«") != text.count("»") or text.count('"') % 2:
         return None
     defines = re.match(r"[^,]{3,40} [—–-] это ", text)
     for index, word in enumerate(said):
@@ -157,9 +147,10 @@ def _awkwardness(text: str) -> float | None:
             r"(?: \w+)?,? (?:кто|ког|ком|что|чт|чег|чем|как|котор)", text[word.end :]
         )
         points = word.lemma in _LEANING or (word.lemma == "это" and not (defines and word.end < defines.end()))
+        points = points or (index < 2 and word.lemma in ("другой", "иной", "один") and "из" not in text.split())
         if (points and not explained) or _lacks_antecedent(word, said[:index]):
             return None
-        if word.tag.POS == "VERB" and (word.tag.person == "2per" or {"1per", "sing"} in word.tag or "impr" in word.tag):
+        if word.tag.POS == "VERB" and ({"1per", "sing"} in word.tag or "impr" in word.tag):
             return None
     found = _subject(text)
     impersonal = any(word.text.lower() in ("нужно", "нельзя", "необходимо", "важно", "можно") for word in said)
@@ -167,24 +158,9 @@ def _awkwardness(text: str) -> float | None:
         return None
     if said[-1].tag.POS in ("PREP", "CONJ", "PRCL") or sum(word.tag.POS == "NOUN" for word in said) < 2:
         return None
-    ours = any(word.lemma in ("мы", "наш") for word in said)
+    ours = any(word.lemma in ("мы", "наш", "вы", "ваш", "ты", "твой") for word in said)
     inverted = found is None or found[1].start < found[0].start
-    return 0.5 * ours + 0.15 * text.count(",") + 0.15 * inverted
-
-
-def _inflected(lemma: str, like: Any) -> str | None:
-    """The lemma in the form of another word's reading."""
-    tag = like.tag
-    wanted = {getattr(tag, name) for name in _INFLECTED if name != "gender" or tag.POS != "NOUN"} - {None}
-    if tag.POS in ("ADJF", "PRTF") and tag.case == "accs" and tag.animacy:
-        wanted.add(tag.animacy)
-    if tag.POS in ("PRTF", "PRTS"):
-        wanted.add(tag.voice)
-    family = _analyser().parse(like.normal_form)[0].tag.POS
-    for parse in _analyser().parse(lemma):
-        if parse.tag.POS in (family, tag.POS) and (form := parse.inflect({tag.POS, *wanted})):
-            return str(form.word) if "ё" in like.word else str(form.word).replace("ё", "е")
-    return None
+    return 0.6 * ours + 0.15 * text.count(",") + 0.15 * inverted
 
 
 @lru_cache(maxsize=64)
@@ -195,7 +171,7 @@ def _narrator(passage: Passage) -> str:
 
 def _of_the_narrator(text: str, passage: Passage) -> str:
     """A past sentence in the first person, retold in the third. Unchanged if a verb would not agree."""
-    said, narrator = _words(text), _analyser().parse(_narrator(passage))[0]
+    said, narrator = _words(text), parses(_narrator(passage))[0]
     own = [word for word in said if word.lemma in ("я", "мой") or word.text.lower() in ("мой", "моя", "мою")]
     if len(own) != 1 or any(word.lemma in ("мы", "наш", "он", "она", "его", "ее") for word in said):
         return text
@@ -273,11 +249,9 @@ def statements(passage: Passage) -> Iterator[Statement]:
                 yield Statement(f"{_capital(retold)}.", place, premise, awkwardness)
 
 
-def _replaced(text: str, word: _Word, new: str) -> str:
-    """With the form of "о" that suits it."""
-    if about := re.search(r"\b[Оо]б? $", text[: word.start]):
-        return spliced(text, about.start(), word.end, f"{'об' if new[0].lower() in 'аиоуэ' else 'о'} {new}")
-    return spliced(text, word.start, word.end, new)
+def _in_place_of(text: str, word: _Word, lemma: str) -> str | None:
+    fit = agree if word.tag.POS == "NOUN" else agree_word
+    return fit(lemma, text, word.start, word.end)
 
 
 def _word_edits(text: str, said: Sequence[_Word]) -> Iterator[Edit]:
@@ -286,24 +260,28 @@ def _word_edits(text: str, said: Sequence[_Word]) -> Iterator[Edit]:
     for index, word in enumerate(said):
         if word.is_name or lemmas.count(word.lemma) > 1 or any(a <= word.start < b for a, b in fixed):
             continue
-        spelled, reading = word.text.lower().replace("ё", "е"), word.parses[0]
+        spelled = word.text.lower().replace("ё", "е")
         for other in neighbours(word.lemma, words.SERIES)[:3]:
-            if form := _inflected(other, reading):
-                yield Edit(_replaced(text, word, form), Change.NUMBER)
+            if form := _in_place_of(text, word, other):
+                yield Edit(spliced(text, word.start, word.end, form.lower()), Change.NUMBER)
         if _NEGATIVE.search(text[: word.start]) or (index + 1 < len(said) and said[index + 1].is_name):
             continue
-        change = Change.QUALITY if word.tag.POS in ("ADJF", "PRTF") else Change.OPPOSITE
+        aside = word.tag.POS in ("ADJF", "PRTF", "NOUN", "GRND") or ", " in text[: word.start]
+        change = Change.QUALITY if aside else Change.OPPOSITE
         if spelled in words.SCOPE:
-            form, change = words.SCOPE[spelled], Change.SCOPE
-        elif spelled in words.OPPOSITES and spelled != word.lemma or word.tag.POS in ("ADVB", "PRED"):
+            form, change = words.SCOPE[spelled] if index or spelled[-1] == "е" else None, Change.SCOPE
+        elif word.tag.POS in ("ADVB", "PRED", "COMP") or (spelled != word.lemma and spelled in words.OPPOSITES):
             form = words.OPPOSITES.get(spelled)
         else:
-            form = word.lemma in words.OPPOSITES and _inflected(words.OPPOSITES[word.lemma], reading) or None
+            other = "" if "Supr" in word.tag else words.OPPOSITES.get(word.lemma, "")
+            form = other and _in_place_of(text, word, other)
         if form and _words(form)[0].lemma not in lemmas:
-            yield Edit(_replaced(text, word, form), change)
+            yield Edit(spliced(text, word.start, word.end, form.lower()), change)
 
 
 def _negations(text: str, said: Sequence[_Word]) -> Iterator[Edit]:
+    if re.search("своим (?:глаз|уш)ам", text):
+        return
     negatives = [found.lower() for found in _NEGATIVE.findall(text)]
     if negatives == ["никогда", "не"] and (found := re.search(r"(?i)никогда не ", text)):
         if any("impf" in word.tag for word in said if word.start == found.end()):
@@ -319,68 +297,17 @@ def _negations(text: str, said: Sequence[_Word]) -> Iterator[Edit]:
         verb = subject[1]
         before = said[said.index(verb) - 1]
         alone = sum(word.tag.POS == "VERB" for word in said) == 1 or ", " in text[verb.end :]
-        joined = any(word.is_predicate and text[: word.start].endswith(" и ") for word in said)
+        joined = any(word.is_predicate and re.search(r" [иа] ", text[verb.end : word.start]) for word in said)
         if subject[0].start < verb.start and before.tag.POS not in ("ADVB", "PRCL") and alone and not joined:
-            if verb.tag.POS == "VERB" and verb.text != "есть":
+            if verb.tag.POS == "VERB" and verb.text != "есть" and verb.lemma not in _REPORTS:
                 yield Edit(spliced(text, verb.start, verb.start, "не "), Change.DENIED)
-
-
-class _Name(NamedTuple):
-    words: tuple[_Word, ...]
-    place: int
-
-    @property
-    def sort(self) -> tuple[object, ...]:
-        """Names of one sort can stand for each other. Empty if the dictionary cannot tell."""
-        first = next((each.tag for each in self.words[0].parses if _NAME_SORTS & each.tag.grammemes), None)
-        if first is None or "plur" in first:
-            return ()
-        return (*(_NAME_SORTS & first.grammemes), first.gender, len(self.words) > 1)
-
-    def like(self, reading: Any) -> str | None:
-        forms = []
-        for word in self.words:
-            named = [each for each in word.parses if _NAME_SORTS & each.tag.grammemes] or word.parses
-            fitting = [each for each in named if each.tag.gender == reading.tag.gender] or named
-            if not (form := fitting[0].inflect({reading.tag.case, "sing"})):
-                return None
-            forms.append(word.text if word.text.isupper() else form.word.title())
-        return " ".join(forms)
-
-
-def _names_in(text: str, place: int = 0) -> Iterator[_Name]:
-    for part in re.finditer(r"[^,;:«»\"()]+", text):
-        inside = [word for word in _words(text) if part.start() <= word.start < part.end()]
-        for is_name, run in groupby(inside, lambda word: word.is_name):
-            if is_name and not text[: part.start()].endswith("«"):
-                yield _Name(tuple(run), place)
-
-
-@lru_cache(maxsize=64)
-def _names(passage: Passage) -> list[_Name]:
-    return [name for place, text in enumerate(passage.sentences) for name in _names_in(text, place) if name.sort]
-
-
-def _other_names(name: _Name, text: str, passage: Passage) -> Iterator[tuple[str, int]]:
-    """Each in the name's case. One that starts like a word of the text may be the same person's."""
-    readings = [each for each in name.words[0].parses if _NAME_SORTS & each.tag.grammemes]
-    governed = bool(re.search(r"\b(?:в|во|на|у|из|с|к|от|для|о|по|за|над) $", text[: name.words[0].start], re.I))
-    reading = next((each for each in readings if (each.tag.case == "nomn") != governed), readings[0])
-    taken = {word.text[:3].replace("ё", "е") for word in _words(text) if word.is_name}
-    for other in _names(passage):
-        starts = {word.text[:3].replace("ё", "е") for word in other.words}
-        if other.sort == name.sort and not starts & taken and reading.tag.case and (form := other.like(reading)):
-            taken |= starts
-            yield spliced(text, name.words[0].start, name.words[-1].end, form), other.place
 
 
 def edits(text: str, passage: Passage) -> Iterator[Edit]:
     said = _words(text)
     yield from _word_edits(text, said)
     yield from _negations(text, said)
-    for name in _names_in(text):
-        if name.sort:
-            yield from (Edit(other, Change.NAME) for other, _ in _other_names(name, text, passage))
+    yield from general.name_edits(text, passage)
     yield from number_edits(text, _BOUNDS)
 
 
@@ -389,18 +316,12 @@ class _Phrase(NamedTuple):
     head: _Word
     rest: str  # in the genitive
     preposition: str
+    start: int  # with its preposition
 
     def inflected(self, case: str) -> str | None:
-        head = self.head.parses[0].inflect({case})
-        if head is None:
-            return None
-        wanted = {case, head.tag.number, *([head.tag.gender] if head.tag.number == "sing" else [])} - {None}
-        animate = {head.tag.animacy} if case == "accs" and wanted & {"masc", "plur"} else set()
-        forms = [word.parses[0].inflect(wanted | animate - {None}) for word in self.modifiers]
-        if not all(forms):
-            return None
-        noun = head.word.title() if self.head.is_name else head.word
-        return " ".join([*(form.word for form in forms), noun]) + self.rest
+        said = " ".join(word.text.lower() for word in (*self.modifiers, self.head))
+        form = inflect(said, case)
+        return form and form + self.rest
 
 
 def _phrases(text: str) -> Iterator[_Phrase]:
@@ -430,7 +351,7 @@ def _phrases(text: str) -> Iterator[_Phrase]:
         before = said[first - 1] if touches(first) else None
         rest = text[word.end : owner.end] if owner and owned else ""
         preposition = before.text.lower() if before and before.tag.POS == "PREP" else ""
-        yield _Phrase(tuple(said[first:index]), word, rest, preposition)
+        yield _Phrase(tuple(said[first:index]), word, rest, preposition, said[first - bool(preposition)].start)
 
 
 def topics(passage: Passage) -> Iterator[str]:
@@ -443,21 +364,18 @@ def fellows(key: str, passage: Passage) -> Iterator[tuple[str, int]]:
     head = next((word for word in said if word.tag.POS == "NOUN" or word.is_name), None)
     if head is None or any(word.tag.POS in ("VERB", "INFN") or word.text.isdigit() for word in said):
         return
+    if head.is_name:
+        yield from general.fellows(key, passage)
     preposition = said[0].text.lower() if said[0].tag.POS == "PREP" else ""
-    if head.is_name and not (next(_names_in(key)).sort if list(_names_in(key)) else ()):
-        # A name that the dictionary lacks is answered by the others that it lacks, as they stand.
-        for place, sentence in enumerate(passage.sentences):
-            for name in _names_in(sentence, place):
-                if not name.sort and not preposition and name.words[0].tag.case in (None, head.tag.case):
-                    yield sentence[name.words[0].start : name.words[-1].end], place
-        return
     case = head.tag.case if preposition or not head.readings("nomn") else "nomn"
+    if not case or (head.is_name and "anim" not in head.tag):
+        return
     for place, sentence in enumerate(passage.sentences):
         for phrase in _phrases(sentence):
-            if phrase.head.tag.animacy != head.tag.animacy or not case or (head.is_name and "anim" not in head.tag):
-                continue
             # "в" and "на" go with different nouns, so a thing must have the key's own in the passage.
-            if preposition and "anim" not in head.tag and phrase.preposition != preposition:
+            if phrase.head.tag.animacy != head.tag.animacy:
                 continue
-            if text := phrase.inflected(phrase.head.tag.case if phrase.preposition == preposition != "" else case):
+            if preposition and phrase.preposition == preposition:
+                yield sentence[phrase.start : phrase.head.end] + phrase.rest, place
+            elif ("anim" in head.tag or not preposition) and (text := phrase.inflected(case)):
                 yield f"{preposition} {text}".strip(), place

@@ -10,7 +10,7 @@ from foilsmith.methods.reading.passages import Passage
 _QUOTATION_SENTENCES = 6  # after so many, the closing mark was lost
 _SPEECH_SENTENCES = 2  # a dash opens speech, and nothing closes it
 _SPEECH = re.compile(r"^[—–−-]|[:.!?…] ?[—–−-] ?[А-ЯЁ]|^(?:[A-Z][a-z]* ?){1,2}:")
-_NUMBER = re.compile(r"(?<![\dA-Za-z.,:/–-])(?<!\d )(?:\d{1,3}(?:[, ]\d{3})+|\d{1,9})(?![A-Za-z\d]|[.,:/–-]\d)")
+_NUMBER = re.compile(r"(?<![\dA-Za-z.,:/–-])(?<!\d )(?:\d{1,3}(?:[, ]\d{3})+|\d{1,9})(?![A-Za-z\d]|[.,:/–-] ?\d)")
 _TAKEN_BACK = re.compile(
     r"^(?:(?:But|Yet|However|Well),? )?(?:(?:(?:this|that|it|they|I|we|you)(?: is| was| are| were|'s)|"
     r"(?:this|that) isn't) (?:\w+ )?(?:wrong|not true|true\?|false|a myth|mistaken)|wrong|false|not so|no\b)"
@@ -38,6 +38,7 @@ class Change(Enum):
     SCOPE = 0.25
     AFFIRMED = 0.3
     QUALITY = 0.5  # the opposite of an adjective that only describes
+    STRANGER = 0.6  # a name that the passage does not have
     DENIED = 0.7
 
 
@@ -46,8 +47,8 @@ class Edit(NamedTuple):
     change: Change
 
 
-class Grammar(Protocol):
-    """A module can be one."""
+class Reader(Protocol):
+    """For one language. A module can be one."""
 
     def statements(self, passage: Passage) -> Iterator[Statement]: ...
 
@@ -124,7 +125,7 @@ def number_edits(text: str, bounds: re.Pattern[str]) -> Iterator[Edit]:
         value = int(re.sub(r"\D", "", found[0]))
         around = text[max(0, found.start() - 12) : found.end() + 12]
         ceiling = 99 if re.search(r"%|per ?cent|процент", around) else 10**12
-        if value <= 31 and re.search(r"[A-Z][a-z]+ \d|\d [A-Z]|[ap]\.?m\b|clock|\d \w+[ая]\b|\d[月日点]", around):
+        if value <= 31 and re.search(r"[A-Z][a-z]+ \d|\d [A-Z]|[ap]\.?m\b|clock|\d \w+[ая]\b", around):
             ceiling = 12 if value <= 12 else 28
         mark = "," if "," in found[0] else " " if " " in found[0] else ""
         for other in _other_values(value, ceiling):

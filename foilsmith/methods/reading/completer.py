@@ -1,0 +1,99 @@
+"""Completes questions about a passage: candidates from the passage and from models, then the gate."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from foilsmith.core.chat import Suggester
+from foilsmith.core.completion import Completion, Method
+from foilsmith.core.distractors import Proposer
+from foilsmith.core.languages import Language, find_language
+from foilsmith.core.protocols import Models
+from foilsmith.core.questions import Provenance, Question
+from foilsmith.methods.reading import writing
+from foilsmith.methods.reading.asking import is_reading, language_of
+from foilsmith.methods.reading.candidates import Candidate, Item, from_passage
+from foilsmith.methods.reading.gate import Case, distinct, hear
+
+METHODS = ("ranked", "rules", "sequence", "beam", "cluster")
+_ROUND = 20
+_REPORTED = 5
+_SUGGESTIONS = 6
+_SET_BEAMS = 4
+_UNNATURAL = 11.0  # nats by which an edit may make a sentence less likely; being false costs a few
+
+
+@dataclass(frozen=True)
+class Writers:
+    models: Models
+    proposer: Proposer | None = None  # trained on the reading template, or untuned
+    suggester: Suggester | None = None
+
+
+def can_read(question: Question) -> bool:
+    return is_reading(question) and bool(find_language(language_of(question)) and Item.of(question).passage.sentences)
+
+
+def _candidates(items: Sequence[Item], writers: Writers, method: Method) -> list[list[Candidate]]:
+    proposer = writers.proposer
+    if method == "sequence" and proposer:
+        sets = writing.by_sets(items, proposer, _SET_BEAMS)
+        return [[Candidate(each.text, rank) for rank, each in enumerate(own)] for own in sets]
+    if method in ("beam", "cluster") and proposer:
+        return writing.by_beams(items, proposer)
+    found = [list(from_passage(item)) for item in items]
+    if method == "ranked" and proposer:
+        beams, sets = writing.by_beams(items, proposer), writing.by_sets(items, proposer, 1)
+        for item, own, one, other in zip(items, found, beams, sets, strict=True):
+            own += [*one, *other, *writing.altered(item, one + other)]
+    if method == "ranked" and writers.suggester:
+        questions = [item.question for item in items]
+        suggested = writers.suggester.suggest(questions, [()] * len(items), _SUGGESTIONS)
+        for item, own, options in zip(items, found, suggested, strict=True):
+            own += writing.written(item, options)
+    return found
+
+
+def _reads_badly(models: Models, language: Language) -> Callable[[Candidate], bool]:
+    """A rule cannot know every idiom. Only English has a causal model to ask."""
+
+    def judge(candidate: Candidate) -> bool:
+        if not (language.is_english and candidate.change and candidate.source):
+            return False
+        before, after = models.continuer.score([candidate.source.text, candidate.text])
+        return before.total - after.total > _UNNATURAL
+
+    return judge
+
+
+def complete(
+    questions: Sequence[Question],
+    count: int,
+    writers: Writers,
+    method: Method,
+    provenance: Provenance,
+    checkpoint: Callable[[], None],
+) -> list[Completion]:
+    """Every question must be one that `can_read` accepts."""
+    results = []
+    for start in range(0, len(questions), _ROUND):
+        checkpoint()
+        items = [Item.of(question) for question in questions[start : start + _ROUND]]
+        cases, by_language = [], defaultdict(list)
+        for item, candidates in zip(items, _candidates(items, writers, method), strict=True):
+            for each in candidates:
+                each.text = item.dressed(each.text)
+            cases.append(Case(item, candidates, count - len(item.question.distractors)))
+            by_language[item.passage.entry].append(cases[-1])
+        ungated = [distinct(case, _REPORTED) for case in cases]
+        for language, own in by_language.items():
+            models = writers.models
+            entailer = models.entailer if language.is_english else models.multilingual_entailer
+            hear(own, entailer, _reads_badly(models, language), checkpoint)
+        for case, before in zip(cases, ungated, strict=True):
+            question, new = case.item.question, [each.text for each in case.passed]
+            if new:
+                changes = {"distractors": (*question.distractors, *new), "provenance": provenance}
+                question = question.model_copy(update=changes)
+            results.append(Completion(question, before, tuple(case.flags)))
+    return results

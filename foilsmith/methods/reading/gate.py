@@ -1,0 +1,208 @@
+"""Hears a reading question's candidates against its passage.
+
+Under "Which is NOT true?" a distractor must follow from the passage; under any other stem it must not. The
+entailment model reads only the sentences that bear on a claim, so the passage can be of any length.
+"""
+
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass, field
+
+from foilsmith.core.protocols import Entailer, Verdict
+from foilsmith.core.questions import Flag, Kind
+from foilsmith.methods.gate.second_key import SECOND_KEY
+from foilsmith.methods.reading.candidates import Candidate, Item
+from foilsmith.methods.reading.claims import Change, asserted
+
+_SHOWN = 0.85  # the entailment or contradiction that settles a claim
+_POSSIBLE = 0.4  # the entailment from which a wrong option may be right
+_RELATED = 0.4  # the share of a claim's wording from which a sentence is heard on it
+_PREMISES = 2
+_SAME_WORDING = 0.6
+_GROUNDED = 0.6  # the share of a written option's words that the passage must use
+_MAX_LENGTH_MISFIT = 1.0
+_SPARE_TRIALS = 9
+_SAME_CHANGE = {Change.DENIED: 0.6, Change.NUMBER: 0.4}  # three denials beside a plain key give it away
+_ANY_CHANGE = 0.15
+
+# Asks for one (premise, hypothesis) at a time, so that no pair is judged after the matter is settled.
+Hearing = Generator[tuple[str, str], Verdict, Flag | None]
+
+
+@dataclass(eq=False)
+class Case:
+    item: Item
+    candidates: list[Candidate]
+    wanted: int
+    passed: list[Candidate] = field(default_factory=list)
+    flags: list[Flag] = field(default_factory=list)
+
+
+def _flag(rule: str, candidate: Candidate, fault: str) -> Flag:
+    return Flag(rule=rule, option=candidate.text, message=f"“{candidate.text}” {fault}.")
+
+
+def _likeness(item: Item, one: str, other: str) -> float:
+    ours, theirs = item.stems(one), item.stems(other)
+    return len(ours & theirs) / max(1, min(len(ours), len(theirs)))
+
+
+def _plain(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold().replace("ё", "е")))
+
+
+def _is_taken(case: Case, candidate: Candidate) -> bool:
+    """Whether an option already says much the same. Variants of an answer are meant to look alike."""
+    item, source = case.item, candidate.source
+    chosen = [*item.question.distractors, *(each.text for each in case.passed)]
+    if _plain(candidate.text) in map(_plain, (item.key, *chosen)):
+        return True
+    if item.kind is Kind.QUESTION and candidate.change and source and source.place < 0:
+        return False
+    places = {each.source.place for each in case.passed if each.source}
+    return bool(source and source.place in places) or any(
+        _likeness(item, candidate.text, other) > _SAME_WORDING for other in chosen
+    )
+
+
+def _by_wording(item: Item, candidate: Candidate) -> Flag | None:
+    text = candidate.text
+    if item.misfit(text) > _MAX_LENGTH_MISFIT + 0.4 * (item.kind is Kind.QUESTION):
+        return _flag("length", candidate, "is far from the key's length")
+    if candidate.source:
+        return None
+    words = [word for word in text.lower().split() if item.stems(word)]
+    if len(set(words)) < len(words):
+        return _flag("form", candidate, "repeats its own words")
+    if item.passage.entry.share_of(text) < min(0.5, item.passage.entry.share_of(item.key)):
+        return _flag("language", candidate, "is not in the passage's language")
+    if item.kind in (Kind.TRUE_STATEMENT, Kind.FALSE_STATEMENT) and item.passage.coverage(text) < _GROUNDED:
+        return _flag("off-topic", candidate, "has little to do with the passage")
+    return None
+
+
+def _premises(item: Item, claim: str, without: int = -1) -> list[int]:
+    shares = item.passage.shares(claim)
+    nearest = [place for place in item.passage.nearest(claim, _PREMISES + 1) if place != without]
+    return [place for place in nearest if shares[place] >= _RELATED][:_PREMISES]
+
+
+def _in_context(item: Item, place: int) -> str:
+    """The sentence before may say who "he" is."""
+    return item.passage.join(range(max(0, place - 1), place + 1))
+
+
+def _must_be_true(item: Item, candidate: Candidate) -> Hearing:
+    text, source = candidate.text, candidate.source
+    if source:
+        premises = [source.premise]
+    else:
+        own_voice = dict(asserted(item.passage))
+        premises = [_in_context(item, place) for place in _premises(item, text) if place in own_voice][:1]
+    for premise in premises:
+        if _plain(premise) == _plain(text) or (yield premise, text).entailment >= _SHOWN:
+            break
+    else:
+        return _flag(SECOND_KEY, candidate, "may also be right: the passage does not show it to be true")
+    if _likeness(item, text, item.key) > _SAME_WORDING:
+        return _flag("giveaway", candidate, "is the key's own claim, so one of the two must be the answer")
+    return None
+
+
+def _must_be_false(item: Item, candidate: Candidate) -> Hearing:
+    text, source = candidate.text, candidate.source
+    refuted = bool(source and (yield source.premise, text).contradiction >= _SHOWN)
+    for place in _premises(item, text, source.place if source else -1) if refuted or not source else ():
+        verdict = yield item.passage.sentences[place] if source else _in_context(item, place), text
+        if verdict.entailment >= _POSSIBLE:
+            return _flag(SECOND_KEY, candidate, f"may also be right, by “{item.passage.sentences[place]}”")
+        refuted = refuted or verdict.contradiction >= _SHOWN
+    if not refuted:
+        return _flag("unproven", candidate, "is not shown by the passage to be false")
+    return (yield from _differs_from_key(item, candidate)) if not source else None
+
+
+def _differs_from_key(item: Item, candidate: Candidate) -> Hearing:
+    if item.stems(item.key) & item.stems(candidate.text) or not candidate.source:
+        for pair in ((item.key, candidate.text), (candidate.text, item.key)):
+            if (yield pair).entailment >= _POSSIBLE:
+                return _flag(SECOND_KEY, candidate, "may also be right: it says much what the key does")
+    return None
+
+
+def _must_not_answer(item: Item, candidate: Candidate) -> Hearing:
+    stem, source = item.question.stem, candidate.source
+    if candidate.change and source and source.place >= 0:
+        return (yield from _must_be_false(item, candidate))
+    if flag := (yield from _differs_from_key(item, candidate)):
+        return flag
+    # The model reads a bare phrase badly, so that is judged as the answer to the stem.
+    claim = candidate.text if len(candidate.text.split()) > 5 else f"{stem} {candidate.text}"
+    for place in item.passage.nearest(f"{stem} {candidate.text}", _PREMISES):
+        sentence = item.passage.sentences[place]
+        changed = item.stems(candidate.text) - item.stems(item.key)
+        if changed <= item.stems(sentence) and (yield sentence, claim).entailment >= _POSSIBLE:
+            return _flag(SECOND_KEY, candidate, f"may also be right, by “{sentence}”")
+    return None
+
+
+_HEARINGS: dict[Kind, Callable[[Item, Candidate], Hearing]] = {
+    Kind.FALSE_STATEMENT: _must_be_true,
+    Kind.TRUE_STATEMENT: _must_be_false,
+    Kind.TITLE: _differs_from_key,
+    Kind.QUESTION: _must_not_answer,
+}
+
+
+def _cost(case: Case, candidate: Candidate) -> float:
+    change = candidate.change
+    repeats = sum(each.change is change for each in case.passed) if change else 0
+    return candidate.cost + repeats * (_SAME_CHANGE.get(change, _ANY_CHANGE) if change else 0)
+
+
+def _choose(case: Case, reads_badly: Callable[[Candidate], bool]) -> Hearing:
+    trials = 0
+    while case.candidates and len(case.passed) < case.wanted and trials < case.wanted + _SPARE_TRIALS:
+        candidate = min(case.candidates, key=lambda each: _cost(case, each))
+        case.candidates.remove(candidate)
+        if _is_taken(case, candidate):
+            continue
+        flag = _by_wording(case.item, candidate)
+        if not flag and reads_badly(candidate):
+            flag = _flag("form", candidate, "does not read naturally")
+        if not flag:
+            trials += 1
+            flag = yield from _HEARINGS[case.item.kind](case.item, candidate)
+        if flag:
+            case.flags.append(flag)
+        else:
+            case.passed.append(candidate)
+    return None
+
+
+def hear(
+    cases: Sequence[Case],
+    entailer: Entailer,
+    reads_badly: Callable[[Candidate], bool],
+    checkpoint: Callable[[], None],
+) -> None:
+    """Fills each case's `passed`, best first. The cases go forward together, and share the model's batches."""
+    hearings = [_choose(case, reads_badly) for case in cases]
+    waiting = [(each, pair) for each in hearings if (pair := next(each, None))]
+    while waiting:
+        checkpoint()
+        answered = zip(waiting, entailer.judge([pair for _, pair in waiting]), strict=True)
+        waiting = []
+        for (hearing, _), verdict in answered:
+            try:
+                waiting.append((hearing, hearing.send(verdict)))
+            except StopIteration:
+                continue
+
+
+def distinct(case: Case, count: int) -> tuple[str, ...]:
+    """What the case would get if every candidate passed."""
+    unheard = Case(case.item, [], count)
+    for candidate in sorted(case.candidates, key=lambda each: each.cost):
+        if len(unheard.passed) < count and not _is_taken(unheard, candidate):
+            unheard.passed.append(candidate)
+    return tuple(each.text for each in unheard.passed)

@@ -1,0 +1,106 @@
+"""Statements, falsehoods and titles for any language of the table, by its analyser."""
+
+import random
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+
+from foilsmith.methods.multilingual.analysers import grammar_of
+from foilsmith.methods.multilingual.numbers import other_numbers
+from foilsmith.methods.multilingual.words import Mention, Sort
+from foilsmith.methods.reading.claims import Change, Edit, Statement, asserted, pairs, spliced
+from foilsmith.methods.reading.passages import Passage
+
+_NAMED = (Sort.PERSON, Sort.PLACE, Sort.NAME)
+_CHINESE = pairs("""
+    是/不是 能/不能 会/不会 可以/不可以 无法>可以 喜欢/讨厌 增加/减少 上升/下降 提高/降低 成功/失败 支持/反对
+    同意/拒绝 经常/很少 总是>很少 容易/困难 重要>次要 安全/危险 最大/最小 最高/最低 最多/最少 之前/之后
+    高兴/难过 早上/晚上 允许/禁止 开始>停止 便宜/昂贵 安静/吵闹
+""")
+_OTHERS = 3
+_SAME_NAME = 3  # letters that open both "Пётр" and "Петра"
+_APART = 12  # characters; nearer, two names are one person's, or a town and its country
+
+
+def statements(passage: Passage) -> Iterator[Statement]:
+    grammar = grammar_of(passage.entry)
+    for place, sentence in asserted(passage):
+        for claim in grammar.claims(sentence):
+            if not grammar.why_dependent(claim):
+                yield Statement(claim, place, sentence, 0.1 * len(re.findall("[,，]", claim)))
+
+
+@lru_cache(maxsize=64)
+def _mentions(passage: Passage) -> list[tuple[Mention, int]]:
+    grammar = grammar_of(passage.entry)
+    return [(each, place) for place, text in enumerate(passage.sentences) for each in grammar.mentions(text)]
+
+
+def _starts(name: str) -> set[str]:
+    return {word[:_SAME_NAME] for word in name.replace("ё", "е").split()}
+
+
+def _rivals(mention: Mention, text: str, passage: Passage) -> Iterator[tuple[str, int]]:
+    """The passage's other names of its sort, but for any that may be the same one's."""
+    taken = _starts(text) | _starts(mention.lemma)
+    for other, place in _mentions(passage):
+        beside = any(
+            at == place and _starts(each.lemma) & _starts(mention.lemma) and abs(each.start - other.end) < _APART
+            for each, at in _mentions(passage)
+        )
+        alike = other.sort is mention.sort and (" " in other.text) == (" " in mention.text)
+        if alike and not (beside or _starts(other.lemma) & taken or other.text in text):
+            taken |= _starts(other.lemma)
+            yield other.lemma, place
+
+
+def _swaps(text: str, mention: Mention, others: Iterable[str], passage: Passage, change: Change) -> Iterator[Edit]:
+    grammar = grammar_of(passage.entry)
+    forms = (grammar.fit(other, text, mention) for other in others if not grammar.locate(other, text))
+    for form in islice(filter(None, forms), _OTHERS):
+        yield Edit(spliced(text, mention.start, mention.end, form), change)
+
+
+def name_edits(text: str, passage: Passage) -> Iterator[Edit]:
+    """A name that the passage never uses is easier to rule out than one of its own."""
+    for mention in grammar_of(passage.entry).mentions(text):
+        if mention.sort in _NAMED:
+            rivals = (name for name, _ in _rivals(mention, text, passage))
+            yield from _swaps(text, mention, rivals, passage, Change.NAME)
+            yield from _swaps(text, mention, mention.siblings, passage, Change.STRANGER)
+
+
+def _chinese_edits(text: str, passage: Passage) -> Iterator[Edit]:
+    grammar = grammar_of(passage.entry)
+    said = [word for word in grammar.words(text) if word.lemma in _CHINESE]
+    if len(re.findall("[不没无未非]", grammar.plain(text))) == sum(word.lemma[0] in "不没无" for word in said):
+        for word in said:
+            other = _CHINESE[word.lemma]
+            change = Change.DENIED if other[0] in "不没" else Change.OPPOSITE
+            yield Edit(spliced(text, word.start, word.end, passage.entry.respell(other)), change)
+
+
+def edits(text: str, passage: Passage) -> Iterator[Edit]:
+    grammar = grammar_of(passage.entry)
+    yield from name_edits(text, passage)
+    for mention in grammar.mentions(text):
+        if mention.is_number and not grammar.is_bound(text, mention):
+            numbers = other_numbers(mention, text, random.Random(text))
+            yield from _swaps(text, mention, numbers, passage, Change.NUMBER)
+        elif mention.sort not in _NAMED:
+            yield from _swaps(text, mention, mention.siblings, passage, Change.QUALITY)
+    if passage.entry.analyser == "chinese":
+        yield from _chinese_edits(text, passage)
+
+
+def topics(passage: Passage) -> Iterator[str]:
+    yield from (each.lemma for each, _ in _mentions(passage) if each.sort in (Sort.TERM, *_NAMED))
+
+
+def fellows(key: str, passage: Passage) -> Iterator[tuple[str, int]]:
+    """For a key that is one name or term of the passage."""
+    grammar = grammar_of(passage.entry)
+    own = next((each for each, _ in _mentions(passage) if grammar.lemmas(each.text) == grammar.lemmas(key)), None)
+    if own and not own.is_number:
+        yield from _rivals(own, key, passage)
