@@ -15,13 +15,19 @@ from typing import Any
 
 from benchmarks.distractor_sets import DEFAULT_DATA
 from foilsmith.core.completion import Resources, TrainedGenerator
-from foilsmith.core.estimates import mean_of
-from foilsmith.methods.completion.metrics import summarise
-from foilsmith.methods.completion.resemblance import aligned, bleu, bleu_counts, shuffled_references, text_scores
 from foilsmith.core.distractors import DistractorRecipe
+from foilsmith.core.estimates import mean_of
 from foilsmith.core.questions import STATEMENT_KINDS, Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import Split
+from foilsmith.methods.completion.metrics import summarise
+from foilsmith.methods.completion.resemblance import (
+    aligned,
+    bleu,
+    bleu_counts,
+    shuffled_references,
+    text_scores,
+)
 from foilsmith.methods.completion.templates import READING
 from foilsmith.methods.reading.asking import kind_of_stem, language_of
 from foilsmith.models.loading import load_models
@@ -59,14 +65,18 @@ def train(kit: ModelDistractorKit, data: Path, work: Path, examples: int) -> Non
     print(f"{examples} examples in {minutes:.1f} processor minutes; loss {progress.best_validation:.2f}")
 
 
-def report(kit: ModelDistractorKit, label: str, gold: list[Question], predicted: list[Any], bert: bool) -> list[float]:
+def report(
+    kit: ModelDistractorKit, label: str, gold: list[Question], predicted: list[Any], bert: bool
+) -> list[float]:
     """Returns each question's chrF."""
     texts = [aligned(options, each.distractors) for each, options in zip(gold, predicted, strict=True)]
     items = [text_scores(each, language_of(gold[0])) for each in texts]
     scores = {"bleu": bleu(list(map(bleu_counts, texts)))} | summarise(items)
     if bert:
         settings = Settings()
-        scores["bertscore"] = mean_of(kit.bert_scores(settings.bertscore_model, settings.bertscore_layer, texts))
+        scores["bertscore"] = mean_of(
+            kit.bert_scores(settings.bertscore_model, settings.bertscore_layer, texts)
+        )
     cells = [f"{name} {each.value:.1%} ({each.low:.1%} to {each.high:.1%})" for name, each in scores.items()]
     full = sum(len(options) >= 3 for options in predicted)
     print(f"{label}: {'; '.join(cells)}; three for {full} of {len(gold)}", flush=True)
@@ -80,7 +90,10 @@ def score(kit: ModelDistractorKit, arguments: argparse.Namespace) -> None:
     runs = {"untrained": Resources()}
     if arguments.trained:
         model = TrainedGenerator("trained", work / "model", READING, ())
-        runs |= {"trained": Resources(generator=model), "sequence": Resources(generator=model, method="sequence")}
+        runs |= {
+            "trained": Resources(generator=model),
+            "sequence": Resources(generator=model, method="sequence"),
+        }
     if arguments.untuned:
         runs["untuned"] = Resources(untuned=arguments.untuned)
     chrfs = {"floor": report(kit, "floor", gold, shuffled_references(gold), arguments.bertscore)}
@@ -92,7 +105,9 @@ def score(kit: ModelDistractorKit, arguments: argparse.Namespace) -> None:
         (work / f"{folder.name}-{label}.jsonl").write_text("".join(lines), encoding="utf-8")
         if label in ("sequence", "untuned"):
             report(kit, f"{label}, ungated", gold, [each.before_gate for each in made], arguments.bertscore)
-        chrfs[label] = report(kit, label, gold, [each.question.distractors for each in made], arguments.bertscore)
+        chrfs[label] = report(
+            kit, label, gold, [each.question.distractors for each in made], arguments.bertscore
+        )
     for other in ("untrained", "floor") if arguments.trained else ():
         gain = mean_of([ours - theirs for ours, theirs in zip(chrfs["trained"], chrfs[other], strict=True)])
         print(f"chrF, trained less {other}: {gain.value:+.1%} ({gain.low:+.1%} to {gain.high:+.1%})")

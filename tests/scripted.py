@@ -98,6 +98,14 @@ class ScriptedKit:
     def lend(self, drafts, lender, checkpoint):
         return [{option: 0.0 for each in lender.load() for option in each.distractors} for _ in drafts]
 
+    def translate(self, model, texts):
+        """Letter for letter into Cyrillic. It cannot translate the word "illegible"."""
+        letters = str.maketrans("abcdefghijklmnopqrstuvwxyz", "абцдефгхижклмнопщрстувшчыз")
+        return [None if "illegible" in text else text.lower().translate(letters) for text in texts]
+
+    def bert_scores(self, model, layer, pairs):
+        return [float(predicted == gold) for predicted, gold in pairs]
+
     def trainer(self, base, split, template, recipe):
         self.trained.append((base, split, recipe))
         return ScriptedTrainer(recipe, self.each_step)

@@ -99,6 +99,9 @@ def complete_command(
 ) -> None:
     """Add distractors to the questions in FILE, which may have none or too few.
 
+    A question with a passage may ask for its best title, or for the true or the false statement. Its
+    distractors are then sentences, checked against the passage.
+
     Ids, order, existing distractors and all other fields are kept. A question that gets fewer than N is
     written with those that passed the checks, and is named on standard error.
     """

@@ -13,6 +13,7 @@ from foilsmith.cli.rad import print_rad
 from foilsmith.cli.scores import json_option, print_scores
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.cli.storing import store_questions, store_sources
+from foilsmith.cli.train import full_name
 from foilsmith.core.answerers import RetrieverName
 from foilsmith.core.jobs import parse_spec
 
@@ -104,6 +105,16 @@ def answerer(
     help="Score these, and complete nothing: questions with the same ids, or the contrastive paper's JSON.",
 )
 @click.option("--paper", is_flag=True, help="Score as that paper does, counting a repeat each time.")
+@click.option(
+    "--untuned",
+    metavar="MODEL",
+    help="For reading questions: let this base model write alone, as the Russian paper's baseline does.",
+)
+@click.option(
+    "--bertscore/--no-bertscore",
+    default=None,
+    help="BERTScore needs a model of its own. The default is to give it for reading questions only.",
+)
 @json_option
 @pass_services
 def distractors(
@@ -112,6 +123,7 @@ def distractors(
     file: Path,
     no_passages: bool,
     predictions: Path | None,
+    untuned: str | None,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -119,9 +131,11 @@ def distractors(
 
     Plain names, such as p_at_1 and f1_at_3, are for what passed the checks, and ungated_ for the candidates
     before them. If test questions occur in the bank or the model's training data, a warning says so and
-    unseen_ leaves them out.
+    unseen_ leaves them out. bleu, chrf, meteor, rouge_l and bertscore suit options that are sentences; floor_
+    is what another question's distractors score.
     """
-    fields = completion_fields(services, file, **options, passages=not no_passages)
+    untuned = full_name(services, "distractors", untuned)
+    fields = completion_fields(services, file, **options, passages=not no_passages, untuned=untuned)
     if predictions is not None:
         fields["predictions_set_id"] = store_questions(services, predictions, None, unfinished=True)
     evaluate(services, {"type": "evaluate-distractors", **fields}, as_json)

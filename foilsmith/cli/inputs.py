@@ -75,9 +75,11 @@ def read_text_file(path: Path) -> NewText:
     return NewText(text, count_words(text))
 
 
-def read_question_file(path: Path, format_name: str | None, unfinished: bool = False) -> list[Question]:
+def read_question_file(
+    path: Path, format_name: str | None, unfinished: bool = False, several_keys: bool = False
+) -> list[Question]:
     name = _name(path)
-    result = read_questions(name, _read(path), format_name, unfinished)
+    result = read_questions(name, _read(path), format_name, unfinished, several_keys)
     for verb, faults in (("Skipped", result.skipped), ("Refused", result.errors)):
         for fault in faults[:_FAULTS_LISTED]:
             note(str(fault) if fault.question_kept else f"{verb} {fault}")

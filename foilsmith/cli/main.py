@@ -20,6 +20,7 @@ COMMANDS = {
     "targets": ("banks", "Set how many questions a bank should hold."),
     "review": ("review", "List, approve, reject, retire and edit questions."),
     "replenish": ("generate", "Fill a bank to its targets."),
+    "dataset": ("dataset", "Pick, translate and convert reading questions."),
     "train": ("train", "Train a model on your own questions or text."),
     "models": ("models", "List, compare, roll back and delete trained models."),
     "evaluate": ("evaluate", "Score questions by RAD, or models against a test set."),

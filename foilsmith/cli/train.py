@@ -22,7 +22,7 @@ base_option = click.option(
     "--base",
     metavar="MODEL",
     help="The model to start from: a Hugging Face name, a folder, or the last part of a listed name. "
-    "The default is the current version's, or else the first that the settings list.",
+    "The default is the current version's, or else the first that the settings list for the language.",
 )
 
 
@@ -44,13 +44,16 @@ def recipe_options(recipe: type[BaseModel]) -> Callable[[Callable[..., Any]], Ca
     return decorate
 
 
-def train(services: Services, family: str, base: str | None, fields: Mapping[str, object]) -> None:
+def full_name(services: Services, family: str, base: str | None) -> str | None:
     if base and Path(base).expanduser().is_dir():
-        base = str(Path(base).expanduser().resolve())  # a worker may run in another folder
-    elif base:
-        listed = services.queue.settings.bases(family)
-        base = next((each for each in listed if each.rpartition("/")[2] == base), base)
-    spec = parse_spec({"type": f"train-{family}", "base": base, **fields})
+        return str(Path(base).expanduser().resolve())  # a worker may run in another folder
+    return next(
+        (each for each in services.queue.settings.bases(family) if each.rpartition("/")[2] == base), base
+    )
+
+
+def train(services: Services, family: str, base: str | None, fields: Mapping[str, object]) -> None:
+    spec = parse_spec({"type": f"train-{family}", "base": full_name(services, family, base), **fields})
     print_scores(services, run_job(services, spec).id)
 
 

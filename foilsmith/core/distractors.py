@@ -23,7 +23,9 @@ class Cue(NamedTuple):
     """A generator's input. Only its passage is shortened to fit the model's window."""
 
     prompt: str
-    sentences: tuple[tuple[int, str], ...] = ()  # the passage's, with their places; the last are dropped first
+    sentences: tuple[
+        tuple[int, str], ...
+    ] = ()  # the passage's, with their places; the last are dropped first
 
 
 class Example(NamedTuple):

@@ -18,6 +18,8 @@ class Kind(StrEnum):
 
 GENERATED_KINDS = (Kind.CLOZE, Kind.QUESTION, Kind.FALSE_STATEMENT, Kind.TRUE_STATEMENT)
 STATEMENT_KINDS = (Kind.FALSE_STATEMENT, Kind.TRUE_STATEMENT)
+READING_KINDS = (Kind.TITLE, *STATEMENT_KINDS)
+OTHER_KEYS = "other_keys"  # among the `other_fields` of an exam item that is yet to be converted
 
 
 class _Value(BaseModel):

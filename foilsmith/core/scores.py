@@ -7,6 +7,11 @@ from foilsmith.core.rad import RadVerdict
 _AT_RANK = re.compile(r"(p|r|f1|ndcg)_at_(\d+)")
 _LABELS = {
     "mrr": "MRR",
+    "bleu": "BLEU",
+    "chrf": "chrF",
+    "meteor": "METEOR",
+    "rouge_l": "ROUGE-L",
+    "bertscore": "BERTScore",
     "paper_ndcg_at_3": "NDCG@3, the paper's",
     "distinct_f1_at_3": "F1@3, repeats once",
     "distinct_ndcg_at_3": "NDCG@3, repeats once",
@@ -17,7 +22,7 @@ _LABELS = {
 }
 _NOT_FRACTIONS = ("likelihood",)
 # A score whose name starts like this is another reading of the score without the prefix.
-VARIANTS = {"ungated_": "Before the checks", "unseen_": "Without overlap"}
+VARIANTS = {"ungated_": "Before the checks", "unseen_": "Without overlap", "floor_": "Shuffled references"}
 VERDICT_LABELS = {
     RadVerdict.DISCRIMINATING: "Discriminating",
     RadVerdict.GUESSABLE: "Guessable",

@@ -25,7 +25,11 @@ class BertScorer:
     def _f1(self, prediction: str, reference: str, layer: int) -> float:
         # One pair a call: torchmetrics 1.9 sorts each side by length, and then pairs them wrongly.
         scores: Any = bert_score(
-            self._encode(prediction), self._encode(reference), model=self._model, num_layers=layer, device=self._device
+            self._encode(prediction),
+            self._encode(reference),
+            model=self._model,
+            num_layers=layer,
+            device=self._device,
         )
         return float(scores["f1"])
 

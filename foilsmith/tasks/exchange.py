@@ -6,6 +6,7 @@ from typing import BinaryIO
 
 from foilsmith.core.arrangement import arrange
 from foilsmith.core.errors import InputError
+from foilsmith.core.jobs import DATASET_TYPES
 from foilsmith.core.questions import Question
 from foilsmith.formats.questions import WriteResult, write_questions
 from foilsmith.storage.banks import get_bank
@@ -94,9 +95,10 @@ def export_job(database: Database, job_id: int, out: BinaryIO, format: str, titl
     with database.read() as session:
         job = require(session, Job, job_id)
         completing = job.type == "complete"
-        questions = completed_questions(session, job_id) if completing else job_questions(session, job)
+        in_chunks = completing or job.type in DATASET_TYPES
+        questions = completed_questions(session, job_id) if in_chunks else job_questions(session, job)
     if not questions:
         raise InputError(f"Job {job_id} has no questions to export.")
     # Arranging puts numbers in order, whereas JSONL from `complete` promises the best distractor first.
-    placed = questions if completing and format == "jsonl" else arrange(questions, job.spec["seed"])
+    placed = questions if in_chunks and format == "jsonl" else arrange(questions, job.spec.get("seed", 0))
     return write_questions(placed, out, format, title, unfinished=completing)

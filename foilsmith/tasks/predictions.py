@@ -36,7 +36,9 @@ def load_test(session: Session, spec: EvaluateDistractorsSpec) -> TestSet:
             f"{len(bare):,} of the {len(questions):,} questions have no distractors to score against, "
             f"and are left out: {name_some(bare)}."
         )
-    asks_to_complete = spec.bank_id or spec.model or spec.source_ids or spec.method != "ranked"
+    asks_to_complete = (
+        spec.bank_id or spec.model or spec.source_ids or spec.untuned or spec.method != "ranked"
+    )
     if spec.predictions_set_id is not None:
         predictions = _match(questions, load_question_set(session, spec.predictions_set_id), warnings)
     elif not asks_to_complete and (predictions := _published(questions)):

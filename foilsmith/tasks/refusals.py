@@ -1,5 +1,7 @@
 """Raises on submission for what would only fail later, when the user is no longer looking."""
 
+from collections.abc import Sequence
+
 from sqlmodel import Session
 
 from foilsmith.core.errors import InputError
@@ -7,18 +9,20 @@ from foilsmith.core.jobs import (
     COMPLETING_FAMILIES,
     CheckSpec,
     CompletionSpec,
+    DatasetSpec,
     EvaluateAnswererSpec,
     EvaluateDistractorsSpec,
     EvaluateRadSpec,
     GenerateSpec,
     JobSpec,
+    PickQuestionsSpec,
     ReplenishSpec,
     TrainAnswererSpec,
     TrainDistractorsSpec,
     TrainingSpec,
     TrainMorphologySpec,
 )
-from foilsmith.core.languages import resolve_language
+from foilsmith.core.languages import Language, find_language, resolve_language
 from foilsmith.core.settings import Settings
 from foilsmith.formats.corpora import read_tags
 from foilsmith.storage import banks, sources, texts, trained
@@ -38,10 +42,32 @@ _NEED_A_GENERATOR = ("sequence", "beam", "cluster")
 
 
 def refuse_unlisted_base(spec: JobSpec, settings: Settings) -> None:
-    if isinstance(spec, TrainingSpec) and spec.base not in (None, *settings.bases(spec.family)):
+    if isinstance(spec, TrainingSpec):
+        _require_listed("base", spec.base, settings.bases(spec.family))
+    elif isinstance(spec, EvaluateDistractorsSpec):
+        _require_listed("untuned", spec.untuned, settings.distractor_bases)
+    elif isinstance(spec, PickQuestionsSpec):
+        translator_for(spec, settings)
+
+
+def _require_listed(field: str, name: str | None, listed: Sequence[str]) -> None:
+    if name not in (None, *listed):
+        raise InputError(f"{field}: choose among {', '.join(listed)}. An administrator can allow others.")
+
+
+def translator_for(spec: PickQuestionsSpec, settings: Settings) -> tuple[Language, str] | None:
+    """The language and the model to translate with. None if the questions stay English."""
+    language = find_language(spec.language or "en")
+    if language and language.is_english:
+        return None
+    offered = {find_language(code): model for code, model in settings.translators.items()}
+    if language is None or language not in offered:
+        names = ", ".join(f"{each.name} ({each.code})" for each in offered if each) or "no language"
         raise InputError(
-            f"base: choose among {', '.join(settings.bases(spec.family))}. An administrator can allow others."
+            f"There is no translator into '{spec.language}', only into {names}. An administrator can add one "
+            "to FOILSMITH_TRANSLATORS, for a language of the table."
         )
+    return language, offered[language]
 
 
 def refuse_if_under_way(session: Session, spec: JobSpec) -> None:
@@ -59,6 +85,9 @@ def refuse_if_hopeless(session: Session, spec: JobSpec) -> None:
             _check(session, spec)
         case CompletionSpec():
             _completion(session, spec)
+        case DatasetSpec():
+            for set_id in spec.question_set_ids:
+                require(session, QuestionSet, set_id)
         case TrainDistractorsSpec():
             distractor_examples(session, spec)
         case TrainAnswererSpec():

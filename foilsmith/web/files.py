@@ -75,21 +75,23 @@ class ImportReport:
 
 
 def read_question_file(
-    upload: FileStorage | None, format: str | None, unfinished: bool = False
+    upload: FileStorage | None, format: str | None, unfinished: bool = False, several_keys: bool = False
 ) -> ReadResult:
     if upload is None or not upload.filename:
         raise InputError("Choose a file of questions.")
     with _reading:
-        result = read_questions(file_name(upload), upload.read(), format, unfinished)
+        result = read_questions(file_name(upload), upload.read(), format, unfinished, several_keys)
     if not result.questions:
         faults = [str(fault) for fault in (*result.errors, *result.skipped)[:MAX_DETAILS]]
         raise DetailedError(f"{file_name(upload)} has no multiple-choice question that can be used.", faults)
     return result
 
 
-def store_questions(upload: FileStorage | None, unfinished: bool) -> tuple[int, list[str]]:
+def store_questions(
+    upload: FileStorage | None, unfinished: bool, several_keys: bool = False
+) -> tuple[int, list[str]]:
     """Returns the set's id, and warnings for its job of what was not read."""
-    result = read_question_file(upload, None, unfinished)
+    result = read_question_file(upload, None, unfinished, several_keys)
     assert upload is not None
     name, faults = file_name(upload), (*result.errors, *result.skipped)
     warnings = [

@@ -7,7 +7,13 @@ from typing import Any
 from sqlmodel import Session
 
 from foilsmith.core.completion import Completion, Resources, TrainedGenerator
-from foilsmith.core.jobs import COMPLETING_FAMILIES, CompleteSpec, CompletionSpec, TrainMorphologySpec
+from foilsmith.core.jobs import (
+    COMPLETING_FAMILIES,
+    CompleteSpec,
+    CompletionSpec,
+    EvaluateDistractorsSpec,
+    TrainMorphologySpec,
+)
 from foilsmith.core.questions import BLANK, Kind, Question, Rejection
 from foilsmith.storage import chunks, sources, trained
 from foilsmith.storage.database import require
@@ -80,7 +86,8 @@ def complete(work: Work, questions: Sequence[Question], count: int) -> list[Comp
             model, version = trained.resolve(session, label)
             held_out = sources.load_question_set(session, model.held_out_set_id)
             generator = TrainedGenerator(label, work.folders.open(version.folder), version.template, held_out)
-    resources = Resources(bank_lender(work), generator, documents, spec.method, spec.seed)
+    untuned = spec.untuned if isinstance(spec, EvaluateDistractorsSpec) else None
+    resources = Resources(bank_lender(work), generator, documents, spec.method, spec.seed, untuned)
     return work.toolkit.distractors.complete(questions, count, resources, work.checkpoint)
 
 
@@ -156,8 +163,8 @@ def conclude(session: Session, job: Job) -> None:
             f"{short:,} of {job.total:,} questions {'has' if short == 1 else 'have'} fewer than {count} "
             f"distractors, because no more candidates passed the checks: {ids}."
         )
-        if job.plan.get("by_word_forms"):
-            *_, cause, label = job.plan["first_short"][0]
+        *_, cause, label = job.plan["first_short"][0]
+        if cause or job.plan.get("by_word_forms"):
             job.shortfall += f" For {label}: {cause}" if cause else ""
         elif unused := [name for field, name in _RESOURCES.items() if not job.spec[field]]:
             job.shortfall += f" There may be more with {' or '.join(unused)}."

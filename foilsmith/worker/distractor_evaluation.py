@@ -1,18 +1,22 @@
 """Jobs that score distractors against a test set's own.
 
 The first chunk deals the questions out, the next complete and score a batch each, and the last sums up.
-Given predictions need no model, so the first chunk scores them itself.
+Given predictions need no completing, so the first chunk scores them itself.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 from sqlmodel import Session
 
-from foilsmith.core.estimates import Estimate
+from foilsmith.core.estimates import Estimate, mean_of
 from foilsmith.core.jobs import EvaluateDistractorsSpec
 from foilsmith.core.questions import Question
+from foilsmith.methods.completion import resemblance
 from foilsmith.methods.completion.distinct import distinct_scores
-from foilsmith.methods.completion.metrics import item_scores, summarise
+from foilsmith.methods.completion.metrics import item_scores
+from foilsmith.methods.reading.asking import main_language, mostly_reading
 from foilsmith.storage import chunks
 from foilsmith.storage.jobs import record_rejections, record_scores
 from foilsmith.storage.tables import Job
@@ -26,9 +30,42 @@ from foilsmith.worker.summing import SUM_UP, sum_up_last
 
 _COUNT = 3
 
-Scores = dict[str, float]
+Scores = dict[str, Any]  # a number each, but BLEU's counts
 
 conclude = sum_up_last
+
+
+@dataclass(frozen=True)
+class _Scorer:
+    work: Work
+    paper: bool
+    language: str
+    bertscore: bool
+
+    def item(
+        self, gold: Question, predicted: Sequence[str], seen: bool, others: Sequence[str] | None
+    ) -> Scores:
+        floor = {"floor": self._resemblance(gold, others)} if others else {}
+        return {"seen": seen, "scores": self.scores(gold, predicted)} | floor
+
+    def scores(self, gold: Question, predicted: Sequence[str]) -> Scores:
+        scores = item_scores(gold.answer, predicted, gold.distractors, self.paper)
+        scores |= distinct_scores(predicted, gold.distractors) if self.paper else {}
+        return scores | self._resemblance(gold, predicted)
+
+    def _resemblance(self, gold: Question, predicted: Sequence[str]) -> Scores:
+        self.work.checkpoint()
+        texts, settings = resemblance.aligned(predicted, gold.distractors), self.work.settings
+        scores: Scores = {
+            "bleu": resemblance.bleu_counts(texts),
+            **resemblance.text_scores(texts, self.language),
+        }
+        if self.bertscore:
+            kit = self.work.toolkit.distractors
+            (scores["bertscore"],) = kit.bert_scores(
+                settings.bertscore_model, settings.bertscore_layer, [texts]
+            )
+        return scores
 
 
 def run(work: Work) -> Outcome:
@@ -44,17 +81,18 @@ def _plan(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
         start, test = Start.read(session, spec), load_test(session, spec)
     start.require_readable(work, test.questions)
     seen, overlaps = _overlap(work, test.questions, start.model)
+    bertscore = mostly_reading(test.questions) if spec.bertscore is None else spec.bertscore
+    scorer = _Scorer(work, spec.paper, main_language(test.questions), bertscore)
+    others = resemblance.shuffled_references(test.questions)
     payloads, items = [], []
     if test.predictions is None:
-        payloads = [
-            payload | {"seen": seen[lane * CHUNK_QUESTIONS : (lane + 1) * CHUNK_QUESTIONS]}
-            for lane, payload in enumerate(deal(test.questions))
-        ]
+        for lane, payload in enumerate(deal(test.questions)):
+            span = slice(lane * CHUNK_QUESTIONS, (lane + 1) * CHUNK_QUESTIONS)
+            settings = {"language": scorer.language, "bertscore": bertscore}
+            payloads.append(payload | settings | {"seen": seen[span], "others": others[span]})
     else:
-        items = [
-            {"seen": known, "scores": _scores(question, given, spec.paper)}
-            for question, given, known in zip(test.questions, test.predictions, seen, strict=True)
-        ]
+        rows = zip(test.questions, test.predictions, seen, others, strict=True)
+        items = [scorer.item(*row) for row in rows]
 
     def store(session: Session, job: Job) -> None:
         start.record(job, len(test.questions))
@@ -74,11 +112,6 @@ def _overlap(
     return find_overlap(questions, places)
 
 
-def _scores(gold: Question, predicted: Sequence[str], paper: bool) -> Scores:
-    scores = item_scores(gold.answer, predicted, gold.distractors, paper)
-    return scores | distinct_scores(predicted, gold.distractors) if paper else scores
-
-
 def _hidden(question: Question, passages: bool) -> Question:
     """Only what is named here is shown, since feedback and spares can give the distractors away."""
     shown = ["id", "stem", "answer", "kind", "language", *(("passage", "evidence") if passages else ())]
@@ -88,14 +121,17 @@ def _hidden(question: Question, passages: bool) -> Question:
 def _score(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
     questions = [Question(**each) for each in work.claim.payload["questions"]]
     completions = complete(work, [_hidden(question, spec.passages) for question in questions], _COUNT)
-    items = []
-    for gold, completion, seen in zip(questions, completions, work.claim.payload["seen"], strict=True):
+    payload, items = work.claim.payload, []
+    scorer = _Scorer(work, spec.paper, payload["language"], payload["bertscore"])
+    for gold, completion, *more in zip(
+        questions, completions, payload["seen"], payload["others"], strict=True
+    ):
         made = completion.question
         full = len(made.distractors) == _COUNT
         ranked = (*made.distractors, *(made.spares if full else ()))
-        scores = _scores(gold, ranked, spec.paper) | {"full_sets": float(full)}
-        ungated = _scores(gold, completion.before_gate, spec.paper)
-        items.append({"seen": seen, "scores": scores, "ungated": ungated})
+        item = scorer.item(gold, ranked, *more)
+        item["scores"]["full_sets"] = float(full)
+        items.append(item | {"ungated": scorer.scores(gold, completion.before_gate)})
 
     def store(session: Session, job: Job) -> None:
         job.done += len(items)
@@ -105,7 +141,11 @@ def _score(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
 
 
 def _named(prefix: str, items: Sequence[Scores]) -> dict[str, Estimate]:
-    return {prefix + name: estimate for name, estimate in summarise(items).items()}
+    scores = {}
+    for name in items[0] if items else ():
+        values = [item[name] for item in items]
+        scores[prefix + name] = resemblance.bleu(values) if name == "bleu" else mean_of(values)
+    return scores
 
 
 def _sum_up(work: Work) -> Outcome:
@@ -114,7 +154,8 @@ def _sum_up(work: Work) -> Outcome:
             item for result in chunks.chunk_results(session, work.claim.job_id) for item in result["items"]
         ]
     scores = _named("", [item["scores"] for item in items])
-    scores |= _named("ungated_", [item["ungated"] for item in items if "ungated" in item])
+    for variant in ("ungated", "floor"):
+        scores |= _named(f"{variant}_", [item[variant] for item in items if variant in item])
     if any(item["seen"] for item in items):
         scores |= _named("unseen_", [item["scores"] for item in items if not item["seen"]])
     return Outcome(lambda session, job: record_scores(session, job.id, scores))

@@ -29,8 +29,7 @@ from foilsmith.models.runtime import Runtime, detect_runtime
 from foilsmith.worker.ranker_cache import cached
 
 if TYPE_CHECKING:
-    from foilsmith.models.bertscore import BertScorer
-    from foilsmith.models.translating import Translator
+    pass
 
 Value = TypeVar("Value")
 
@@ -129,7 +128,9 @@ class ModelDistractorKit:
             made = self._by_reading([results[i].question for i in left], count, resources, checkpoint)
             for index, new in zip(left, made, strict=True):
                 old = results[index]
-                results[index] = Completion(new.question, old.before_gate or new.before_gate, old.flags + new.flags)
+                results[index] = Completion(
+                    new.question, old.before_gate or new.before_gate, old.flags + new.flags
+                )
         return results
 
     def _by_reading(
@@ -141,7 +142,9 @@ class ModelDistractorKit:
         elif generator and generator.template == READING:
             proposer, names = self.proposer(generator), [generator.name]
         names += [self._suggester.name] if self._suggester and method == "ranked" else []
-        provenance = Provenance(method=f"complete: reading, {method}", model=", ".join(names), seed=resources.seed)
+        provenance = Provenance(
+            method=f"complete: reading, {method}", model=", ".join(names), seed=resources.seed
+        )
         writers = reading.Writers(self._models, proposer, self._suggester)
         return reading.complete(questions, count, writers, method, provenance, checkpoint)
 

@@ -7,6 +7,7 @@ from sqlmodel import Session
 from foilsmith.core.completion import TrainedGenerator
 from foilsmith.core.distractors import DistractorRecipe
 from foilsmith.core.jobs import TrainDistractorsSpec
+from foilsmith.core.scores import score_label
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
 from foilsmith.storage.tables import ModelVersion
@@ -34,12 +35,17 @@ def assess(work: Work, plan: Plan, split: Split, folder: Path) -> Assessment:
 
 def compare(new: ModelVersion, current: ModelVersion) -> Decision:
     """Likelihood is the steadier on a small set, but it compares only over the same tokens."""
-    ours, theirs = new.scores["f1_at_3"], current.scores["f1_at_3"]
-    if new.base == current.base and ours.value >= theirs.low:
+    shared = next(
+        (name for name in ("f1_at_3", "chrf") if name in new.scores and name in current.scores), None
+    )
+    if shared is None and new.base != current.base:
+        return Decision(False, "the two have different bases and templates, so their scores do not compare")
+    ours, theirs = (each.scores[shared or "likelihood"] for each in (new, current))
+    if shared is None or (new.base == current.base and ours.value >= theirs.low):
         ours, theirs = new.scores["likelihood"], current.scores["likelihood"]
         measure, figures = "log-likelihood", f"{ours.value:.3f} against {theirs.value:.3f}"
     else:
-        measure, figures = "F1@3", f"{ours.value:.1%} against {theirs.value:.1%}"
+        measure, figures = score_label(shared), f"{ours.value:.1%} against {theirs.value:.1%}"
     promote = ours.value >= theirs.value
     return Decision(
         promote,

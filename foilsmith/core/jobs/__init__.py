@@ -18,6 +18,7 @@ from foilsmith.core.jobs.base import (
     JobState,
     Queue,
 )
+from foilsmith.core.jobs.datasets import ConvertExamSpec, DatasetSpec, PickQuestionsSpec
 from foilsmith.core.jobs.evaluations import (
     AnsweringSpec,
     EvaluateAnswererSpec,
@@ -34,6 +35,7 @@ from foilsmith.core.jobs.training import (
 
 __all__ = [
     "COMPLETING_FAMILIES",
+    "DATASET_TYPES",
     "EVALUATION_SPECS",
     "MAX_COUNT",
     "MAX_DISTRACTORS",
@@ -45,6 +47,8 @@ __all__ = [
     "CheckSpec",
     "CompleteSpec",
     "CompletionSpec",
+    "ConvertExamSpec",
+    "DatasetSpec",
     "EvaluateAnswererSpec",
     "EvaluateDistractorsSpec",
     "EvaluateRadSpec",
@@ -52,6 +56,7 @@ __all__ = [
     "Id",
     "JobSpec",
     "JobState",
+    "PickQuestionsSpec",
     "Queue",
     "ReplenishSpec",
     "TrainAnswererSpec",
@@ -63,6 +68,7 @@ __all__ = [
 ]
 
 TRAINING_TYPES = ("train-distractors", "train-answerer", "train-morphology")
+DATASET_TYPES = ("pick-questions", "convert-exam")
 COMPLETING_FAMILIES = (TrainDistractorsSpec.family, TrainMorphologySpec.family)
 EVALUATION_SPECS: dict[str, type[EvaluateRadSpec | EvaluateDistractorsSpec | EvaluateAnswererSpec]] = {
     "evaluate-rad": EvaluateRadSpec,
@@ -75,6 +81,8 @@ JobSpec = Annotated[
     | ReplenishSpec
     | CheckSpec
     | CompleteSpec
+    | PickQuestionsSpec
+    | ConvertExamSpec
     | TrainDistractorsSpec
     | TrainAnswererSpec
     | TrainMorphologySpec

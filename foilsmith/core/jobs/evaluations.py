@@ -12,12 +12,30 @@ from foilsmith.core.jobs.questions import CompletionSpec
 class EvaluateDistractorsSpec(CompletionSpec):
     """Hide the questions' distractors, complete them, and score the result against those hidden."""
 
-    headline: ClassVar[tuple[str, ...]] = ("p_at_1", "f1_at_3", "mrr")
+    headline: ClassVar[tuple[str, ...]] = ("p_at_1", "f1_at_3", "mrr", "chrf")
 
     type: Literal["evaluate-distractors"] = "evaluate-distractors"
     passages: bool = Field(default=True, description="Whether the questions keep passages and evidence.")
     predictions_set_id: Id | None = Field(default=None, description="Score these, and complete nothing.")
     paper: bool = Field(default=False, description="Score as the contrastive paper does.")
+    bertscore: bool | None = Field(
+        default=None, description="It needs a model of its own. By default, only for reading questions."
+    )
+    untuned: str | None = Field(
+        default=None,
+        min_length=1,
+        max_length=4096,
+        description="For reading questions: one of `GET /api/bases`, to write alone as a baseline.",
+    )
+
+    @model_validator(mode="after")
+    def _untuned_writes_alone(self) -> Self:
+        others = self.model, self.bank_id, self.source_ids, self.predictions_set_id, self.method != "ranked"
+        if self.untuned and (any(others) or not self.passages):
+            raise ValueError(
+                "an untuned model needs the passages, and takes no model, bank, source or method"
+            )
+        return self
 
 
 class AnsweringSpec(Spec):

@@ -5,7 +5,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from foilsmith.core.errors import InputError
-from foilsmith.core.questions import Question
+from foilsmith.core.questions import OTHER_KEYS, Question
 from foilsmith.formats import limits
 from foilsmith.formats.decoding import decode
 from foilsmith.formats.questions.results import Problem, ReadResult
@@ -16,6 +16,23 @@ Losses = list[str]  # the parts left out of a question that is kept
 
 class Unsupported(Exception):
     """A sound question of a type that a bank cannot hold."""
+
+
+class SeveralKeys(Unsupported):
+    """Unsupported, unless the file is read to be converted."""
+
+    def __init__(self, reason: str, choices: Sequence["Choice"], fields: dict[str, Any]) -> None:
+        super().__init__(reason)
+        self._choices, self._fields = choices, fields
+
+    def question(self) -> Question:
+        first, *others = (choice.text for choice in self._choices if choice.credit > 0)
+        return Question(
+            answer=first,
+            distractors=tuple(choice.text for choice in self._choices if choice.credit <= 0),
+            option_feedback={choice.text: choice.feedback for choice in self._choices if choice.feedback},
+            **self._fields | {"other_fields": {OTHER_KEYS: list(map(printable, others))}},
+        )
 
 
 class Malformed(Exception):
@@ -37,8 +54,8 @@ class Choice(NamedTuple):
 
 
 class Collector:
-    def __init__(self, name: str, format: str, unfinished: bool = False) -> None:
-        self.name = name
+    def __init__(self, name: str, format: str, unfinished: bool = False, several_keys: bool = False) -> None:
+        self.name, self.several_keys = name, several_keys
         self.unfinished = (
             unfinished  # take a stem and key alone, and keep fields that Foilsmith does not know
         )
@@ -87,6 +104,10 @@ class Collector:
         except LoneKey as lone:
             if self.unfinished:
                 return lone.question
+            raise
+        except SeveralKeys as several:
+            if self.several_keys:
+                return several.question()
             raise
 
     def skip(self, place: str, reason: str) -> None:
@@ -139,9 +160,9 @@ def single_answer(choices: Sequence[Choice], losses: Losses, **fields: Any) -> Q
     keys = [index for index, choice in enumerate(choices) if choice.credit >= 1]
     partial = any(0 < choice.credit < 1 for choice in choices)
     if len(keys) > 1:
-        raise Unsupported("not single-answer: several options are fully right")
+        raise SeveralKeys("not single-answer: several options are fully right", choices, fields)
     if not keys and partial:
-        raise Unsupported("not single-answer: the credit is split between options")
+        raise SeveralKeys("not single-answer: the credit is split between options", choices, fields)
     if not keys:
         raise Malformed("no option is marked as right")
     if partial:

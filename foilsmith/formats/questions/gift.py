@@ -45,7 +45,7 @@ def read(data: bytes, found: Collector) -> None:
             path, _, content = content.removeprefix(_CATEGORY).partition("\n")
             topic = category_topic(path)
         if content:
-            found.take(f"line {number}", partial(_question, content, comments, topic, found.unfinished))
+            found.take(f"line {number}", partial(_question, content, comments, topic, found))
 
 
 def _blocks(text: str) -> Iterator[tuple[int, str, str]]:
@@ -67,7 +67,7 @@ def _blocks(text: str) -> Iterator[tuple[int, str, str]]:
         yield start, "\n".join(content), "\n".join(comments)
 
 
-def _question(content: str, comments: str, topic: str | None, unfinished: bool, losses: Losses) -> Question:
+def _question(content: str, comments: str, topic: str | None, found: Collector, losses: Losses) -> Question:
     content = _ESCAPED.sub(lambda match: _HIDDEN[match[1]], content)
     title = _TITLE.match(content)
     before, opening, rest = content[title.end() if title else 0 :].partition("{")
@@ -81,7 +81,7 @@ def _question(content: str, comments: str, topic: str | None, unfinished: bool, 
     if _SIGN.search(after):
         raise Malformed("it has two sets of answers; put an empty line between questions")
     answers, _, general = answers.partition("####")
-    _require_single_choice(answers.strip(), unfinished)
+    _require_single_choice(answers.strip(), found.unfinished, found.several_keys)
     stem = _text(before + BLANK + after if after.strip() else before, "moodle")
     if not stem.content.strip() and title:
         stem = _text(title[0][2:-2], "moodle")
@@ -104,13 +104,13 @@ def _question(content: str, comments: str, topic: str | None, unfinished: bool, 
     )
 
 
-def _require_single_choice(answers: str, or_short_answer: bool) -> None:
+def _require_single_choice(answers: str, or_short_answer: bool, or_several: bool) -> None:
     if not answers:
         raise Unsupported("essay question")
     if answers.startswith("#"):
         raise Unsupported("numerical question")
     if "~" in answers:
-        if "=" not in answers and _WEIGHT.search(answers):
+        if "=" not in answers and _WEIGHT.search(answers) and not or_several:
             raise Unsupported("not single-answer: multiple-response question")
     elif "=" in answers and "->" in answers:
         raise Unsupported("matching question")

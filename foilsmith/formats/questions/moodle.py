@@ -37,15 +37,15 @@ def read(data: bytes, found: Collector) -> None:
         if element.get("type") == "category":
             topic = category_topic(element.findtext("category/text", ""))
         else:
-            found.take(f"line {element.sourceline}", partial(_question, element, topic, found.unfinished))
+            found.take(f"line {element.sourceline}", partial(_question, element, topic, found))
 
 
-def _question(element: Element, topic: str | None, unfinished: bool, losses: Losses) -> Question:
+def _question(element: Element, topic: str | None, found: Collector, losses: Losses) -> Question:
     kind = element.get("type", "untyped")
-    is_short = unfinished and kind == "shortanswer"
+    is_short = found.unfinished and kind == "shortanswer"
     if kind != "multichoice" and not is_short:
         raise Unsupported(f"{_TYPE_NAMES.get(kind, kind)} question")
-    if not _is_on(element.findtext("single", "true")):
+    if not _is_on(element.findtext("single", "true")) and not found.several_keys:
         raise Unsupported("not single-answer: multiple-response question")
     stem = _field(element.find("questiontext"), "html")
     fields = stem.as_stem(losses)

@@ -20,11 +20,14 @@ _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _SAMPLE_CHARS = 1_000_000
 
 
-def read_questions(name: str, data: bytes, format: str | None = None, unfinished: bool = False) -> ReadResult:
+def read_questions(
+    name: str, data: bytes, format: str | None = None, unfinished: bool = False, several_keys: bool = False
+) -> ReadResult:
     """Every single-answer question in a file, and an account of all else that it holds.
 
     `unfinished` also takes a stem and key with no other option, short-answer questions included, and keeps
-    unknown fields and columns in `other_fields`. Raises InputError when the file as a whole cannot be read.
+    unknown fields and columns in `other_fields`. `several_keys` also takes exam items that have more than one,
+    with the later ones in `other_fields`. Raises InputError when the file as a whole cannot be read.
     """
     limits.check_file_size(name, len(data), limits.MAX_QUESTION_FILE_BYTES)
     inner_name = name.lower()
@@ -37,7 +40,7 @@ def read_questions(name: str, data: bytes, format: str | None = None, unfinished
     read = format_named(format).read
     if read is None:
         raise InputError(f"{FORMATS[format].label} can be exported but not imported.")
-    found = Collector(name, format, unfinished)
+    found = Collector(name, format, unfinished, several_keys)
     read(data, found)
     return found.result
 

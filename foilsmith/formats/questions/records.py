@@ -1,4 +1,4 @@
-"""JSON records as questions: Foilsmith's own, and those of SciQ, DGen, RACE and ReClor."""
+"""JSON records as questions: Foilsmith's own, and those of SciQ, DGen, RACE, ReClor and MuSeRC."""
 
 import re
 from itertools import zip_longest
@@ -9,16 +9,19 @@ from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
 from foilsmith.core.questions import BLANK, Kind, Question
-from foilsmith.formats.questions.collector import Losses, Malformed, quoted
+from foilsmith.formats.questions.collector import Choice, Losses, Malformed, quoted, single_answer
 
 Record = dict[str, Any]
 
 _FIELDS = tuple(name for name in Question.model_fields if name != "other_fields")
+_SHARED = ("id", "stem", "kind", "passage", "language", "topic", "tags")  # by an item with several keys
 _RACE_BLANK = re.compile(r"(?<!\w)_+(?!\w)")
 
 
 def split(record: Any) -> list[Any]:
     """One record a question. A RACE file holds a passage with all its questions."""
+    if isinstance(record, dict) and isinstance(passage := record.get("passage"), dict):
+        return _split_muserc(record.get("idx"), passage) or [record]
     if not isinstance(record, dict) or "article" not in record or "stem" in record:
         return [record]
     columns = [record.get(field) for field in ("questions", "options", "answers")]
@@ -38,6 +41,16 @@ def split(record: Any) -> list[Any]:
     ]
 
 
+def _split_muserc(name: Any, passage: Record) -> list[Any]:
+    items = passage.get("questions")
+    return [
+        {"id": name and f"{name}-{number}", "muserc": passage.get("text"), **item}
+        if isinstance(item, dict)
+        else item
+        for number, item in enumerate(items if isinstance(items, list) else ())
+    ]
+
+
 def other_fields(record: Any) -> Record:
     """What a record holds besides its question. Of the data sets' own records, only DGen's can."""
     if not isinstance(record, dict) or not ("stem" in record or "sentence" in record):
@@ -50,8 +63,12 @@ def question(record: Any, others: Record, losses: Losses) -> Question:
     if not isinstance(record, dict):
         raise Malformed("not a JSON object")
     fields = {name: value for name, value in _own_fields(record).items() if value is not None}
+    keys: Any = fields.get("answer")
+    listed = isinstance(keys, list) and keys and all(isinstance(key, str) for key in keys)
     try:
-        result = Question.model_validate(fields | {"other_fields": others})
+        result = Question.model_validate(
+            fields | {"other_fields": others} | ({"answer": keys[0]} if listed else {})
+        )
         result.model_dump_json()
     except ValidationError as error:
         fault = error.errors()[0]
@@ -62,6 +79,9 @@ def question(record: Any, others: Record, losses: Losses) -> Question:
         raise Malformed("it holds half of a \\u surrogate pair, which is no character") from error
     if not 0 <= (result.answer_index or 0) <= len(result.distractors):
         raise Malformed(f'"answer_index" is {result.answer_index}, which is no option (they count from 0)')
+    if listed and len(keys) > 1:
+        choices = [Choice(key, 1) for key in keys] + [Choice(option, 0) for option in result.distractors]
+        return single_answer(choices, losses, **{name: getattr(result, name) for name in _SHARED})
     return result
 
 
@@ -76,6 +96,10 @@ def _own_fields(record: Record) -> Record:
         return _dgen(record)
     if "article" in record:
         return _race(record)
+    if "muserc" in record:
+        return _muserc(record)
+    if "reading_text" in record:
+        return _state_exam(record)
     if "context" in record and "answers" in record:
         return _reclor(record)
     raise Malformed('"stem" is missing')
@@ -115,6 +139,35 @@ def _reclor(record: Record) -> Record:
         "stem": _text(record, "question"),
         "passage": _text(record, "context"),
         **_keyed(record["answers"], record.get("label"), list("0123456789")),
+    }
+
+
+def _muserc(record: Record) -> Record:
+    options = record.get("answers")
+    if not isinstance(options, list) or not all(isinstance(option, dict) for option in options):
+        raise Malformed("the options are not a list")
+    keys = [_text(option, "text") for option in options if option.get("label") == "1"]
+    if not keys:
+        raise Malformed("the question has no key")
+    return {
+        "id": record["id"],
+        "stem": _text(record, "question"),
+        "passage": _text(record, "muserc"),
+        "answer": keys,
+        "distractors": [_text(option, "text") for option in options if option.get("label") == "0"],
+    }
+
+
+def _state_exam(record: Record) -> Record:
+    """The Russian paper's copy of the Unified State Exam."""
+    distractors = record.get("distractors")
+    if isinstance(distractors, list):
+        distractors = [each.strip() if isinstance(each, str) else each for each in distractors]
+    return {
+        "stem": _text(record, "question"),
+        "passage": _text(record, "reading_text"),
+        "answer": _text(record, "right_answer"),
+        "distractors": distractors,
     }
 
 

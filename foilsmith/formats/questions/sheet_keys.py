@@ -34,6 +34,14 @@ class Key:
         by_text = by_label if by_label in same else alike[0] if same or len(alike) == 1 else None
         return cls(cell, by_label if by_label in options else None, by_text)
 
+    def several(self, options: Mapping[int, str]) -> set[int]:
+        """The options that a cell such as "A, C", "1 3" or "134" names, if it is no option's text."""
+        labels = re.sub(r"\b(?:and|и)\b|[,;&/+. ]", "", _fold(self.cell))
+        letters = ascii_lowercase if labels.isalpha() else "123456789"
+        positions = {letters.find(label) for label in labels}
+        listed = self.by_text is None and 1 < len(positions) == len(labels) and positions <= set(options)
+        return positions if listed else set()
+
     def position(self, habit: str | None) -> int:
         readings = {"label": self.by_label, "text": self.by_text}
         if habit and (usual := readings[habit]) is not None:

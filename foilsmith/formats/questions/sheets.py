@@ -71,7 +71,7 @@ def read_table(rows: Iterator[Row], found: Collector, sheet: str = "") -> bool:
     for row, key in zip(body, keys, strict=True):
         if not _repeats_header(row, columns):
             place = f"{sheet}, row {row.number}".removeprefix(", ")
-            found.take(place, partial(_question, row, columns, key, usual))
+            found.take(place, partial(_question, row, columns, key, usual, found.several_keys))
     return True
 
 
@@ -86,7 +86,9 @@ def _options(row: Row, columns: Columns) -> dict[int, str]:
     }
 
 
-def _question(row: Row, columns: Columns, key: Key, usual: str | None, losses: Losses) -> Question:
+def _question(
+    row: Row, columns: Columns, key: Key, usual: str | None, several_keys: bool, losses: Losses
+) -> Question:
     if row.fault:
         raise Malformed(row.fault)
     if "".join(row.cells[columns.width :]).strip():
@@ -105,9 +107,9 @@ def _question(row: Row, columns: Columns, key: Key, usual: str | None, losses: L
         raise LoneKey(Question(answer=key.cell, **fields))
     if not options or (len(options) == 1 and key.by_label is None and key.by_text is None):
         raise Malformed("the question has fewer than two options")
-    right = key.position(usual)
+    right = (several_keys and key.several(options)) or {key.position(usual)}
     choices = [
-        Choice(text, position == right, row.cell(columns.option_feedback.get(position)))
+        Choice(text, position in right, row.cell(columns.option_feedback.get(position)))
         for position, text in options.items()
     ]
     return single_answer(choices, losses, **fields)

@@ -9,7 +9,8 @@ from foilsmith.core.questions import Question
 from foilsmith.methods.completion.forms import identity
 from foilsmith.methods.completion.metrics import item_scores, summarise
 from foilsmith.methods.completion.pools import BEAMS
-from foilsmith.methods.completion.templates import examples
+from foilsmith.methods.completion.resemblance import aligned, chrf
+from foilsmith.methods.completion.templates import READING, TEMPLATES, teachable
 
 _ROUND = 50
 
@@ -21,14 +22,14 @@ def score_generator(
     for start in range(0, len(questions), _ROUND):
         checkpoint()
         some = questions[start : start + _ROUND]
-        cues, golds = zip(*examples(some, template), strict=True)
-        results = zip(
-            some, golds, proposer.propose(cues, BEAMS), proposer.likelihoods(cues, golds), strict=True
-        )
+        cues, golds = list(map(TEMPLATES[template], some)), list(map(teachable, some))
+        written = proposer.write_sets(cues, 1) if template == READING else proposer.propose(cues, BEAMS)
+        results = zip(some, golds, written, proposer.likelihoods(cues, golds), strict=True)
         for question, gold, proposed, likelihoods in results:
             others = [option for option in proposed if identity(option) != identity(question.answer)]
             scores = item_scores(question.answer, others, gold, paper=False)
-            items.append(
-                {"p_at_1": scores["p_at_1"], "f1_at_3": scores["f1_at_3"], "likelihood": fmean(likelihoods)}
-            )
+            shown = {name: scores[name] for name in ("p_at_1", "f1_at_3")}
+            if template == READING:  # a sentence never matches whole
+                shown = {"chrf": chrf(aligned(others, gold))}
+            items.append(shown | {"likelihood": fmean(likelihoods)})
     return summarise(items)

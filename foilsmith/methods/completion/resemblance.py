@@ -74,7 +74,9 @@ def text_scores(texts: Texts, language: str) -> dict[str, float]:
     return {
         "chrf": chrf(texts),
         "meteor": single_meteor_score(gold, predicted, stemmer=words, wordnet=words),
-        "rouge_l": RougeScorer(["rougeL"], tokenizer=words).score(texts.gold, texts.predicted)["rougeL"].fmeasure,
+        "rouge_l": RougeScorer(["rougeL"], tokenizer=words)
+        .score(texts.gold, texts.predicted)["rougeL"]
+        .fmeasure,
     }
 
 

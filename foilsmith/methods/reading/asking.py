@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from foilsmith.core.languages import detect_language
-from foilsmith.core.questions import STATEMENT_KINDS, Kind, Question
+from foilsmith.core.questions import READING_KINDS, Kind, Question
 
-READING_KINDS = (Kind.TITLE, *STATEMENT_KINDS)
 # The Russian ones are the paper's.
 STEMS = {
     "en": {

@@ -2,11 +2,13 @@
 
 import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
 from foilsmith.core.questions import Kind, Question
+from foilsmith.methods.english.answering import asks_for_exception
 from foilsmith.methods.reading import english, general, russian
 from foilsmith.methods.reading.asking import language_of, reading_kind
 from foilsmith.methods.reading.claims import Change, Reader, Statement
@@ -17,6 +19,9 @@ _STATEMENTS = 40  # of a long passage, the most promising
 _SHORT_KEY = 5  # words
 _MAIN_THEME = 0.25  # the share of sentences from which a phrase might be a fair title
 _SMALL_WORDS = frozenset({"a", "an", "the", "of", "in", "on", "for", "and", "to", "with", "at", "or"})
+_EXCEPTION = re.compile(
+    r"^(?:Что|Чего|Кто|Кого|Как\w+)\b[^,]*\b(?i:не|нет)\b|\b(?:НЕ|кроме)\b|不是|不属于|不屬於|除了"
+)
 _SUBJECT = re.compile(r"\b(?:about|of|concerning|regarding) (?!the (?:following|passage|text|story))([^?]+)")
 
 
@@ -45,7 +50,9 @@ class Item:
 
     @property
     def reader(self) -> Reader:
-        return cast(Reader, {"english": english, "russian": russian}.get(self.passage.entry.analyser, general))
+        return cast(
+            Reader, {"english": english, "russian": russian}.get(self.passage.entry.analyser, general)
+        )
 
     def stems(self, text: str) -> frozenset[str]:
         return stems(text, self.passage.language)
@@ -83,8 +90,6 @@ def statements(item: Item) -> list[tuple[Statement, float]]:
     passage, taken, found = item.passage, item.key_places(), {}
     subject = _SUBJECT.search(item.question.stem)
     wanted = item.stems(subject[1]) if subject else frozenset()
-    if item.kind is Kind.QUESTION:
-        wanted = item.stems(item.question.stem)
     for each in item.reader.statements(passage):
         cost = each.awkwardness + item.misfit(each.text) + 0.6 * (1 - passage.centrality(each.text))
         cost += 1.5 * (each.place in taken) + 0.6 * bool(wanted and not wanted & item.stems(each.text))
@@ -100,36 +105,40 @@ def falsehoods(item: Item, claims: Sequence[tuple[Statement, float]]) -> Iterato
 
 def _from_key(item: Item, cost: float) -> Iterator[Candidate]:
     made = falsehoods(item, [(Statement(item.key, -1, item.key), cost)])
-    return (each for each in made if each.change is not Change.DENIED or item.kind is Kind.QUESTION)
+    return (each for each in made if each.change is not Change.DENIED)
 
 
 def _titles(item: Item) -> Iterator[Candidate]:
     """A wrong title names a detail, or turns the right one round."""
     passage, key = item.passage, item.stems(item.key)
-    yield from _from_key(item, 0.4)
+    yield from (each for each in _from_key(item, 0.9) if each.change is not Change.STRANGER)
     topics = list(dict.fromkeys(item.reader.topics(passage)))
     for topic in topics:
         own = item.stems(topic)
         if own and not own <= key and passage.spread(topic) <= _MAIN_THEME:
-            cost = item.misfit(topic) + 0.8 * (1 - passage.centrality(topic)) + 0.4 * (len(own) == 1)
+            cost = item.misfit(topic) + 1.5 * (1 - passage.centrality(topic)) + 0.4 * (len(own) == 1)
             yield Candidate(topic, cost, Statement(topic, passage.nearest(topic, 1)[0], topic))
 
 
 def _answers(item: Item) -> Iterator[Candidate]:
-    asked = item.stems(item.question.stem)
+    """The key with one thing changed and, for a short one, other things of its sort."""
+    stem, english_stem = item.question.stem, item.passage.entry.is_english
+    if asks_for_exception(item.question) if english_stem else _EXCEPTION.search(stem):
+        return  # whatever differs from the key is an exception too
+    short, asked, changed = len(item.key.split()) <= _SHORT_KEY, item.stems(stem), Counter[frozenset[str]]()
     for each in _from_key(item, 0.0):
-        # What the stem itself says is not in doubt.
-        if not (item.stems(item.key) - item.stems(each.text)) & asked:
+        lost = item.stems(item.key) - item.stems(each.text)
+        # What the stem itself says is not in doubt. In a long key, a stranger's name is beside the point.
+        if not lost & asked and (short or each.change is not Change.STRANGER):
+            each.cost += 0.2 * changed[lost]
+            changed[lost] += 1
             yield each
-    if len(item.key.split()) <= _SHORT_KEY:
+    if short:
         taken = item.key_places()
         for text, place in item.reader.fellows(item.key.rstrip(".。"), item.passage):
             if not any(item.stems(text) <= item.stems(item.passage.sentences[each]) for each in taken):
                 cost = 0.3 + item.misfit(text) + 0.4 * (1 - item.passage.centrality(text))
                 yield Candidate(text, cost, Statement(text, place, text))
-    elif any(item.reader.statements(passage_of(item.key, item.passage.language))):
-        near = [(claim, cost + 0.3) for claim, cost in statements(item) if asked & item.stems(claim.text)]
-        yield from falsehoods(item, near)
 
 
 def from_passage(item: Item) -> Iterator[Candidate]:

@@ -10,7 +10,9 @@ from foilsmith.methods.reading.passages import Passage
 _QUOTATION_SENTENCES = 6  # after so many, the closing mark was lost
 _SPEECH_SENTENCES = 2  # a dash opens speech, and nothing closes it
 _SPEECH = re.compile(r"^[—–−-]|[:.!?…] ?[—–−-] ?[А-ЯЁ]|^(?:[A-Z][a-z]* ?){1,2}:")
-_NUMBER = re.compile(r"(?<![\dA-Za-z.,:/–-])(?<!\d )(?:\d{1,3}(?:[, ]\d{3})+|\d{1,9})(?![A-Za-z\d]|[.,:/–-] ?\d)")
+_NUMBER = re.compile(
+    r"(?<![\dA-Za-z.,:/–-])(?<!\d )(?:\d{1,3}(?:[, ]\d{3})+|\d{1,9})(?![A-Za-z\d]|[.,:/–-] ?\d)"
+)
 _TAKEN_BACK = re.compile(
     r"^(?:(?:But|Yet|However|Well),? )?(?:(?:(?:this|that|it|they|I|we|you)(?: is| was| are| were|'s)|"
     r"(?:this|that) isn't) (?:\w+ )?(?:wrong|not true|true\?|false|a myth|mistaken)|wrong|false|not so|no\b)"
@@ -73,7 +75,9 @@ def asserted(passage: Passage) -> Iterator[tuple[int, str]]:
             opened = -1 if quoting else 1
         quoting = 0 if opened < 0 else _QUOTATION_SENTENCES if opened else max(0, quoting - 1)
         following = "".join(passage.sentences[place + 1 : place + 2])
-        if not (spoken or opened or _TAKEN_BACK.match(following)) and re.search(r"[^.][.。][\"”»]?$", sentence):
+        if not (spoken or opened or _TAKEN_BACK.match(following)) and re.search(
+            r"[^.][.。][\"”»]?$", sentence
+        ):
             yield place, sentence
 
 

@@ -31,7 +31,9 @@ class Writers:
 
 
 def can_read(question: Question) -> bool:
-    return is_reading(question) and bool(find_language(language_of(question)) and Item.of(question).passage.sentences)
+    return is_reading(question) and bool(
+        find_language(language_of(question)) and Item.of(question).passage.sentences
+    )
 
 
 def _candidates(items: Sequence[Item], writers: Writers, method: Method) -> list[list[Candidate]]:

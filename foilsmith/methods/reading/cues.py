@@ -29,7 +29,9 @@ def _passage(question: Question) -> Passage:
 
 
 def _cue(question: Question, order: Sequence[int]) -> Cue:
-    return Cue(_prompt(question), sentences=tuple((index, _passage(question).sentences[index]) for index in order))
+    return Cue(
+        _prompt(question), sentences=tuple((index, _passage(question).sentences[index]) for index in order)
+    )
 
 
 def _by_nearness(passage: Passage, subjects: Sequence[str]) -> list[int]:
@@ -43,7 +45,9 @@ def reading_cue(question: Question, distractors: Sequence[str] = ()) -> Cue:
 
     A model that had to write them from other sentences would learn to invent.
     """
-    return _cue(question, _by_nearness(_passage(question), [*distractors, f"{question.stem} {question.answer}"]))
+    return _cue(
+        question, _by_nearness(_passage(question), [*distractors, f"{question.stem} {question.answer}"])
+    )
 
 
 def cue_about(question: Question, indices: Sequence[int]) -> Cue:

@@ -40,7 +40,9 @@ _OPENING = re.compile(
     r"First(?:ly| of all)?|Second(?:ly)?|Third(?:ly)?|Last(?:ly)?|In a word|Above all)\b,? )+"
 )
 _ATTRIBUTION = re.compile(r",? (?:(?:[\w.]+ ){1,3}(?:said|says|added|adds)|(?:said|says|according to) .*)\.$")
-_TAIL = re.compile(r", (?:which|who|where|but|and|so|because|although|though|while|including|such as|\w+ing) |; | ?-- ?")
+_TAIL = re.compile(
+    r", (?:which|who|where|but|and|so|because|although|though|while|including|such as|\w+ing) |; | ?-- ?"
+)
 _LEANS = re.compile(
     r"\b(?:this|these|those(?! who)|such(?! as)|here|then|the (?:other|others|rest|latter|former|same|following)"
     r"|another|(?:there|that|so|too|either|again|one|ones|others|both|as well|instead)(?=[,.])|let's|please"
@@ -53,16 +55,22 @@ _LEANS = re.compile(
 _AUTHOR = re.compile(r"\b(?:I(?:'\w+)?|[Mm]y|me|mine|myself)\b")
 _REPORTS = word_set("say know think show find believe report tell")
 _SHARED = word_set("you your yours yourself we our us ourselves")
-_NEGATIVE = re.compile(r"n['’]t\b|\b(?:not|no|never|cannot|none|nothing|nobody|neither|hardly|few|little)\b", re.I)
+_NEGATIVE = re.compile(
+    r"n['’]t\b|\b(?:not|no|never|cannot|none|nothing|nobody|neither|hardly|few|little)\b", re.I
+)
 # A denial of these is still true, or no sentence at all.
 _LOOSE = re.compile(
     r"\b(?:some|someone|something|sometimes|many|several|may|might|also|even|only|just|already|still|both|"
     r"often|always|very|one|almost|nearly|about \d|quite|rather|too|once|soon|finally|but|or)\b",
     re.IGNORECASE,
 )
-_BOUNDS = re.compile(r"\b(?:up to|(?:less|fewer) than|under|within|below|between|at most|before|by|top|last|past|next) \D?\d")
+_BOUNDS = re.compile(
+    r"\b(?:up to|(?:less|fewer) than|under|within|below|between|at most|before|by|top|last|past|next) \D?\d"
+)
 _RANGE = re.compile(r"\b(?:to|or|and|next|last|past|top|within|than|over|least|most) $")
-_NEEDS_NEGATION = re.compile(r"\b(?:any\w*|ever|yet|at all|only|just|until|but|even|either|longer|nor|much)\b")
+_NEEDS_NEGATION = re.compile(
+    r"\b(?:any\w*|ever|yet|at all|only|just|until|but|even|either|longer|nor|much)\b"
+)
 _UNCONTRACTED = {"can't": "can", "cannot": "can", "won't": "will", "shan't": "shall"}
 _FIXED = re.compile(rf"\b(?:{words.FIXED})\b", re.IGNORECASE)
 _HONORIFIC = r"(?:Mr|Mrs|Ms|Miss|Dr|Professor)\.? "
@@ -110,7 +118,9 @@ def _lacks_antecedent(token: Token, before: Sequence[Token], after: str) -> bool
         return not any(is_plural(each.text) or each.lower == "people" for each in nouns)
     if word == "it" and re.match(r"(?: is| was| takes| took)? (?:\w+ ){1,3}(?:to|that|for) ", after):
         return False
-    return word in ("it", "its") and len([each for each in nouns if not is_plural(each.text)]) < 1 + (word == "it")
+    return word in ("it", "its") and len([each for each in nouns if not is_plural(each.text)]) < 1 + (
+        word == "it"
+    )
 
 
 def _awkwardness(text: str, passage: Passage) -> float | None:
@@ -120,7 +130,17 @@ def _awkwardness(text: str, passage: Passage) -> float | None:
     if len(tokens) < 5 or not verb or not text[0].isupper() or _LEANS.search(text) or _AUTHOR.search(text):
         return None
     has_subject = any(each.is_noun or each.tag in ("PRP", "EX", "VBG") for each in tokens[:verb])
-    opens_aside = tokens[0].lower in ("when", "while", "although", "though", "as", "after", "since", "once", "if")
+    opens_aside = tokens[0].lower in (
+        "when",
+        "while",
+        "although",
+        "though",
+        "as",
+        "after",
+        "since",
+        "once",
+        "if",
+    )
     if not has_subject or tokens[0].tag in ("VB", "VBP") or (opens_aside and "," not in text):
         return None
     if any(_lacks_antecedent(each, tokens[:index], text[each.end :]) for index, each in enumerate(tokens)):
@@ -135,7 +155,9 @@ def _shorter(clause: str) -> Iterator[str]:
     for tail in _TAIL.finditer(clause):
         head = clause[: tail.start()]
         in_list = tail[0] == ", and " and "," in head
-        if not in_list and not re.search(r"\bnot (?:only|just|because)\b|\b(?:used to|thought|seem\w*)\b", head):
+        if not in_list and not re.search(
+            r"\bnot (?:only|just|because)\b|\b(?:used to|thought|seem\w*)\b", head
+        ):
             yield f"{head}."
 
 
@@ -148,8 +170,15 @@ def _lone_person(passage: Passage) -> tuple[str, str] | None:
         if (found := re.match(r"((?:[A-Z][a-z]+ ){1,3})(?:\w+ed|was|is|has|had|says|said|likes) ", sentence))
         and set(found[1].split()) <= _names(passage)
     )
-    others = re.search(r"\b(?:father|dad|mother|mom|mum|brother|sister|son|daughter|man|woman|boy|girl)\b", passage.text)
-    if (he and she) or others or not subjects or not set.intersection(*(set(each.split()) for each in subjects)):
+    others = re.search(
+        r"\b(?:father|dad|mother|mom|mum|brother|sister|son|daughter|man|woman|boy|girl)\b", passage.text
+    )
+    if (
+        (he and she)
+        or others
+        or not subjects
+        or not set.intersection(*(set(each.split()) for each in subjects))
+    ):
         return None
     return "He " if he else "She ", subjects.most_common(1)[0][0]
 
@@ -238,7 +267,9 @@ def _denied(text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
     possesses = verb_lemma(verb.text) == "have" and not any(each.tag in ("VBN", "VBD") for each in following)
     if verb.lower in AUXILIARIES - {"do", "does", "did"} and not possesses:
         if "there" not in before:
-            yield Edit(spliced(text, verb.end, verb.end, "not" if verb.text == "can" else " not"), Change.DENIED)
+            yield Edit(
+                spliced(text, verb.end, verb.end, "not" if verb.text == "can" else " not"), Change.DENIED
+            )
     elif (lemma := verb_lemma(verb.text)) and not re.search(r" and \w+(?:ed|s)\b|,", text[verb.end :]):
         does = "did" if verb.tag == "VBD" else "do" if verb.lower == lemma else "does"
         yield Edit(spliced(text, verb.start, verb.end, f"{does} not {lemma}"), Change.DENIED)
@@ -258,8 +289,11 @@ def _proper_names(passage: Passage) -> dict[str, tuple[str, int]]:
                 continue
             if re.search(rf"\b(?:in|visit\w*) {quoted}(?![\w'’]| [A-Z])", passage.text):
                 found.setdefault(name, ("place", place))
-            elif re.search(rf"(?:{_HONORIFIC}|(?:said|says|told|named) ){quoted}|{quoted},? "
-                           r"(?:said|says|told|asked|who|\d\d,|thinks|thought|likes|wanted|felt)", passage.text):
+            elif re.search(
+                rf"(?:{_HONORIFIC}|(?:said|says|told|named) ){quoted}|{quoted},? "
+                r"(?:said|says|told|asked|who|\d\d,|thinks|thought|likes|wanted|felt)",
+                passage.text,
+            ):
                 found.setdefault(name, (f"person of {len(name.split())} words", place))
     return found
 
@@ -299,7 +333,10 @@ def _phrases(sentence: str, passage: Passage) -> Iterator[list[Token]]:
     spans = [
         (first, last)
         for first, last in noun_phrases(tokens)
-        if all(re.fullmatch(r"[A-Za-z-]{3,}", each.text) and each.lower not in _VAGUE for each in tokens[first:last])
+        if all(
+            re.fullmatch(r"[A-Za-z-]{3,}", each.text) and each.lower not in _VAGUE
+            for each in tokens[first:last]
+        )
     ]
     for (first, last), (second, end) in zip(spans, [*spans[1:], (0, 0)], strict=False):
         link = " ".join(token.lower for token in tokens[last:second])

@@ -130,9 +130,7 @@ def _differs_from_key(item: Item, candidate: Candidate) -> Hearing:
 
 
 def _must_not_answer(item: Item, candidate: Candidate) -> Hearing:
-    stem, source = item.question.stem, candidate.source
-    if candidate.change and source and source.place >= 0:
-        return (yield from _must_be_false(item, candidate))
+    stem = item.question.stem
     if flag := (yield from _differs_from_key(item, candidate)):
         return flag
     # The model reads a bare phrase badly, so that is judged as the answer to the stem.

@@ -46,7 +46,9 @@ def _rivals(mention: Mention, text: str, passage: Passage) -> Iterator[tuple[str
     taken = _starts(text) | _starts(mention.lemma)
     for other, place in _mentions(passage):
         beside = any(
-            at == place and _starts(each.lemma) & _starts(mention.lemma) and abs(each.start - other.end) < _APART
+            at == place
+            and _starts(each.lemma) & _starts(mention.lemma)
+            and abs(each.start - other.end) < _APART
             for each, at in _mentions(passage)
         )
         alike = other.sort is mention.sort and (" " in other.text) == (" " in mention.text)
@@ -55,7 +57,9 @@ def _rivals(mention: Mention, text: str, passage: Passage) -> Iterator[tuple[str
             yield other.lemma, place
 
 
-def _swaps(text: str, mention: Mention, others: Iterable[str], passage: Passage, change: Change) -> Iterator[Edit]:
+def _swaps(
+    text: str, mention: Mention, others: Iterable[str], passage: Passage, change: Change
+) -> Iterator[Edit]:
     grammar = grammar_of(passage.entry)
     forms = (grammar.fit(other, text, mention) for other in others if not grammar.locate(other, text))
     for form in islice(filter(None, forms), _OTHERS):
@@ -74,7 +78,9 @@ def name_edits(text: str, passage: Passage) -> Iterator[Edit]:
 def _chinese_edits(text: str, passage: Passage) -> Iterator[Edit]:
     grammar = grammar_of(passage.entry)
     said = [word for word in grammar.words(text) if word.lemma in _CHINESE]
-    if len(re.findall("[不没无未非]", grammar.plain(text))) == sum(word.lemma[0] in "不没无" for word in said):
+    if len(re.findall("[不没无未非]", grammar.plain(text))) == sum(
+        word.lemma[0] in "不没无" for word in said
+    ):
         for word in said:
             other = _CHINESE[word.lemma]
             change = Change.DENIED if other[0] in "不没" else Change.OPPOSITE
@@ -101,6 +107,8 @@ def topics(passage: Passage) -> Iterator[str]:
 def fellows(key: str, passage: Passage) -> Iterator[tuple[str, int]]:
     """For a key that is one name or term of the passage."""
     grammar = grammar_of(passage.entry)
-    own = next((each for each, _ in _mentions(passage) if grammar.lemmas(each.text) == grammar.lemmas(key)), None)
+    own = next(
+        (each for each, _ in _mentions(passage) if grammar.lemmas(each.text) == grammar.lemmas(key)), None
+    )
     if own and not own.is_number:
         yield from _rivals(own, key, passage)

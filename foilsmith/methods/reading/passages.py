@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import Stemmer
@@ -18,6 +18,7 @@ _PREFIX = 6  # letters that two derivations of one word share
 _LONGEST_SENTENCE = 600  # characters; beyond this, the full stops are missing
 # Exams number their sentences, and RACE often has no space between two.
 _NUMBERING = re.compile(r"(?:^|(?<=[\s\"«—–-]))\(\d{1,3}\)\s*")
+_WRAPPED = re.compile(r"(?<=[\w,]) ?\r?\n(?=[a-zа-я])")
 _RUN_TOGETHER = re.compile(r"(?<=[a-zа-я]{2}[.?!])(?=[A-ZА-Я](?:[a-zа-я]| ))|(?<=[a-z],)(?=[A-Za-z])")
 
 
@@ -32,22 +33,34 @@ def stems(text: str, language: str) -> frozenset[str]:
     return frozenset(found | {word if word.isdigit() else word[:_PREFIX] for word in words})
 
 
-def _sentences(text: str, language: Language) -> Iterator[str]:
+def _entry(language: str, text: str) -> Language:
+    """A language that the table lacks is split as English is."""
+    return find_language(language, text) or language_table()[0]
+
+
+def paragraphs(text: str, language: str) -> list[list[str]]:
+    """Each as its sentences."""
+    entry, piece = _entry(language, text), rf"\S.{{0,{_LONGEST_SENTENCE}}}(?!\S)|\S{{1,{_LONGEST_SENTENCE}}}"
     if len(_NUMBERING.findall(text)) > 2:
         text = _NUMBERING.sub("", text.strip('" \n'))
-    for line in _RUN_TOGETHER.sub(" ", text).splitlines():
-        for sentence in language.sentences(" ".join(line.split())):
-            if re.search(r"\w", sentence):
-                pieces = re.findall(rf"\S.{{0,{_LONGEST_SENTENCE}}}(?!\S)|\S{{1,{_LONGEST_SENTENCE}}}", sentence)
-                yield from (piece.strip() for piece in pieces)
+    lines = _RUN_TOGETHER.sub(" ", _WRAPPED.sub(" ", text)).splitlines()
+    found = (
+        [
+            part.strip()
+            for sentence in entry.sentences(" ".join(line.split()))
+            for part in re.findall(piece, sentence)
+            if re.search(r"\w", part)
+        ]
+        for line in lines
+    )
+    return list(filter(None, found))
 
 
 class Passage:
     def __init__(self, text: str, language: str) -> None:
         self.text, self.language = text, language
-        self.entry = find_language(language, text) or language_table()[0]
-        # A line that ends in mid-sentence was only wrapped.
-        self.sentences = list(_sentences(re.sub(r"(?<=[\w,]) *\r?\n(?=[a-zа-я])", " ", text), self.entry))
+        self.entry = _entry(language, text)
+        self.sentences = [sentence for part in paragraphs(text, language) for sentence in part]
         self._stems = [stems(sentence, language) for sentence in self.sentences]
         self._spread = Counter(stem for each in self._stems for stem in each)
 

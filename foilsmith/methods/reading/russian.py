@@ -42,10 +42,9 @@ _LOOSE = re.compile(
 )
 _BOUNDS = re.compile(r"\b(?:до|менее|меньше|между|не более|от|к|после|с) \d", re.IGNORECASE)
 _FIXED = re.compile(rf"\b(?:{words.FIXED})\b", re.IGNORECASE)
-_REPORTS = frozenset("быть говорить сказать думать считать ожидать полагать знать понимать видеть".split())
+_REPORTS = frozenset(["быть", "говорить", "сказать", "думать", "считать", "ожидать", "полагать", "знать", "понимать", "видеть"])
 _VAGUE = frozenset(
-    "время год день раз час минута месяц неделя вещь образ случай часть конец начало дело человек место "
-    "сторона пора число количество процент результат пример течение вид качество момент ряд".split()
+    ["время", "год", "день", "раз", "час", "минута", "месяц", "неделя", "вещь", "образ", "случай", "часть", "конец", "начало", "дело", "человек", "место", "сторона", "пора", "число", "количество", "процент", "результат", "пример", "течение", "вид", "качество", "момент", "ряд", "большинство", "половина"]
 )
 _PLAUSIBLE = 0.15  # of the likeliest reading's score
 
@@ -102,7 +101,9 @@ def _agree(one: Any, other: Any) -> bool:
 
 def _subject(text: str) -> tuple[_Word, _Word] | None:
     """The subject and the verb of the main clause."""
-    for part in re.finditer(r"[^,]+", re.sub(r", (?:котор|\w+(?:вш|[уюая]щ))[^,]*,", lambda m: " " * len(m[0]), text)):
+    for part in re.finditer(
+        r"[^,]+", re.sub(r", (?:котор|\w+(?:вш|[уюая]щ))[^,]*,", lambda m: " " * len(m[0]), text)
+    ):
         if _SUBORDINATE.match(part[0].strip()):
             continue
         said = [word for word in _words(text) if part.start() <= word.start < part.end()]
@@ -116,7 +117,9 @@ def _subject(text: str) -> tuple[_Word, _Word] | None:
             if nominal and not governed:
                 listed = verb.tag.number == "plur" and " и " in text[word.end : verb.start]
                 if any(listed or _agree(each.tag, verb.tag) for each in word.readings("nomn")) or (
-                    word.is_name and word.start < verb.start and (not word.parses[0].is_known or "Fixd" in word.tag)
+                    word.is_name
+                    and word.start < verb.start
+                    and (not word.parses[0].is_known or "Fixd" in word.tag)
                 ):
                     return word, verb
             governed = word.tag.POS == "PREP" or (governed and not nominal)
@@ -139,21 +142,31 @@ def _awkwardness(text: str) -> float | None:
     said = _words(text)
     if len(said) < 3 or not text[0].isupper() or re.search(r"[?!…:;]|\.\.|, [—–-]|[()]", text):
         return None
-    if re.match(r"(?:Почему|Зачем|Какой|Какая|Какие|Чтобы [^,]*$)", text) or text.count("«") != text.count("»") or text.count('"') % 2:
+    if (
+        re.match(r"(?:Почему|Зачем|Какой|Какая|Какие|Чтобы [^,]*$)", text)
+        or text.count("«") != text.count("»")
+        or text.count('"') % 2
+    ):
         return None
     defines = re.match(r"[^,]{3,40} [—–-] это ", text)
     for index, word in enumerate(said):
         explained = word.lemma in ("тот", "такой", "так", "потому") and re.match(
             r"(?: \w+)?,? (?:кто|ког|ком|что|чт|чег|чем|как|котор)", text[word.end :]
         )
-        points = word.lemma in _LEANING or (word.lemma == "это" and not (defines and word.end < defines.end()))
-        points = points or (index < 2 and word.lemma in ("другой", "иной", "один") and "из" not in text.split())
+        points = word.lemma in _LEANING or (
+            word.lemma == "это" and not (defines and word.end < defines.end())
+        )
+        points = points or (
+            index < 2 and word.lemma in ("другой", "иной", "один") and "из" not in text.split()
+        )
         if (points and not explained) or _lacks_antecedent(word, said[:index]):
             return None
         if word.tag.POS == "VERB" and ({"1per", "sing"} in word.tag or "impr" in word.tag):
             return None
     found = _subject(text)
-    impersonal = any(word.text.lower() in ("нужно", "нельзя", "необходимо", "важно", "можно") for word in said)
+    impersonal = any(
+        word.text.lower() in ("нужно", "нельзя", "необходимо", "важно", "можно") for word in said
+    )
     if not (found or defines or (impersonal and not _SUBORDINATE.match(text))):
         return None
     if said[-1].tag.POS in ("PREP", "CONJ", "PRCL") or sum(word.tag.POS == "NOUN" for word in said) < 2:
@@ -165,7 +178,10 @@ def _awkwardness(text: str) -> float | None:
 
 @lru_cache(maxsize=64)
 def _narrator(passage: Passage) -> str:
-    genders = [_parses(verb)[0].tag.gender for verb in re.findall(r"\b[Яя] (?:не )?(\w+л[аи]?(?:с[ья])?)\b", passage.text)]
+    genders = [
+        _parses(verb)[0].tag.gender
+        for verb in re.findall(r"\b[Яя] (?:не )?(\w+л[аи]?(?:с[ья])?)\b", passage.text)
+    ]
     return "рассказчица" if genders.count("femn") > 2 * genders.count("masc") else "рассказчик"
 
 
@@ -181,9 +197,13 @@ def _of_the_narrator(text: str, passage: Passage) -> str:
     if word.lemma != "я":
         owned = said[said.index(word) + 1 :]
         noun = next((each for each in owned[:2] if each.tag.POS == "NOUN"), None)
-        if noun is None or any(each.is_name or each.readings("gent") for each in owned[owned.index(noun) + 1 :][:1]):
+        if noun is None or any(
+            each.is_name or each.readings("gent") for each in owned[owned.index(noun) + 1 :][:1]
+        ):
             return text
-        return spliced(text, word.start, noun.end, f"{text[word.end + 1 : noun.end]} {narrator.inflect({'gent'}).word}")
+        return spliced(
+            text, word.start, noun.end, f"{text[word.end + 1 : noun.end]} {narrator.inflect({'gent'}).word}"
+        )
     before = re.search(r"(?i)\b(\w+) $", text[: word.start])
     preposition = before[1].lower() if before else ""
     case = {"я": "nomn", "меня": "gent", "мне": "datv", "мной": "ablt"}.get(word.text.lower(), "ablt")
@@ -216,7 +236,9 @@ def _is_complete(head: str) -> bool:
     """Whether the start of a sentence says something without its rest."""
     last = _words(head)[-1:]
     waits = last and (last[0].tag.POS in ("VERB", "INFN", "ADJS", "NPRO") or "Apro" in last[0].tag)
-    return not waits and not re.search(r"\b(?:не (?:только|просто|столько|потому)|ни|хотя|сначала)\b", head, re.I)
+    return not waits and not re.search(
+        r"\b(?:не (?:только|просто|столько|потому)|ни|хотя|сначала)\b", head, re.I
+    )
 
 
 def _clauses(sentence: str) -> Iterator[str]:
@@ -230,7 +252,9 @@ def _clauses(sentence: str) -> Iterator[str]:
             ends.append(tail.start())
     for start in starts:
         # What follows "He thought that" is only his thought.
-        if start and re.search(r"\b(?:что|чтобы|если|будто|как|когда|сказал\w*|говор\w+|дума\w+)\b", body[:start]):
+        if start and re.search(
+            r"\b(?:что|чтобы|если|будто|как|когда|сказал\w*|говор\w+|дума\w+)\b", body[:start]
+        ):
             break
         cuts = [end for end in ends if end > start and _is_complete(body[start:end])]
         yield from (body[start:end] for end in [*cuts, *[len(body)] * bool(start)])
@@ -264,13 +288,17 @@ def _word_edits(text: str, said: Sequence[_Word]) -> Iterator[Edit]:
         for other in neighbours(word.lemma, words.SERIES)[:3]:
             if form := _in_place_of(text, word, other):
                 yield Edit(spliced(text, word.start, word.end, form.lower()), Change.NUMBER)
+        for other in neighbours(spelled, words.TIMES):
+            yield Edit(spliced(text, word.start, word.end, other), Change.NUMBER)
         if _NEGATIVE.search(text[: word.start]) or (index + 1 < len(said) and said[index + 1].is_name):
             continue
         aside = word.tag.POS in ("ADJF", "PRTF", "NOUN", "GRND") or ", " in text[: word.start]
         change = Change.QUALITY if aside else Change.OPPOSITE
         if spelled in words.SCOPE:
             form, change = words.SCOPE[spelled] if index or spelled[-1] == "е" else None, Change.SCOPE
-        elif word.tag.POS in ("ADVB", "PRED", "COMP") or (spelled != word.lemma and spelled in words.OPPOSITES):
+        elif word.tag.POS in ("ADVB", "PRED", "COMP") or (
+            spelled != word.lemma and spelled in words.OPPOSITES
+        ):
             form = words.OPPOSITES.get(spelled)
         else:
             other = "" if "Supr" in word.tag else words.OPPOSITES.get(word.lemma, "")
@@ -286,7 +314,9 @@ def _negations(text: str, said: Sequence[_Word]) -> Iterator[Edit]:
     if negatives == ["никогда", "не"] and (found := re.search(r"(?i)никогда не ", text)):
         if any("impf" in word.tag for word in said if word.start == found.end()):
             yield Edit(spliced(text, *found.span(), "часто "), Change.AFFIRMED)
-    elif negatives == ["не"] and not re.search(r"\b(?:а|но|пока|чуть|едва|даже|вовсе|совсем|больше|ещ[её])\b", text):
+    elif negatives == ["не"] and not re.search(
+        r"\b(?:а|но|пока|чуть|едва|даже|вовсе|совсем|больше|ещ[её])\b", text
+    ):
         index = next(index for index, word in enumerate(said) if word.text.lower() == "не")
         rest = said[index + 1 :]
         # Only a negated verb takes its object in the genitive.
@@ -351,7 +381,9 @@ def _phrases(text: str) -> Iterator[_Phrase]:
         before = said[first - 1] if touches(first) else None
         rest = text[word.end : owner.end] if owner and owned else ""
         preposition = before.text.lower() if before and before.tag.POS == "PREP" else ""
-        yield _Phrase(tuple(said[first:index]), word, rest, preposition, said[first - bool(preposition)].start)
+        yield _Phrase(
+            tuple(said[first:index]), word, rest, preposition, said[first - bool(preposition)].start
+        )
 
 
 def topics(passage: Passage) -> Iterator[str]:
@@ -368,12 +400,17 @@ def fellows(key: str, passage: Passage) -> Iterator[tuple[str, int]]:
         yield from general.fellows(key, passage)
     preposition = said[0].text.lower() if said[0].tag.POS == "PREP" else ""
     case = head.tag.case if preposition or not head.readings("nomn") else "nomn"
-    if not case or (head.is_name and "anim" not in head.tag):
+    # "Летом" and "поездом" are in one case, and answer different questions.
+    if (
+        not case
+        or (case == "ablt" and not preposition and "anim" not in head.tag)
+        or (head.is_name and "anim" not in head.tag)
+    ):
         return
     for place, sentence in enumerate(passage.sentences):
         for phrase in _phrases(sentence):
             # "в" and "на" go with different nouns, so a thing must have the key's own in the passage.
-            if phrase.head.tag.animacy != head.tag.animacy:
+            if (phrase.head.tag.animacy, phrase.head.tag.number) != (head.tag.animacy, head.tag.number):
                 continue
             if preposition and phrase.preposition == preposition:
                 yield sentence[phrase.start : phrase.head.end] + phrase.rest, place

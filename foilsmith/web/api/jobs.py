@@ -141,6 +141,7 @@ class QuestionSetUpload(Input):
         default=False,
         description="For `complete` and evaluations: take a stem and key alone, and keep unknown fields.",
     )
+    several_keys: bool = Field(default=False, description="For `convert-exam`: take items with several keys.")
 
 
 class TextUpload(Input):
@@ -247,7 +248,7 @@ def move_questions(job_id: int, json: Destination) -> Adopted:
 @takes_uploads
 def upload_question_set(form: QuestionSetUpload) -> tuple[QuestionSet, int]:
     """Upload a file of questions for a job, without putting them in a bank."""
-    read = files.read_question_file(form.file, form.format, form.unfinished)
+    read = files.read_question_file(form.file, form.format, form.unfinished, form.several_keys)
     with database().write() as session:
         set_id = sources.add_question_set(session, files.file_name(form.file), read.questions)
     errors, skipped = [*map(str, read.errors)], [*map(str, read.skipped)]

@@ -9,6 +9,7 @@ from foilsmith.web.pages import (
     banks,
     complete,
     create,
+    datasets,
     edit,
     evaluations,
     jobs,
@@ -34,7 +35,7 @@ NAVIGATION = (
     Section("Banks", "banks.index", ("banks",)),
     Section("Review", "review.index", ("review", "edit")),
     Section("Jobs", "jobs.index", ("jobs",)),
-    Section("Models", "models.index", ("models",)),
+    Section("Models", "models.index", ("models", "datasets")),
     Section("Evaluations", "evaluations.index", ("evaluations",)),
     Section("Schedules", "schedules.index", ("schedules",)),
     Section("Workers", "workers.index", ("workers",)),
@@ -44,7 +45,7 @@ NAVIGATION = (
 
 def install(app: Flask) -> None:
     sections = (accounts, banks, complete, create, evaluations, jobs, models, review, schedules, workers)
-    for module in (*sections, edit, signin):
+    for module in (*sections, datasets, edit, signin):
         app.register_blueprint(module.blueprint)
     app.register_blueprint(accounts.profile)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

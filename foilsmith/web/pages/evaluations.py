@@ -51,6 +51,7 @@ def index() -> ResponseReturnValue:
             rows=rows,
             banks=names,
             answerers=trained.list_models(session, TrainAnswererSpec.family),
+            bases=queue().settings.distractor_bases,
             retriever=queue().settings.retriever,
             **completion_choices(session),
         )

@@ -10,6 +10,7 @@ from foilsmith.core.jobs import (
     EVALUATION_SPECS,
     TRAINING_TYPES,
     CompleteSpec,
+    DatasetSpec,
     EvaluateRadSpec,
     TrainingSpec,
     parse_spec,
@@ -52,7 +53,7 @@ def show(job_id: int) -> ResponseReturnValue:
         status = jobs.job_status(session, job_id)
         job = status.job
         spec = parse_spec(job.spec)
-        if isinstance(spec, CompleteSpec):
+        if isinstance(spec, CompleteSpec | DatasetSpec):
             template, own = "job_complete.html", _completed(session, job, after or 0)
         elif isinstance(spec, TrainingSpec):
             template, own = "job_training.html", _training(session, job)
