@@ -72,4 +72,4 @@ class DistractorKit(Protocol):
         self, generator: TrainedGenerator, checkpoint: Callable[[], None]
     ) -> dict[str, Estimate]:
         """Of the generator alone: `p_at_1`, `f1_at_3`, and `likelihood`, the mean log-likelihood of a true
-        distractor, which is the steadiest on a small set. The reading template has `chrf` for the first two."""
+        distractor, which is the steadiest on a small set. For reading, `chrf` replaces the first two."""

@@ -31,7 +31,7 @@ class GenerationSpec(Spec):
     language: str | None = Field(
         default=None,
         max_length=20,
-        description="A code of the language table, such as ru or zh-Hant. Each source's is detected when not given.",
+        description="A code of the language table, such as ru or zh-Hant. Detected when not given.",
     )
     seed: int = Field(default=0, ge=0, le=MAX_ID)
     model: ModelReference | None = Field(

@@ -26,7 +26,7 @@ def read_questions(
     """Every single-answer question in a file, and an account of all else that it holds.
 
     `unfinished` also takes a stem and key with no other option, short-answer questions included, and keeps
-    unknown fields and columns in `other_fields`. `several_keys` also takes exam items that have more than one,
+    unknown fields and columns in `other_fields`. `several_keys` also takes items that have more than one,
     with the later ones in `other_fields`. Raises InputError when the file as a whole cannot be read.
     """
     limits.check_file_size(name, len(data), limits.MAX_QUESTION_FILE_BYTES)

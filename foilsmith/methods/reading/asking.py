@@ -29,7 +29,8 @@ _LOOK_ALIKES = str.maketrans("ABCEHKMOPTXYaceopxy", "АВСЕНКМОРТХУа�
 _TITLE = re.compile(
     r"\b(?:best|good|suitable|proper|appropriate|possible|probable|better) (?:\w+ )?(?:title|headline)\b"
     r"|\b(?:title|headline) (?:for|of|to) (?:the|this) (?:passage|text|article|story|news|report|essay)"
-    r"|\b(?:title|headline)\b.*\b(?:best|suitable)\b|\bbe (?:best )?(?:en)?titled\b|\bbe the (?:title|headline) ?[?.]"
+    r"|\b(?:title|headline)\b.*\b(?:best|suitable)\b|\bbe (?:best )?(?:en)?titled\b"
+    r"|\bbe the (?:title|headline) ?[?.]"
     r"|(?:название|заголов|заглави|озаглав).*(?:текст|стать|рассказ|отрыв)"
     r"|(?:текст|стать|рассказ|отрыв)\w* .*(?:заголов|заглави|озаглав)|最.*[标標][题題]|[标標][题題].*最"
 )

@@ -16,7 +16,8 @@ _NUMBER = re.compile(
 _TAKEN_BACK = re.compile(
     r"^(?:(?:But|Yet|However|Well),? )?(?:(?:(?:this|that|it|they|I|we|you)(?: is| was| are| were|'s)|"
     r"(?:this|that) isn't) (?:\w+ )?(?:wrong|not true|true\?|false|a myth|mistaken)|wrong|false|not so|no\b)"
-    r"|^(?:(?:Но|Однако|Увы),? )?(?:это не так|это неправда|это неверно|не тут-то было|ничего подобного|нет\b)"
+    r"|^(?:(?:Но|Однако|Увы),? )?(?:это не так|это неправда|это неверно"
+    r"|не тут-то было|ничего подобного|нет\b)"
     r"|^(?:但是?|然而|其实)，?(?:这|事实)?(?:并非如此|不然|是错)",
     re.IGNORECASE,
 )

@@ -7,7 +7,8 @@ from foilsmith.core.questions import OTHER_KEYS, STATEMENT_KINDS, Flag, Kind, Qu
 from foilsmith.methods.reading.asking import STEMS, language_of, reading_kind
 
 _INSTRUCTION = re.compile(
-    r"\s*[(（]?(?:(?:select|choose|check|mark|tick|pick) (?:all that apply|one or more|(?:any )?(?:two|three|\d))"
+    r"\s*[(（]?(?:(?:select|choose|check|mark|tick|pick) (?:all that apply"
+    r"|one or more|(?:any )?(?:two|three|\d))"
     r"|(?:укажите|запишите) номера|(?:可)?多[选選])[^.)）]*[.:)）]*\s*$",
     re.IGNORECASE,
 )

@@ -19,7 +19,7 @@ _RELATED = 0.4  # the share of a claim's wording from which a sentence is heard 
 _PREMISES = 2
 _SAME_WORDING = 0.6
 _GROUNDED = 0.6  # the share of a written option's words that the passage must use
-_MAX_LENGTH_MISFIT = 1.0
+_MAX_LENGTH_MISFIT = 1.25
 _SPARE_TRIALS = 9
 _SAME_CHANGE = {Change.DENIED: 0.6, Change.NUMBER: 0.4}  # three denials beside a plain key give it away
 _ANY_CHANGE = 0.15
@@ -66,7 +66,7 @@ def _is_taken(case: Case, candidate: Candidate) -> bool:
 
 def _by_wording(item: Item, candidate: Candidate) -> Flag | None:
     text = candidate.text
-    if item.misfit(text) > _MAX_LENGTH_MISFIT + 0.4 * (item.kind is Kind.QUESTION):
+    if item.misfit(text) > _MAX_LENGTH_MISFIT:
         return _flag("length", candidate, "is far from the key's length")
     if candidate.source:
         return None
@@ -183,7 +183,7 @@ def hear(
     reads_badly: Callable[[Candidate], bool],
     checkpoint: Callable[[], None],
 ) -> None:
-    """Fills each case's `passed`, best first. The cases go forward together, and share the model's batches."""
+    """Fills each case's `passed`, best first. The cases share the model's batches."""
     hearings = [_choose(case, reads_badly) for case in cases]
     waiting = [(each, pair) for each in hearings if (pair := next(each, None))]
     while waiting:

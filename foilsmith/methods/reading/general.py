@@ -27,7 +27,8 @@ def statements(passage: Passage) -> Iterator[Statement]:
     grammar = grammar_of(passage.entry)
     for place, sentence in asserted(passage):
         for claim in grammar.claims(sentence):
-            if not grammar.why_dependent(claim):
+            # A student has the passage, and so knows which "villagers" are meant.
+            if (why := grammar.why_dependent(claim)) is None or why.startswith("it does not say which"):
                 yield Statement(claim, place, sentence, 0.1 * len(re.findall("[,，]", claim)))
 
 
