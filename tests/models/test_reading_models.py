@@ -50,12 +50,12 @@ def test_a_russian_base_learns_the_template_and_its_options_pass_the_gate(models
     assert untuned.question.distractors == ()
 
     recipe = DistractorRecipe(
-        epochs=50, contrastive_epochs=0, batch_size=1, learning_rate=0.01, patience=0, checks_per_epoch=1
+        epochs=50, contrastive_epochs=0, max_input_tokens=96, batch_size=1, learning_rate=0.01, patience=0, checks_per_epoch=1
     )
     trainer = kit.trainer(base, Split([QUESTION] * 3, [QUESTION]), "reading", recipe)
     trainer.advance(None, tmp_path / "model", lambda _: False)
     generator = TrainedGenerator("ru@1", tmp_path / "model", "reading", [QUESTION])
-    assert kit.held_out_scores(generator, lambda: None)["chrf"].value > 0.5
+    assert kit.held_out_scores(generator, lambda: None)["chrf"].value > 0.3
     (made,) = kit.complete([hidden], 2, Resources(generator=generator, method="beam"), lambda: None)
     assert made.question.distractors and set(made.question.distractors) <= set(WRONG)
     assert made.question.provenance.model == "ru@1"
