@@ -1,0 +1,103 @@
+"""A passage as sentences, searchable by the words that they share with a claim."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+
+import Stemmer
+from wordfreq import zipf_frequency
+
+from foilsmith.core.languages import Language, find_language, language_table
+
+_STEMMERS = {"en": Stemmer.Stemmer("english"), "ru": Stemmer.Stemmer("russian")}
+_HAN = re.compile(r"[\u3400-\u9fff]+")
+_FUNCTION_WORD = 5.9  # on the Zipf scale
+_PREFIX = 6  # letters that two derivations of one word share
+_LONGEST_SENTENCE = 600  # characters; beyond this, the full stops are missing
+# Exams number their sentences, and RACE often has no space between two.
+_NUMBERING = re.compile(r"(?:^|(?<=[\s\"«—–-]))\(\d{1,3}\)\s*")
+_WRAPPED = re.compile(r"(?<=[\w,]) ?\r?\n(?=[a-zа-я])")
+_RUN_TOGETHER = re.compile(r"(?<=[a-zа-я]{2}[.?!])(?=[A-ZА-Я](?:[a-zа-я]| ))|(?<=[a-z],)(?=[A-Za-z])")
+
+
+@lru_cache(maxsize=50_000)
+def stems(text: str, language: str) -> frozenset[str]:
+    """Of its content words. Chinese counts by pairs of characters."""
+    text = text.lower().replace("ё", "е")
+    found = {run[i : i + 2] for run in _HAN.findall(text) for i in range(max(1, len(run) - 1))}
+    words = re.findall(r"\w+", _HAN.sub(" ", text))
+    if stemmer := _STEMMERS.get(language):
+        words = stemmer.stemWords([word for word in words if zipf_frequency(word, language) < _FUNCTION_WORD])
+    return frozenset(found | {word if word.isdigit() else word[:_PREFIX] for word in words})
+
+
+def _entry(language: str, text: str) -> Language:
+    """A language that the table lacks is split as English is."""
+    return find_language(language, text) or language_table()[0]
+
+
+def paragraphs(text: str, language: str) -> list[list[str]]:
+    """Each as its sentences."""
+    entry, piece = _entry(language, text), rf"\S.{{0,{_LONGEST_SENTENCE}}}(?!\S)|\S{{1,{_LONGEST_SENTENCE}}}"
+    if len(_NUMBERING.findall(text)) > 2:
+        text = _NUMBERING.sub("", text.strip('" \n'))
+    lines = _RUN_TOGETHER.sub(" ", _WRAPPED.sub(" ", text)).splitlines()
+    found = (
+        [
+            part.strip()
+            for sentence in entry.sentences(" ".join(line.split()))
+            for part in re.findall(piece, sentence)
+            if re.search(r"\w", part)
+        ]
+        for line in lines
+    )
+    return list(filter(None, found))
+
+
+class Passage:
+    def __init__(self, text: str, language: str) -> None:
+        self.text, self.language = text, language
+        self.entry = _entry(language, text)
+        self.sentences = [sentence for part in paragraphs(text, language) for sentence in part]
+        self._stems = [stems(sentence, language) for sentence in self.sentences]
+        self._spread = Counter(stem for each in self._stems for stem in each)
+
+    def _weight(self, found: frozenset[str]) -> float:
+        size = len(self.sentences) + 1
+        return math.fsum(math.log(size / max(1, self._spread[stem])) for stem in found)
+
+    def shares(self, claim: str) -> list[float]:
+        """How much of the claim's wording each sentence has. A word used everywhere says little."""
+        wanted = stems(claim, self.language)
+        whole = self._weight(wanted) or 1.0
+        return [self._weight(wanted & each) / whole for each in self._stems]
+
+    def nearest(self, claim: str, count: int) -> list[int]:
+        shares = self.shares(claim)
+        return sorted(range(len(shares)), key=lambda index: -shares[index])[:count]
+
+    def coverage(self, claim: str) -> float:
+        """The share of the claim's content words that the passage uses."""
+        wanted = stems(claim, self.language)
+        return sum(stem in self._spread for stem in wanted) / max(1, len(wanted))
+
+    def centrality(self, claim: str) -> float:
+        """From 0 to 1: how much the claim is about what the passage keeps coming back to."""
+        counts = sorted((self._spread[stem] for stem in stems(claim, self.language)), reverse=True)[:4]
+        best = [count for _, count in self._spread.most_common(4)]
+        return sum(math.log(max(1, count)) for count in counts) / (sum(map(math.log, best)) or 1.0)
+
+    def spread(self, claim: str) -> float:
+        """The share of the sentences that have all the claim's content words."""
+        wanted = stems(claim, self.language)
+        return sum(wanted <= each for each in self._stems) / len(self._stems)
+
+    def join(self, indices: Sequence[int]) -> str:
+        return ("" if self.entry.script == "Han" else " ").join(self.sentences[index] for index in indices)
+
+
+@lru_cache(maxsize=256)
+def passage_of(text: str, language: str) -> Passage:
+    return Passage(text, language)
