@@ -1,12 +1,15 @@
 """What the methods need of a model: batches of strings in, plain values out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
+
+if TYPE_CHECKING:
+    from foilsmith.core.languages import Language
 
 Vectors = NDArray[np.float32]
 MASK = "<mask>"
@@ -20,6 +23,8 @@ class ModelNames(BaseModel):
     embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
     entailer: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
     multilingual_entailer: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
+    multilingual_embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    multilingual_filler: str = "FacebookAI/xlm-roberta-base"
     writer: str = "google/flan-t5-base"
     filler: str = "FacebookAI/roberta-base"
     continuer: str = "HuggingFaceTB/SmolLM2-135M"
@@ -78,3 +83,4 @@ class Models:
     writer: Writer
     filler: Filler
     continuer: Continuer
+    of: Callable[["Language"], "Models"]  # the same, with a language's own embedder, entailer and filler
