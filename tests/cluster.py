@@ -2,9 +2,12 @@
 
 import multiprocessing
 import os
+import sqlite3
 import sys
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from itertools import count
+
+import psutil
 
 from foilsmith.cli.main import main
 from foilsmith.cli.services import Services
@@ -91,6 +94,21 @@ def ready(process, seconds=90):
 
     wait_for(has_said_so, seconds)
     return process
+
+
+def embedded_broker(queue):
+    return closing(sqlite3.connect(queue.settings.home / "broker.db", 60, isolation_level=None))
+
+
+def freeze(queue, pid):
+    """Stops a process while holding SQLite's locks, since one frozen with them would stop all the others."""
+    with ExitStack() as locks:
+        locks.enter_context(queue.database.write()).connection()
+        if not queue.settings.broker_url:
+            locks.enter_context(embedded_broker(queue)).execute("BEGIN EXCLUSIVE")
+        process = psutil.Process(pid)
+        process.suspend()
+        wait_for(lambda: process.status() == psutil.STATUS_STOPPED)
 
 
 @contextmanager

@@ -9,7 +9,6 @@ import os
 import random
 import resource
 import signal
-import sqlite3
 import subprocess
 import threading
 import time
@@ -23,10 +22,11 @@ from sqlalchemy import func
 from sqlmodel import col, select
 
 from foilsmith.core.documents import Document
+from foilsmith.core.errors import ModelError
 from foilsmith.core.jobs import OPEN_STATES
 from foilsmith.storage import accounts, chunks, jobs, sources, tokens
 from foilsmith.storage.tables import Chunk, Job, ModelVersion, Worker
-from tests.cluster import Cluster, ready
+from tests.cluster import Cluster, embedded_broker, freeze, ready
 from tests.scripted import ScriptedKit, ScriptedToolkit, chapter, sentences
 from tests.services import free_port
 from tests.stocking import examples, question_set, stored, wait_for
@@ -143,10 +143,8 @@ class FaultRun:
         """Until another has done its chunk, so that it wakes with a result that is stored already."""
         (self.folder / "hold").touch()
         worker = wait_for(self._held_worker)
-        with self.queue.database.write() as session:  # so that it is not frozen with SQLite's write lock
-            session.connection()
-            os.kill(worker.pid, signal.SIGSTOP)
-            wait_for(lambda: psutil.Process(worker.pid).status() == psutil.STATUS_STOPPED)
+        freeze(self.queue, worker.pid)
+        with self.queue.database.read() as session:
             own = select(Chunk.id).join(Worker, Worker.id == Chunk.worker).where(Worker.pid == worker.pid)
             held = session.exec(own.where(Chunk.state == "running")).all()
         (self.folder / "hold").unlink()
@@ -160,7 +158,7 @@ class FaultRun:
         self._submit()
         if self.redis:
             return self.redis.flush()
-        with self._embedded_broker() as broker:
+        with embedded_broker(self.queue) as broker:
             return broker.execute("DELETE FROM kombu_message")
 
     def submit_while_the_broker_is_down(self):
@@ -169,7 +167,7 @@ class FaultRun:
             accepted = self._submit()
             self.redis.start()
         else:
-            with self._embedded_broker() as broker:
+            with embedded_broker(self.queue) as broker:
                 broker.execute("BEGIN EXCLUSIVE")
                 accepted = self._submit()
         if not accepted:
@@ -215,9 +213,6 @@ class FaultRun:
         self._submit()
         time.sleep(self.random.uniform(0, 1))
         server.start()
-
-    def _embedded_broker(self):
-        return closing(sqlite3.connect(self.queue.settings.home / "broker.db", 60, isolation_level=None))
 
     def _held_worker(self):
         self._keep_busy()
@@ -297,7 +292,10 @@ class FaultRun:
             if job.state != "succeeded":
                 self.problems.append(f"Job {job_id} is lost: it is {job.state}. {job.error or ''}")
                 continue
-            found, expected = self._results(job)
+            try:
+                found, expected = self._results(job)
+            except (ModelError, FileNotFoundError) as error:
+                found, expected = error, "a model"
             if found != expected:
                 self.problems.append(
                     f"Job {job_id}'s results are doubled or missing: {found}, not {expected}."

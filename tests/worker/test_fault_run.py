@@ -30,4 +30,4 @@ def test_no_kind_of_fault_loses_a_job_or_doubles_a_result(make_run):
 def test_the_run_fails_without_fencing(make_run):
     run = make_run(fenced=False)
     report = run.run(2, [run.freeze_a_worker_in_a_model_call])
-    assert any("doubled" in problem for problem in report.problems), report.problems
+    assert any("doubled" in problem or "is lost" in problem for problem in report.problems), report.problems

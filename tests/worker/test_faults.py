@@ -1,8 +1,6 @@
 """Real Celery workers, stopped at a known point in the middle of a job."""
 
 import signal
-import sqlite3
-from contextlib import closing
 
 import psutil
 import pytest
@@ -10,6 +8,7 @@ import pytest
 from foilsmith.core.documents import Document
 from foilsmith.storage import workers
 from foilsmith.storage.tables import Chunk
+from tests.cluster import embedded_broker, freeze
 from tests.scripted import chapter, sentences
 from tests.services import on_both_backends
 from tests.stocking import stored, submit_generate, wait_for
@@ -51,7 +50,7 @@ def interrupted_chunk(queue):
 
 
 @on_both_backends
-def test_killing_the_worker_loses_and_doubles_nothing(queue, start, gate, job_id, home, backend):
+def test_killing_the_worker_loses_and_doubles_nothing(queue, start, gate, job_id, backend):
     doomed = reach(gate, start("worker"))
     doomed.kill()
     doomed.wait()
@@ -64,7 +63,7 @@ def test_killing_the_worker_loses_and_doubles_nothing(queue, start, gate, job_id
     assert_whole(queue, job_id)
     assert (interrupted_chunk(queue).attempt, interrupted_chunk(queue).crashes) == (2, 1)
     if backend == "embedded":
-        with closing(sqlite3.connect(home / "broker.db")) as broker:
+        with embedded_broker(queue) as broker:
             wait_for(lambda: broker.execute("SELECT count(*) FROM kombu_message").fetchall() == [(0,)])
 
 
@@ -72,10 +71,7 @@ def test_killing_the_worker_loses_and_doubles_nothing(queue, start, gate, job_id
 def test_a_worker_frozen_past_its_lease_stores_nothing(queue, start, gate, job_id, successor_has_finished):
     (gate / "deaf").touch()
     sleeper = reach(gate, start("worker", FOILSMITH_LEASE_SECONDS=3))
-    with queue.database.write() as session:
-        session.connection()  # holding the write lock, so that it is not frozen with the worker
-        sleeper.send_signal(signal.SIGSTOP)
-        wait_for(lambda: psutil.Process(sleeper.pid).status() == psutil.STATUS_STOPPED)
+    freeze(queue, sleeper.pid)
     reach(gate, start("worker"))
     if successor_has_finished:
         (gate / "open").touch()
