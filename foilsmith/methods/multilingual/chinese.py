@@ -32,7 +32,7 @@ _SUBORDINATE = re.compile(
     r"^(?:虽然|尽管|由于|因为|如果|若|假如|随着|为了|只要|只有|无论|不论|即使|既然|除了|自从|根据|按照|据|作为|"
     r"对于|关于|通过|经过|当(?![今代前地])|一旦|鉴于|基于|与.*(?:相比|不同|一样|类似|相反)$)|"
     r"^[在于从自到].*(?:[中下上里内外间初末年月日代纪期]|开始)$|"
-    r"(?:[^小同]时|[^皇太王落]后|[^年]前|以来|来说|而言|方面|起|认为|指出|表明|显示|发现|表示|说|称|是|在于|估计|的话|事实|不久)$|在[^，是为有]*中$"
+    r"(?:[^小同]时|[^皇太王落]后|[^年]前|以来|来说|而言|方面|起|认为|指出|表明|显示|发现|表示|说|称|是|在于|估计|的话|事实|不久|期间|时期|年代|年[初末底]|时候)$|在[^，是为有]*中$"
 )
 _DATE = r"[在于从自到]?了?(?:公元前?)?\d[\d年月日世纪代初末底至到期间]*|目前|现在|如今|今天|通常|一般"
 _OPENS_A_PAIR = re.compile(
@@ -90,6 +90,8 @@ class Chinese(Grammar):
     vague = "可能|也许|或许|似乎|据说|认为|有些|一些|某些|许多|重要|有趣|各种|最终|最初|起初|声称|表示|指出|如今|最近|应该|相当"
     shared = "用[于来作在]|使用|含有|包含|包括|之一|可以|能够|影响|有助|有关|常见|经常|有时|拥有|具有|有自己"
     reasons = r"因此|因为|由于|所以|随着|导致|从而|更|\d.*[至到].*\d"
+    trivial = "分钟|英[亩里尺镑]|平方|天|[万亿]?[美欧]?元|[万亿]英镑|分[，。]"
+    unique = "最[^终后初近]|唯一|第二大|首[位个]"
     geography = "位于|流经|流入|注入|坐落|覆盖|横跨|[东南西北]部"
     negation = "没有|并非|不是|并不|未能|从未|并未|无法|不能|不会"
     events = "成立|建立|创[立办建]|发现|发明|签[署订]|爆发|当选|出生|去世|逝世|建成|发表|出版|首次|第一|起义|战争|征服|独立|改名|更名|提出"
@@ -144,47 +146,51 @@ class Chinese(Grammar):
         if "。" in claim[:-1] or re.search("——|[“「][^”」]{14,}", claim):
             return "it is not one plain statement"
         main = self._main_clauses(claim)
-        if (
-            not (main and main[-1])
-            or not self.plain(claim[:-1]).endswith(main[-1])
-            or not self._has_predicate(main[-1])
-        ):
+        predicates = (self._has_predicate(each) for each in main if not re.match("包括|例?如|以及|或", each))
+        if not (main and self.plain(claim[:-1]).endswith(main[-1]) and any(predicates)):
             return "it is not a whole sentence"
-        opening = re.sub(f"^(?:{_DATE})", "", main[0])
-        if re.search(
-            "[也还又则亦却仍]", "".join(w.lemma for w in self.words(opening) if w.tag is Tag.FUNCTION)
-        ):
+        if re.fullmatch(f"[^，是为了于由在]+·[{_SOUND}·]+", self.plain(claim[:-1])):
+            return "it is a title and a name"
+        opening = re.sub(f"^(?:{_DATE})的?", "", main[0])
+        adverbs = "".join(word.lemma for word in self.words(opening) if word.tag is Tag.FUNCTION)
+        if re.search("[也还又则亦却仍]", adverbs) or "或称" in opening:
             return "it adds to something said before"
-        if not self._has_predicate(opening or "。") and not re.match(
-            "[^，]+，(?:是|又称|也称|[^，]{0,4}称为)", self.plain(claim)
-        ):
-            return "it is not a whole sentence"
         first, label = next(iter(_tagged(opening)), ("", "v"))
-        if (label[0] in "vdcu" and label != "vn") or first in ("被", "将", "把", "以", "对", "与"):
+        verbal = label[0] in "vdcu" and label != "vn" and not re.match("[^，]{2,7}的|[^，]+被?称为", opening)
+        if verbal or first in ("被", "将", "把", "以", "对", "与"):
             return "it has no subject"
         subject = self.subject(claim)
-        if not any(map(self._is_particular, subject)) and sum(word.has_content for word in subject) < 3:
+        dated = re.search(self.language.year, self.plain(claim))
+        if not (
+            dated or any(map(self._is_particular, subject)) or sum(word.has_content for word in subject) > 2
+        ):
             return f"it does not say which “{first}”"
         return None
 
     def _main_clauses(self, claim: str) -> list[str]:
         clauses = self.plain(claim[:-1]).split("，")
-        return [each for each in clauses if not _SUBORDINATE.search(each) and not re.fullmatch(_DATE, each)]
+        return [
+            each
+            for each in clauses
+            if each and not _SUBORDINATE.search(each) and not re.fullmatch(_DATE, each)
+        ]
 
     def subject(self, claim: str) -> tuple[Word, ...]:
-        opening = re.sub(f"^(?:{_DATE})", "", next(iter(self._main_clauses(claim)), ""))
+        opening = re.sub(f"^(?:{_DATE})的?", "", next(iter(self._main_clauses(claim)), ""))
         return tuple(takewhile(lambda word: not _is_predicate(word), self.words(opening)))
 
     def follows_on(self, claim: str, lead: str) -> bool:
-        found = re.match(
-            "[他她它]们?|[这该](?:[一个些种项]|一?[座所条])?(?![时后外前样是也就])", self.plain(claim)
-        )
+        pointer = "[他她它]们?|[这该](?:[一个些种项]|一?[座所条])?(?![时后外前样是也就])"
+        found = re.match(f"(?:截至|(?:{_DATE})，?)*({pointer})", self.plain(claim))
         if not found:
             return False
         rest = claim[found.end() :]
-        if found[0][0] in "这该" and self.plain(rest)[:2] not in self.plain(lead):
+        if found[1][0] in "这该" and self.plain(rest)[:2] not in self.plain(lead):
             return False
-        return not self.why_dependent("伦敦" + rest)  # any name will do
+        named = found[1] not in "他她" or any(
+            word.tag is Tag.NAME or (word.lemma,) in self.lexicon for word in self.subject(lead)
+        )
+        return named and not self.why_dependent(claim[: found.start(1)] + "伦敦" + rest)  # any name will do
 
     def _is_particular(self, word: Word) -> bool:
         return (
@@ -195,9 +201,9 @@ class Chinese(Grammar):
 
     def _has_predicate(self, clause: str) -> bool:
         tagged = _tagged(clause)
-        # The tagger takes some names that it lacks for verbs.
-        verbs = (label == "v" and self.frequency(token) > 2.5 for token, label in tagged)
-        return any(verbs) or any(token in ("为", "了") for token, _ in tagged) or tagged[-1][1] == "a"
+        # The tagger takes some names that it lacks for verbs, and a phrase for one word.
+        verbs = (label[0] == "v" and self.frequency(token) > 2.5 for token, label in tagged)
+        return any(verbs) or bool(re.search("[为了是占]|去世|重新", clause)) or tagged[-1][1] == "a"
 
     def _leans(self, word: Word, claim: str) -> bool:
         if word.tag is Tag.NAME:
@@ -216,6 +222,12 @@ class Chinese(Grammar):
             return len(earlier) < 2
         if word.lemma in ("因此", "应该", "彼此", "自我"):
             return word.lemma == "因此" and first_clause
+        if word.lemma == "当时":
+            return not re.search(self.language.year, self.plain(claim[: word.start]))
+        if re.match("[该这]", word.lemma) and any(each.tag is Tag.NAME for each in earlier):
+            noun = re.sub("^[该这][一个座所条种些项]?", "", self.plain(claim[word.start :]))
+            if re.match("[国市州省镇校]|地区", noun) or noun[:2] in self.plain(claim[: word.start]):
+                return False
         return any(word.lemma.startswith(each) for each in self._leaning)
 
     def _mentions(self, sentence: str) -> Iterator[Mention]:
@@ -282,7 +294,9 @@ class Chinese(Grammar):
     def echoes(self, mention: Mention, text: str) -> bool:
         wanted, plain, sibling = self.plain(mention.text), self.plain(text), "".join(mention.siblings[:1])
         pairs = (wanted[at : at + 2] for at in range(len(wanted) - 1))
-        telling = len(wanted) <= 2 and self.frequency(wanted[0]) < 4.6
+        telling = len(wanted) <= 2 and (
+            self.frequency(wanted[0]) < 4.6 or bool(re.search(f"{re.escape(wanted[0])}[军语文人裔]", plain))
+        )
         return any(pair in plain and pair not in sibling for pair in pairs) or (
             telling and wanted[0] in plain
         )

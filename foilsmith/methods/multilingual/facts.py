@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from foilsmith.core.questions import BLANK
-from foilsmith.methods.multilingual.numbers import NUMBER
+from foilsmith.methods.multilingual.numbers import DECADE, NUMBER
 from foilsmith.methods.multilingual.source import AnalysedSource, Claim
-from foilsmith.methods.multilingual.words import Mention, Sort, Tag
+from foilsmith.methods.multilingual.words import Mention, Sort, Tag, Word
 
 _KEYWORDS = 4  # of a document
 _SUBJECT_SHARE = 0.15  # of its sentences
 _EVERYDAY = 4.6  # Zipf frequency
+_TECHNICAL = 3.8
 _RICH_CLUE = 9  # information
 _LISTED = {Sort.PERSON: 0.9, Sort.PLACE: 0.85, Sort.NAME: 0.85, Sort.TERM: 0.8, Sort.QUALITY: 0.6}
 _UNLISTED = {Sort.PERSON: 0.7, Sort.PLACE: 0.25, Sort.NAME: 0.12, Sort.TERM: 0.12}
@@ -106,23 +107,32 @@ class Facts:
     def _information(self, text: str) -> float:
         return sum(self._rarity(root) for root in sorted(self._grammar.roots(text)) if not root[0].isdigit())
 
+    def _is_particular(self, word: Word) -> bool:
+        return (
+            word.tag is Tag.NAME
+            or (word.lemma,) in self._grammar.lexicon
+            or self._grammar.frequency(word.lemma) < _TECHNICAL
+        )
+
     def _quality(self, claim: Claim) -> float:
         """How well it reads without the text: it names its subject, is sure of itself and is not long."""
         grammar = self._grammar
         keywords, subject = self._keywords[claim.source], grammar.subject(claim.clean)
         dated = any(mention.sort is Sort.YEAR for mention in claim.typed)
-        if any(mention.defined for mention in claim.typed) or any(word.lemma in keywords for word in subject):
+        # "The collection" is a keyword of its text, but says little on its own.
+        keyed = [word for word in subject if word.lemma in keywords]
+        if any(mention.defined for mention in claim.typed) or any(map(self._is_particular, keyed)):
             plainness = 1.0
         elif any(word.tag is Tag.NAME or (word.lemma,) in grammar.lexicon for word in subject):
             plainness = 0.92 if dated or claim.roots & keywords else 0.78
         elif claim.roots & keywords:
-            plainness = 0.85 if dated else 0.72
+            plainness = 0.88 if dated else 0.72
         else:
-            plainness = (0.55 if claim.has_name else 0.42) + 0.2 * dated
+            plainness = (0.55 if claim.has_name else 0.42) + 0.25 * dated
         return (
             plainness
             * min(1.0, 1.55 - claim.length / 40)
-            * min(1.0, 0.3 + self._information(claim.clean) / 14)
+            * min(1.0, 0.42 + self._information(claim.clean) / 16)
             * (0.6 if re.search(grammar.vague, grammar.plain(claim.clean)) else 1.0)
             * (0.9 if claim.extracted else 1.0)
             * (0.85 if claim.lead else 1.0)
@@ -143,13 +153,15 @@ class Facts:
         if grammar.is_one_of_several(claim.clean, mention):
             return 0.0
         if mention.defined and mention.sort is Sort.TERM:
-            return (1.0 if mention.siblings else 0.7) * min(1.0, self._information(rest) / _RICH_CLUE)
+            return (1.0 if mention.siblings else 0.7) * min(1.0, 0.2 + self._information(rest) / _RICH_CLUE)
         worth = (_LISTED if mention.siblings else _UNLISTED).get(mention.sort, 0.0)
         if mention.sort is Sort.TERM:
             # "X is found in cells" holds of X's siblings too, whatever the text says of them.
             thin = self._information(rest) < _RICH_CLUE or re.search(grammar.shared, grammar.plain(rest))
             everyday = min(map(grammar.frequency, grammar.lemmas(mention.lemma))) >= _EVERYDAY
             worth *= (0.35 if thin else 1.0) * (0.55 if everyday else 1.0)
+        elif mention.sort is not Sort.QUALITY and not self._is_pinned(claim, mention):
+            worth *= 0.35
         if re.search(grammar.negation, grammar.plain(rest)):
             worth *= 0.3  # what one thing is not, most others are not either
         if (
@@ -162,17 +174,34 @@ class Facts:
             each.sort is Sort.PLACE and each is not mention for each in claim.typed
         ):
             worth *= (
-                0.5 if re.search(grammar.geography, grammar.plain(rest)) else 0.9
+                0.5 if re.search(grammar.geography, grammar.plain(rest)) else 0.8
             )  # the map gives it away
         return worth * grammar.prominence(claim.clean, mention)
+
+    def _is_pinned(self, claim: Claim, mention: Mention) -> bool:
+        """ "Child labour is common in X" has other answers than the text's. A date or a name narrows them."""
+        grammar = self._grammar
+        rest = grammar.plain(claim.clean[: mention.start] + " " + claim.clean[mention.end :])
+        if re.search(f"{grammar.events}|{grammar.unique}|{grammar.language.year}", rest):
+            return True
+        others = [
+            word for word in grammar.words(claim.clean) if not mention.start <= word.start < mention.end
+        ]
+        return any(
+            word.tag is Tag.NAME or (word.lemma in self._keywords[claim.source] and self._is_particular(word))
+            for word in others
+        )
 
     def _worth_of_number(self, claim: Claim, mention: Mention) -> float:
         others = len(NUMBER.findall(claim.clean[len(claim.lead) :])) - mention.text[0].isdigit()
         if mention.sort is Sort.YEAR:
             years = sum(each.sort is Sort.YEAR for each in claim.typed)
             event = re.search(self._grammar.events, self._grammar.plain(claim.clean))
-            return (0.8 if event else 0.62) * 0.75 ** (years - 1) * 0.93**others
-        if mention.text != mention.lemma:
+            return (0.82 if event else 0.68) * 0.7 ** (years - 1) * 0.93**others
+        after = self._grammar.plain(claim.clean)[mention.end :]
+        if re.match(self._grammar.trivial, after):
+            return 0.3 * 0.85**others
+        if mention.text != mention.lemma or re.match(DECADE, after):
             return 0.6 * 0.9**others
         memorable = len(re.sub(r"\D", "", mention.text).strip("0")) <= 2
         return (0.56 if memorable else 0.3) * 0.85**others

@@ -7,13 +7,14 @@ from foilsmith.core.questions import Flag, Kind
 from foilsmith.methods.bench import Bench
 from foilsmith.methods.gate.second_key import Trial
 from foilsmith.methods.multilingual.facts import Blank, Facts
-from foilsmith.methods.multilingual.numbers import other_numbers
+from foilsmith.methods.multilingual.numbers import NUMBER, other_numbers
 from foilsmith.methods.multilingual.words import Sort
 
-_MAX_TRIALS = 6
+_SPARE_TRIALS = 2  # further down the list, candidates are no longer plausible
 _FILLS = 30
 _MIN_FILL = 0.004
 _KNOWN_TO_THE_FILLER = 3.2  # Zipf frequency
+_RELATED = 1.4  # times the bar's closeness, between the sentences of two people
 _SYNONYM = 0.88  # likeness from which two terms are one
 # The likeness that a text's other term needs, by bar.
 _ALIKE = {"best": 0.72, "good": 0.68, "fair": 0.62, "sound": 0.5}
@@ -32,7 +33,9 @@ class Foils:
             fitted: dict[str, str] = {}
             for phrase in self._proposals(blank):
                 names = [phrase] if blank.mention.is_number else grammar.names_for(phrase)
-                if any(grammar.locate(name, clean) for name in names):
+                if phrase in NUMBER.findall(clean) or any(
+                    grammar.locate(name, clean) for name in names if not name.isdigit()
+                ):
                     continue
                 form = grammar.fit(phrase, clean, blank.mention)
                 taken = (*fitted.values(), *(() if blank.mention.is_number else (blank.key,)))
@@ -53,13 +56,23 @@ class Foils:
         elif mention.siblings:
             yield from self._siblings(blank)
         elif mention.sort is Sort.PERSON:
-            named = self._facts.named[Sort.PERSON].values()
+            named, vectors = self._facts.named[Sort.PERSON].values(), self._facts.source.vectors
             full = len(self._grammar.name_parts(mention.text)) > 1
             near = sorted(named, key=lambda each: abs(each[0].index - blank.sentence.index))
             parts = set(self._grammar.name_parts(mention.lemma))
             for claim, other in near:
                 own = self._grammar.name_parts(other.lemma)
-                if claim.source == blank.sentence.source and (len(own) > 1) == full and own[-1] not in parts:
+                # An athlete is no foil for a president, though one article names both.
+                related = (
+                    vectors[claim.index] @ vectors[blank.sentence.index]
+                    >= _RELATED * self._bench.bar.closeness
+                )
+                if (
+                    claim.source == blank.sentence.source
+                    and related
+                    and (len(own) > 1) == full
+                    and own[-1] not in parts
+                ):
                     yield other.lemma
         else:
             yield from self._like(blank)
@@ -113,7 +126,9 @@ class Foils:
         """Tries no more candidates than are still wanted, in rounds that share the model's batches."""
         said = self._bench.coverage.options
         waiting = {
-            blank: [each for each in self.candidates(blank) if not said[blank.say(each)]][:_MAX_TRIALS]
+            blank: [each for each in self.candidates(blank) if not said[blank.say(each)]][
+                : wanted + _SPARE_TRIALS
+            ]
             for blank in blanks
         }
         passed: dict[Blank, list[str]] = {blank: [] for blank in blanks}

@@ -139,15 +139,19 @@ class _Drafter:
                 and (
                     last_bar
                     or not tested
-                    or (not shown_true and bench.bar is not BARS[0] and self._hides_key(fact))
+                    or (not (shown_true or shown) and bench.bar is not BARS[0] and self._hides_key(fact))
                 )
                 and bench.topics.relevance(claim)
             ):
-                near = 0.25 * float(vectors[own.index] @ vectors[claim.index]) + 0.2 * (
+                near = 0.25 * float(vectors[own.index] @ vectors[claim.index]) + 0.15 * (
                     claim.source == own.source
                 )
                 merits[fact] = (
-                    fact.score + near - 0.12 * shown - 0.15 * tested - 0.08 * (longer / shorter - 1)
+                    (self._facts.quality[claim] if shown_true else fact.score)
+                    + near
+                    - 0.12 * shown
+                    - 0.15 * tested
+                    - 0.08 * (longer / shorter - 1)
                 )
         return sorted(merits, key=lambda fact: -merits[fact])
 

@@ -10,7 +10,7 @@ import wordfreq
 
 from foilsmith.core.languages import Language
 from foilsmith.methods.multilingual.lexicon import Entry, Key, built_in, read_lexicon
-from foilsmith.methods.multilingual.numbers import NUMBER
+from foilsmith.methods.multilingual.numbers import DECADE, NUMBER
 from foilsmith.methods.multilingual.words import Mention, Sort, Tag, Word
 
 TOKEN = regex.compile(
@@ -34,6 +34,8 @@ class Grammar:
     vague = "(?!)"  # a hedge, an opinion or a loose reference
     shared = "(?!)"  # a claim that may hold of several things
     reasons = "(?!)"  # the sentence explains itself, so that an opposite would make it contradict itself
+    trivial = "(?!)"  # units in which nobody is asked to remember an amount
+    unique = "(?!)"  # true of one thing only
     geography = "(?!)"
     negation = "(?!)"
     events = "(?!)"  # whose dates are taught
@@ -45,7 +47,10 @@ class Grammar:
         self._bounds = frozenset(language.bounds.lower().split())
 
     def _words(self, text: str) -> tuple[Word, ...]:
-        return tuple(Word(found[0], found.start(), found.end(), *self._read(found[0])) for found in TOKEN.finditer(text))
+        return tuple(
+            Word(found[0], found.start(), found.end(), *self._read(found[0]))
+            for found in TOKEN.finditer(text)
+        )
 
     def _read(self, token: str) -> tuple[str, Tag]:
         if not token[0].isalpha():
@@ -117,7 +122,12 @@ class Grammar:
             return "it is not one plain statement"
         if claim[:1].islower() or not regex.search(r"\p{Sentence_Terminal}$", claim):
             return "it is not a whole sentence"
-        if self.language.share_of(claim) < 0.75:
+        foreign = [
+            word
+            for word in self.words(claim)
+            if word.text.islower() and not self.language.share_of(word.text)
+        ]
+        if self.language.share_of(claim) < 0.45 or len(foreign) > 1:
             return "it is partly in another language"
         if leaning := next((word for word in self.words(claim) if self._leans(word, claim)), None):
             return f"“{leaning.text}” points outside it"
@@ -157,10 +167,16 @@ class Grammar:
             before, after = plain[: found.start()], plain[found.end() :]
             in_a_range_or_code = re.search(
                 r"(?:\d\D{0,2}[-–—~～/:至到]\s?|[-–A-Za-z№$])$", before
-            ) or re.match(r"\s?[-–—~～/:至到]|[A-Za-z]|[.,]\d", after)
-            if in_a_range_or_code:
+            ) or re.match(r"%?\s?[-–—~～/:至到]|[A-Za-z]|[.,]\d", after)
+            if (
+                found[0].endswith("0")
+                and re.match(DECADE, after)
+                and not re.search(r"\d\D{1,8}$", before.removesuffix("世纪")[:-2])
+            ):
+                yield Mention(found[0], *found.span(), Sort.QUANTITY, found[0])
+            elif in_a_range_or_code:
                 continue
-            if found.span() in years:
+            elif found.span() in years:
                 yield Mention(found[0], *found.span(), Sort.YEAR, found[0])
             elif self._counts(before, after):
                 yield Mention(found[0], *found.span(), Sort.QUANTITY, found[0])

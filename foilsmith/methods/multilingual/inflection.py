@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 Parse = Any  # pymorphy's
 PROPER = frozenset({"Name", "Surn", "Patr", "Geox", "Orgn", "Trad"})
-_CASES = {"gen2": "gent", "acc2": "accs", "loc2": "loct"}
+_CASES = {"voct": "nomn", "gen2": "gent", "acc2": "accs", "loc2": "loct"}
 _GOVERNED = {
     preposition: frozenset(cases.split())
     for cases, prepositions in {
@@ -50,6 +50,7 @@ def _analyser() -> Any:
 def parses(word: str) -> tuple[Parse, ...]:
     """Likeliest first. A capital letter speaks for a name, and a small one against."""
     found = _analyser().parse(word)
+    found = [each for each in found if each.tag.case != "voct"] or found
     named = [each for each in found if PROPER & each.tag.grammemes and each.is_known]
     if word[:1].isupper() and named and sum(each.score for each in named) >= 0.15:
         return tuple(named)

@@ -8,6 +8,7 @@ from foilsmith.methods.multilingual.words import Mention, Sort
 
 NUMBER = re.compile(r"\d{1,3}(?:[ ,\u00a0\u202f]\d{3})+(?!\d)|\d+(?:[.,]\d+)?")
 _THOUSANDS = re.compile(r"[ ,\u00a0\u202f](?=\d{3}(?!\d))")
+DECADE = "-[хе] год|年代"  # after its number
 _LAST_YEAR = 2020  # a later one might lie in the text's future
 _FACTORS = (0.22, 0.41, 0.64, 1.45, 2.1, 2.9, 4.2)  # far enough that "about" does not cover them
 _FOILS = 6
@@ -36,7 +37,7 @@ def _years(key: int, sentence: str, chance: random.Random) -> list[float]:
     others = [int(year) for year in re.findall(r"(?<![\d.,])\d{3,4}(?![\d%])", sentence)]
     low = max((year for year in others if year < key), default=0)
     high = min((year for year in others if year > key), default=max(key, _LAST_YEAR) + 1)
-    step = 3 if key >= 1940 else 6 if key >= 1700 else 12
+    step = 3 if key >= 1900 else 6 if key >= 1700 else 12
     years = []
     for direction in (-1, 1):
         year = key
@@ -50,6 +51,9 @@ def _amounts(mention: Mention, sentence: str) -> list[float]:
     key, after = value(mention.lemma), sentence[mention.end :].lstrip()
     if not key:
         return []
+    if re.match(DECADE, after):
+        decades = (key + gap for gap in range(-40, 50, 10) if gap)
+        return [each for each in decades if 0 < each < (100 if key < 100 else _LAST_YEAR)]
     if re.match(r"век|столет|世[纪紀]", after):
         return [each for each in range(int(key) - 3, int(key) + 4) if 0 < each <= 20 and each != key]
     if mention.text != mention.lemma:  # a small count, in words

@@ -1,7 +1,7 @@
 """Russian: words by pymorphy's dictionary, and the rules for a sentence that stands alone."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from foilsmith.methods.multilingual import inflection
@@ -24,9 +24,9 @@ _NEW_CLAIM = re.compile(
 _AFTERTHOUGHT = re.compile(
     r": |, (?:поскольку|так как|потому что|хотя|поэтому|в результате чего|после чего|"
     r"благодаря чему|включая|в том числе|а также|где|чь[иеяё]|несмотря|"
-    r"и(?= )|что(?= \w+(?:ло|[еи]т) )|\w+(?:[аеи]в|[^ы]я[яс]ь?|уя|ая)(?= ))"
+    r"и(?= )|что(?= \w+(?:ло|[еи]т) )|\w+(?:[аеи]в|[^ы]я[яс]ь?|уя|ая)(?= ))|(?<=[»\"A-Za-z]), котор\w+"
 )
-_CALLED = r"(?:называ[ею]тся|называют|называем\w+|известн?\w+ как|получил\w? название|именуе\w+|известен как|под названием)"
+_CALLED = r"(?:называ[ею]тся|называют|стали называть|называем\w+|известн?\w+ как|получил\w? название|именуе\w+|известен как|под названием)"
 _COUNTS = (
     "два",
     "три",
@@ -54,7 +54,7 @@ class Russian(Grammar):
     renames = r" ?\((?:или )?\)|,? (?:то есть|также (?:известн\w+ как|называем\w+)|иначе) |, или "
     lists = r"(?:, [\w-]+(?: [\w-]+)?)*(?:,| и| или|, а также) "
     vague = (
-        r"(?i)\b(?:возможно|вероятно|по-видимому|предполаг|может быть|могл|счита[ею]т|кажется|некотор|многи[ех]|"
+        r"(?i)\b(?:возможно|вероятно|по-видимому|предпол[ао][гж]|может быть|могл|счита[ею]т|кажется|некотор|многи[ех]|"
         r"важн|интересн|различн|сначала|со временем|в итоге|в конечном|по мнению|заяви|утвержда|отмеча|отмети|"
         r"в случае|сейчас|недавн|бы\b)"
     )
@@ -63,6 +63,8 @@ class Russian(Grammar):
         r"способств|связан|част[оь]|иногда)"
     )
     reasons = r"поскольку|так как|потому|из-за|благодаря|привел|привод|поэтому|по мере|, что |\d.*\d"
+    trivial = r"\s?(?:минут|акр|миль|мил[ия]|кв|фут|дюйм|долл|фунт|евро|мл[нр]\w*\.? (?:долл|фунт|евро)|балл)"
+    unique = r"сам(?:ы|ая|ое|ой)|ейш|айш|единственн|втор(?:ым|ое|ой) "
     geography = r"протека|впада|располож|наход|покрыва|граничит|бассейн"
     negation = r"\b(?:не|нет|ни|вопреки)\b"
     events = (
@@ -135,14 +137,17 @@ class Russian(Grammar):
         if not any(self._is_predicate(word) for clause in main for word in clause):
             return "it is not a whole sentence"
         subject = self._subject(claim)
+        dated = re.search(self.language.year, claim) and any(word.tag is Tag.NAME for word in words)
         if subject is None:
-            return "it has no subject"
-        if self._is_bare(words, subject):
+            return None if dated or re.search(_CALLED, claim) else "it has no subject"
+        if self._is_bare(words, subject) and not dated:
             return f"it does not say which “{words[subject].text}”"
         return None
 
     def subject(self, claim: str) -> tuple[Word, ...]:
-        words, first = self.words(claim), self._subject(claim) or 0
+        words, first = self.words(claim), self._subject(claim)
+        if first is None:
+            return ()
         last = next(
             (
                 at
@@ -156,22 +161,39 @@ class Russian(Grammar):
         return words[first:last]
 
     def follows_on(self, claim: str, lead: str) -> bool:
-        first, *rest = self.words(claim)
-        if first.lemma in ("он", "она", "оно", "они"):
-            own, subject = form_of(parses(first.text)[0]), self.subject(lead)
-            nouns = [form_of(parses(word.text)[0]) for word in subject if word.tag in (Tag.NOUN, Tag.NAME)]
-            if (
-                not nouns
-                or nouns[0].number != own.number
-                or (own.number == "sing" and nouns[0].gender != own.gender)
-            ):
-                return False
-        elif first.lemma in ("этот", "данный"):
-            if not (rest and rest[0].lemma in self.roots(lead)):
-                return False
-        elif first.tag is not Tag.NOUN or first.lemma not in self.roots(lead):
+        words = self.words(claim)
+        at = next((at for at, word in enumerate(words) if self._leans(word, claim)), self._subject(claim))
+        if at is None or "," in claim[: words[at].start].partition("год")[2][2:]:
             return False
-        return not self.why_dependent(f"Пушкин {claim[first.end :].lstrip()}")  # any name will do
+        word = words[at]
+        if word.lemma in ("он", "она", "оно", "они"):
+            given = self._has_antecedent(word, self.subject(lead))
+        elif word.lemma in ("этот", "данный"):
+            given = self._is_given(words[at + 1], self.words(lead))
+        else:
+            given = word.tag is Tag.NOUN and word.lemma in self.roots(lead)
+        return given and not self.why_dependent(f"{claim[: word.start]}Пушкин{claim[word.end :]}")  # any name
+
+    @staticmethod
+    def _has_antecedent(pronoun: Word, earlier: Sequence[Word]) -> bool:
+        plural, feminine = pronoun.lemma in ("они", "их"), pronoun.lemma in ("она", "ее")
+        for word in earlier:
+            if word.tag in (Tag.NOUN, Tag.NAME) and not re.match(f"год|век|{_MONTH}", word.lemma):
+                best = parses(word.text)[0]
+                if not best.is_known and word.tag is Tag.NAME:
+                    return not plural
+                own = form_of(best)
+                return (own.number == "plur") == plural and (plural or (own.gender == "femn") == feminine)
+        return False
+
+    @staticmethod
+    def _is_given(noun: Word, earlier: Sequence[Word]) -> bool:
+        """Whether "this country" or "that time" has something before it to mean."""
+        if noun.lemma in ("момент", "время", "год"):
+            return any(re.fullmatch(r"\d{4}", word.text) for word in earlier)
+        if noun.lemma in ("страна", "город", "река", "регион"):
+            return any(word.tag is Tag.NAME and "Geox" in parses(word.text)[0].tag for word in earlier)
+        return noun.tag is Tag.NOUN and any(word.lemma == noun.lemma for word in earlier)
 
     @staticmethod
     def _is_predicate(word: Word) -> bool:
@@ -213,6 +235,14 @@ class Russian(Grammar):
         earlier = [each for each in self.words(claim) if each.end <= word.start]
         if word.lemma == "это" or word.text.lower() == "это":
             return not before.endswith("— ")
+        if word.lemma in ("этот", "тот", "данный") and self._is_given(
+            self.words(claim)[len(earlier) + 1], earlier
+        ):
+            return False
+        if word.lemma in ("затем", "впоследствии", "вскоре", "вновь", "позже", "оба"):
+            return not any(word.tag is Tag.NAME or self._is_predicate(word) for word in earlier[1:])
+        if word.lemma == "свой":
+            return not earlier
         if word.lemma in ("такой", "тот", "то"):
             return not re.match(
                 r"(?: \w+){0,3},? (?:\w+ )?(?:как|что|котор|кто|есть|числе)", after
@@ -221,18 +251,8 @@ class Russian(Grammar):
             return len(earlier) < 3 and not after[1:2].isupper() and not after.startswith(" миров")
         tag = parses(word.text)[0].tag
         if word.lemma in ("он", "она", "оно", "они", "его", "ее", "их"):
-            number, feminine = (
-                ("plur" if word.lemma in ("они", "их") else "sing"),
-                word.lemma in ("она", "ее"),
-            )
             subject = self._subject(claim)
-            if subject is None or subject >= len(earlier):
-                return True
-            own = form_of(parses(earlier[subject].text)[0])
-            unknown = not parses(earlier[subject].text)[0].is_known and earlier[subject].tag is Tag.NAME
-            return not unknown and (
-                own.number != number or (number == "sing" and (own.gender == "femn") != feminine)
-            )
+            return subject is None or not self._has_antecedent(word, earlier[subject:])
         return super()._leans(word, claim) or (
             tag.POS == "VERB"
             and (tag.person in ("1per", "2per") or tag.mood == "impr")

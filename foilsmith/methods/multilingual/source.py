@@ -13,6 +13,7 @@ from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.source import Source, Span
 
 MIN_WORDS, MAX_WORDS = 4, 36
+_MAX_WITH_LEAD = 42
 _RUN_ON = 600  # characters; a model reads little more
 
 
@@ -87,7 +88,7 @@ class AnalysedSource(Source):
             if not alone and previous:
                 lead, cited = previous[0].clean + grammar.joiner, block.text[previous[1] : start + len(text)]
                 for each in wordings:
-                    if grammar.length(lead + each) <= MAX_WORDS and grammar.follows_on(each, lead):
+                    if grammar.length(lead + each) <= _MAX_WITH_LEAD and grammar.follows_on(each, lead):
                         add(text, cited, lead + each, True, lead)
             # The whole sentence is kept even so, for it may show that an option is right.
             if all(claim.extracted for claim in alone) and (whole := grammar.tidy(text)):
