@@ -88,7 +88,9 @@ class Chinese(Grammar):
     renames = r"\s*[(（](?:或|即)?[)）]|\s*，?(?:[又也亦或俗简别]被?(?:称|叫|名)[为作做]?|即|也就是)\s*"
     lists = r"\s*(?:、[^，。、]{1,8})*(?:、|和|与|及|以及|或)\s*"
     vague = "可能|也许|或许|似乎|据说|认为|有些|一些|某些|许多|重要|有趣|各种|最终|最初|起初|声称|表示|指出|如今|最近|应该|相当"
-    shared = "用[于来作在]|使用|含有|包含|包括|之一|可以|能够|影响|有助|有关|常见|经常|有时|拥有|具有|有自己"
+    shared = (
+        "用[于来作在]|使用|含有|包含|包括|之一|可以|能够|影响|有助|有关|常见|常用|经常|有时|拥有|具有|有自己"
+    )
     reasons = r"因此|因为|由于|所以|随着|导致|从而|更|\d.*[至到].*\d"
     trivial = "分钟|英[亩里尺镑]|平方|天|[万亿]?[美欧]?元|[万亿]英镑|分[，。]"
     unique = "最[^终后初近]|唯一|第二大|首[位个]"
@@ -153,7 +155,7 @@ class Chinese(Grammar):
             return "it is a title and a name"
         opening = re.sub(f"^(?:{_DATE})的?", "", main[0])
         adverbs = "".join(word.lemma for word in self.words(opening) if word.tag is Tag.FUNCTION)
-        if re.search("[也还又则亦却仍]", adverbs) or "或称" in opening:
+        if re.search("[也还又则亦却仍]", adverbs) or re.search("^[又也亦]|或称", opening):
             return "it adds to something said before"
         first, label = next(iter(_tagged(opening)), ("", "v"))
         verbal = label[0] in "vdcu" and label != "vn" and not re.match("[^，]{2,7}的|[^，]+被?称为", opening)

@@ -152,16 +152,21 @@ class Facts:
             return 0.0
         if grammar.is_one_of_several(claim.clean, mention):
             return 0.0
-        if mention.defined and mention.sort is Sort.TERM:
+        shared = re.search(grammar.shared, grammar.plain(rest))
+        if (
+            mention.defined
+            and mention.sort is Sort.TERM
+            and not (shared and self._information(rest) < 2 * _RICH_CLUE)
+        ):
             return (1.0 if mention.siblings else 0.7) * min(1.0, 0.2 + self._information(rest) / _RICH_CLUE)
         worth = (_LISTED if mention.siblings else _UNLISTED).get(mention.sort, 0.0)
         if mention.sort is Sort.TERM:
             # "X is found in cells" holds of X's siblings too, whatever the text says of them.
-            thin = self._information(rest) < _RICH_CLUE or re.search(grammar.shared, grammar.plain(rest))
+            thin = self._information(rest) < _RICH_CLUE or shared
             everyday = min(map(grammar.frequency, grammar.lemmas(mention.lemma))) >= _EVERYDAY
             worth *= (0.35 if thin else 1.0) * (0.55 if everyday else 1.0)
-        elif mention.sort is not Sort.QUALITY and not self._is_pinned(claim, mention):
-            worth *= 0.35
+        elif mention.sort is not Sort.QUALITY:
+            worth *= self._pinning(claim, mention)
         if re.search(grammar.negation, grammar.plain(rest)):
             worth *= 0.3  # what one thing is not, most others are not either
         if (
@@ -178,19 +183,19 @@ class Facts:
             )  # the map gives it away
         return worth * grammar.prominence(claim.clean, mention)
 
-    def _is_pinned(self, claim: Claim, mention: Mention) -> bool:
+    def _pinning(self, claim: Claim, mention: Mention) -> float:
         """ "Child labour is common in X" has other answers than the text's. A date or a name narrows them."""
         grammar = self._grammar
         rest = grammar.plain(claim.clean[: mention.start] + " " + claim.clean[mention.end :])
         if re.search(f"{grammar.events}|{grammar.unique}|{grammar.language.year}", rest):
-            return True
+            return 1.0
         others = [
             word for word in grammar.words(claim.clean) if not mention.start <= word.start < mention.end
         ]
-        return any(
-            word.tag is Tag.NAME or (word.lemma in self._keywords[claim.source] and self._is_particular(word))
-            for word in others
-        )
+        keywords = [word for word in others if word.lemma in self._keywords[claim.source]]
+        if any(word.tag is Tag.NAME for word in others):
+            return 0.8 if mention.sort is Sort.PLACE else 1.0
+        return 0.55 if any(map(self._is_particular, keywords)) else 0.35
 
     def _worth_of_number(self, claim: Claim, mention: Mention) -> float:
         others = len(NUMBER.findall(claim.clean[len(claim.lead) :])) - mention.text[0].isdigit()

@@ -21,6 +21,7 @@ from foilsmith.methods.multilingual.words import Mention, Sort
 from foilsmith.methods.topics import Topics, subject_headings
 
 OTHERS = 3
+_CLOZE_ROUND = 2  # few, so that each choice knows how many keys are numbers already
 _STATEMENT_WORDS = 30
 _LENGTH_RATIO = 2.6
 _STATED = {"best": 0.7, "good": 0.62, "fair": 0.5, "sound": 0.0}  # the quality of a true statement, by bar
@@ -69,7 +70,7 @@ class _Drafter:
         bench = self._bench
         if kind is Kind.CLOZE:
             pool = [b for b in self._facts.blanks if len(b.mention.siblings) not in range(1, OTHERS)]
-            taken = bench.take(kind, pool, count, self._cloze_merit())
+            taken = bench.take(kind, pool, min(count, _CLOZE_ROUND), self._cloze_merit())
             for blank, options in self._foils.hear(kind, self._sound(kind, taken, OTHERS), OTHERS).items():
                 self._keep(
                     blank,
