@@ -19,8 +19,9 @@ from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind
 
 _BUILT_IN = Path(__file__).with_suffix(".toml")
 _SAMPLE_CHARACTERS = 6000
-_TOO_SHORT_TO_TELL = 120  # letters; below it, the detector often names a neighbouring language
+_TOO_SHORT_TO_TELL = 120  # characters; below it, the detector often names a neighbouring language
 _FEW_LETTERS = 20
+_ANALYSED = {"english": "en", "russian": "ru", "chinese": "zh"}
 _ELSEWHERE = (
     "An administrator can add a language to the table (FOILSMITH_LANGUAGE_FILE). "
     "In a language that inflects by suffixes, `train morphology CORPUS --name NAME` and then "
@@ -91,10 +92,12 @@ class Language(_Entry):
         return script
 
     @model_validator(mode="after")
-    def _kinds_can_be_made(self) -> Self:
+    def _can_be_written(self) -> Self:
         possible = set(GENERATED_KINDS) - (set() if self.is_english else {Kind.QUESTION})
         if not self.kinds or not set(self.kinds) <= possible:
             raise ValueError(f"kinds: choose among {', '.join(sorted(possible))}")
+        if self.analyser != "plain" and self.primary != _ANALYSED[self.analyser]:
+            raise ValueError(f'the analyser "{self.analyser}" would damage this language; use "plain"')
         return self
 
     @property
@@ -128,13 +131,11 @@ class Language(_Entry):
     def share_of(self, text: str) -> float:
         """How much of the text is in this language's script. A Han character says as much as 3 letters."""
 
-        def weight(letters: list[str]) -> int:
-            return len(letters) + 2 * len(regex.findall(r"\p{Han}", "".join(letters)))
+        def weight(pattern: str) -> int:
+            letters = "".join(regex.findall(pattern, text))
+            return len(letters) + 2 * len(regex.findall(r"\p{Han}", letters))
 
-        letters = regex.findall(r"\p{L}", text)
-        return weight(regex.findall(rf"\p{{Script={self.script}}}", "".join(letters))) / (
-            weight(letters) or 1
-        )
+        return weight(rf"(?=\p{{L}})\p{{Script={self.script}}}") / (weight(r"\p{L}") or 1)
 
     def own_blocks(self, document: Document) -> Document:
         """Without the paragraphs that are in another language, such as a long quotation."""
@@ -159,6 +160,11 @@ class Language(_Entry):
 UNLISTED = Language(
     code="und", name="this language", script="Latin", wording=Wording(true="", false="", correction="")
 )
+
+
+def is_in_latin_letters(text: str) -> bool:
+    """Mostly. A text with no letters is."""
+    return text.isascii() or not regex.search(r"\p{L}", text) or UNLISTED.share_of(text) >= 0.5
 
 
 @cache
@@ -268,7 +274,7 @@ def language_of(text: str) -> Language | None:
     return _best_script(_detected(detect_language(sample), language_table()), sample)
 
 
-def sample_of(document: Document) -> str:
+def _sample_of(document: Document) -> str:
     step = max(1, sum(len(block.text) for block in document.blocks) // _SAMPLE_CHARACTERS)
     return " ".join(block.text for block in document.blocks[::step])[: 2 * _SAMPLE_CHARACTERS]
 
@@ -283,7 +289,7 @@ def resolve_language(
         require_language(requested)
     languages = []
     for document in documents:
-        sample = sample_of(document)
+        sample = _sample_of(document)
         found = detect_language(sample) if sample else "en"
         detected = _detected(found, table)
         language = _best_script([*(each for each in allowed if each in detected), *detected], sample)

@@ -7,7 +7,14 @@ from functools import cache, cached_property, partial
 
 from foilsmith.core.answering import Choice
 from foilsmith.core.documents import Block, Document
-from foilsmith.core.languages import UNLISTED, Language, detect_language, find_language, language_of
+from foilsmith.core.languages import (
+    UNLISTED,
+    Language,
+    detect_language,
+    find_language,
+    is_in_latin_letters,
+    language_of,
+)
 from foilsmith.core.options import is_catch_all
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import STATEMENT_KINDS, Flag, Question
@@ -42,7 +49,11 @@ def is_english(question: Question, context: str) -> bool:
 
 def _language(question: Question, context: str) -> Language | None:
     """None for a language that the table lacks."""
-    text = " ".join((question.stem, *question.options, context))
+    own = " ".join((question.stem, *question.options))
+    # A source in another script says nothing of the question's language.
+    if is_in_latin_letters(question.stem) != is_in_latin_letters(context) and not is_in_latin_letters(own):
+        context = ""
+    text = f"{own} {context}"
     if is_english(question, context):
         return find_language("en")
     return find_language(question.language, text) if question.language else language_of(text)

@@ -12,6 +12,7 @@ from string import ascii_uppercase
 from Stemmer import Stemmer
 from wordfreq import zipf_frequency
 
+from foilsmith.core.languages import is_in_latin_letters
 from foilsmith.core.options import is_catch_all, naming_others, numeric_values
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.repeats import answer_key
@@ -46,7 +47,8 @@ _MEDIA_MARK = re.compile(r"\[(?:image|audio|video|file|formula)(?:: [^\]]{1,500}
 
 
 def find_flaws(question: Question) -> list[Flag]:
-    in_english = (question.language or "en").lower().startswith("en")
+    language = question.language or ("en" if is_in_latin_letters(question.stem) else "")
+    in_english = language.lower().startswith("en")
     rules = (*_RULES, *_ENGLISH_RULES) if in_english else _RULES
     return [flag for rule in rules for flag in rule(question)]
 

@@ -19,7 +19,7 @@ from foilsmith.core.generation import Batch, Request
 from foilsmith.core.jobs import GenerateSpec, ReplenishSpec, TrainMorphologySpec, parse_spec
 from foilsmith.core.languages import Language, require_language, resolve_language
 from foilsmith.core.questions import Flag, Kind, Question, Rejection
-from foilsmith.core.repeats import answer_key
+from foilsmith.core.repeats import answer_key, fingerprint
 from foilsmith.storage import banks, chunks, questions, sources, trained
 from foilsmith.storage.database import require
 from foilsmith.storage.jobs import record_rejections
@@ -185,19 +185,21 @@ def _store(
     # The gate never saw what other workers stored meanwhile, so anything that could repeat it must go.
     unseen = questions.added_since(session, scope, seen)
     stored: Counter[Kind] = Counter()
-    for new in made:
-        question = new.question
-        assert question.kind is not None
-        if stored.total() == room:
-            break
-        if not any(_may_repeat(question, other) for other in unseen) and questions.add_questions(
-            session, scope, [new]
-        ):
-            stored[question.kind] += 1
-        else:
-            batch.rejections.append(
-                Rejection(kind=question.kind, stem=question.stem, answer=question.answer, flag=_REPEAT)
-            )
+    waiting = list(made)
+    while waiting and (free := room - stored.total()):
+        offered, waiting = waiting[:free], waiting[free:]
+        fresh = [new for new in offered if not any(_may_repeat(new.question, other) for other in unseen)]
+        added = {fingerprint(question) for question in questions.add_questions(session, scope, fresh)}
+        for new in offered:
+            question = new.question
+            assert question.kind is not None
+            if new in fresh and new.fingerprint in added:
+                added.remove(new.fingerprint)
+                stored[question.kind] += 1
+            else:
+                batch.rejections.append(
+                    Rejection(kind=question.kind, stem=question.stem, answer=question.answer, flag=_REPEAT)
+                )
     record_rejections(session, job, batch.rejections)
 
     # Asking again after a chunk that stored nothing and used no draft up would only give the same.

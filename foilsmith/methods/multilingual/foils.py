@@ -92,7 +92,7 @@ class Foils:
         """In Chinese, 浙江省 goes with 四川省, and 浙江 with 四川."""
         key = self._grammar.plain(blank.key)
         names = () if self._grammar.joiner else self._grammar.names_for(sibling)
-        return next((name for name in names if name[-1] == key[-1]), sibling)
+        return self._grammar.respell(next((name for name in names if name[-1] == key[-1]), sibling))
 
     def _like(self, blank: Blank) -> list[str]:
         """The document's other terms, and the filler's guesses at what would be named beside the key."""
@@ -112,7 +112,7 @@ class Foils:
         ):
             [fills] = models.filler.fill([grammar.listing.format(key=mention.lemma, other=MASK)], _FILLS)
             for word, probability in fills.items():
-                if probability >= _MIN_FILL and (term := grammar.as_term(word)):
+                if probability >= _MIN_FILL and (term := grammar.respell(grammar.as_term(word) or "")):
                     bonus[term] = bonus.get(term, 0.15 * grammar.resemblance(term, mention.lemma)) + 0.1
         if not bonus:
             return []

@@ -1,61 +1,37 @@
-"""Russian: words by pymorphy's dictionary, and the rules for a sentence that stands alone."""
+"""The typed terms of a Russian sentence, and how another is put in the place of one."""
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator
 
 from foilsmith.methods.multilingual import inflection
-from foilsmith.methods.multilingual.grammar import Grammar
 from foilsmith.methods.multilingual.inflection import PROPER, form_of, parses
 from foilsmith.methods.multilingual.numbers import value
+from foilsmith.methods.multilingual.russian_sentences import CALLED, MONTH, RussianSentences
 from foilsmith.methods.multilingual.words import Mention, Sort, Tag, Word
 
-_TAGS = {
-    "NOUN": Tag.NOUN,
-    "NUMR": Tag.NUMBER,
-    **dict.fromkeys(("ADJF", "ADJS", "PRTF", "COMP"), Tag.ADJECTIVE),
-    **dict.fromkeys(("VERB", "INFN", "PRTS", "GRND"), Tag.VERB),
-}
-_LIGHT_VERBS = ("быть", "являться", "мочь", "стать", "иметь")
-_MONTH = "январ|феврал|март|апрел|ма[йяе]\\b|июн|июл|август|сентябр|октябр|ноябр|декабр"
-_NEW_CLAIM = re.compile(
-    r"; |, (?:а(?! также| не| именно)|но(?! и | не )|однако|в то время как|тогда как|при этом|причем),? "
+_DEFINED = (
+    r" (?:— |представля[ею]т собой |называ[ею]тся |называют |возника[ею]т,? (?:когда|из-за|у) |"
+    r"изуча[ею]т |означа[ею]т )"
 )
-_AFTERTHOUGHT = re.compile(
-    r": |, (?:поскольку|так как|потому что|хотя|поэтому|в результате чего|после чего|"
-    r"благодаря чему|включая|в том числе|а также|где|чь[иеяё]|несмотря|"
-    r"и(?= )|что(?= \w+(?:ло|[еи]т) )|\w+(?:[аеи]в|[^ы]я[яс]ь?|уя|ая)(?= ))|(?<=[»\"A-Za-z]), котор\w+"
-)
-_CALLED = r"(?:называ[ею]тся|называют|стали называть|называем\w+|известн?\w+ как|получил\w? название|именуе\w+|известен как|под названием)"
-_COUNTS = (
-    "два",
-    "три",
-    "четыре",
-    "пять",
-    "шесть",
-    "семь",
-    "восемь",
-    "девять",
-    "десять",
-    "одиннадцать",
-    "двенадцать",
-)
+_COUNT_WORDS = "два три четыре пять шесть семь восемь девять десять одиннадцать двенадцать"
+_COUNTS = _COUNT_WORDS.split()
 _CENTURIES = tuple(
     tens + ones
     for tens in ("", "X")
     for ones in ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X")
 )
-_EVERYDAY = 3.9  # Zipf frequency from which a noun alone names nothing in particular
 _TECHNICAL = 3.6
 
 
-class Russian(Grammar):
+class Russian(RussianSentences):
     listing = "{key}, {other} и другие."
     renames = r" ?\((?:или )?\)|,? (?:то есть|также (?:известн\w+ как|называем\w+)|иначе) |, или "
     lists = r"(?:, [\w-]+(?: [\w-]+)?)*(?:,| и| или|, а также) "
     vague = (
-        r"(?i)\b(?:возможно|вероятно|по-видимому|предпол[ао][гж]|может быть|могл|счита[ею]т|кажется|некотор|многи[ех]|"
-        r"важн|интересн|различн|сначала|со временем|в итоге|в конечном|по мнению|заяви|утвержда|отмеча|отмети|"
+        r"(?i)\b(?:возможно|вероятно|по-видимому|предпол[ао][гж]|"
+        r"может быть|могл|счита[ею]т|кажется|некотор|многи[ех]|"
+        r"важн|интересн|различн|сначала|со временем|в итоге|"
+        r"в конечном|по мнению|заяви|утвержда|отмеча|отмети|"
         r"в случае|сейчас|недавн|бы\b)"
     )
     shared = (
@@ -71,193 +47,6 @@ class Russian(Grammar):
         r"основа[нл]|созда|откры|изобр|приня[тл]|подписа|начал|заверш|избра|роди|умер|постро|опубликова|"
         r"провозгла|учре[жд]|впервые|перв[ыао]|восста|войн|завоева|захвати|разработа|независим"
     )
-
-    def _read(self, token: str) -> tuple[str, Tag]:
-        if not token[0].isalpha():
-            return super()._read(token)
-        best = parses(token)[0]
-        lemma = best.normal_form.replace("ё", "е")
-        if token[0].isupper() and (PROPER & best.tag.grammemes or token.isascii() or token[1:].isupper()):
-            return lemma, Tag.NAME
-        if "Apro" in best.tag or lemma in _LIGHT_VERBS:
-            return lemma, Tag.FUNCTION
-        return lemma, _TAGS.get(best.tag.POS, Tag.FUNCTION)
-
-    def _words(self, text: str) -> tuple[Word, ...]:
-        return tuple(
-            word._replace(tag=Tag.NAME) if word.text[0].isupper() and at and len(word.text) > 1 else word
-            for at, word in enumerate(super()._words(text))
-        )
-
-    def tidy(self, sentence: str) -> str:
-        text = super().tidy(sentence.replace("\u0301", ""))
-        text = re.sub(
-            r"(?<!\bа)(?<!,) также(?= )|, (?:однако|например|тем не менее|по иронии судьбы),(?= )", "", text
-        )
-        return re.sub(r" [-–] ", " — ", text)
-
-    def claims(self, sentence: str) -> list[str]:
-        whole = self.tidy(sentence)
-        parts = [self.tidy(part[:1].upper() + part[1:]).rstrip(".") + "." for part in _NEW_CLAIM.split(whole)]
-        heads = [
-            part[: cut.start()] + "."
-            for part in parts
-            for cut in _AFTERTHOUGHT.finditer(part)
-            if self._is_afterthought(cut[0])
-            and not re.search(r"следующ|\b(?:то|так|там|тем|том)$", part[: cut.start()])
-        ]
-        return list(dict.fromkeys([whole, *parts, *heads]))
-
-    @staticmethod
-    def _is_afterthought(cut: str) -> bool:
-        word = cut.strip(",: ")
-        looks_like_gerund = re.fullmatch(r"\w+(?:в|я|сь?)", word) and word not in (
-            "хотя",
-            "включая",
-            "несмотря",
-            "чья",
-        )
-        return not looks_like_gerund or parses(word)[0].tag.POS == "GRND"
-
-    def why_dependent(self, claim: str) -> str | None:
-        if why := super().why_dependent(claim):
-            return why
-        words = self.words(claim)
-        subordinate = re.match(
-            r"(?:Когда|Если|Хотя|Поскольку|Так как|После того|Несмотря|В то время|Чтобы)", claim
-        )
-        clauses = [list(run) for comma, run in groupby(words, lambda word: word.text == ",") if not comma]
-        main = [
-            clause
-            for clause in clauses[bool(subordinate) :]
-            if not any(
-                word.lemma in ("который", "где", "что", "когда", "как", "чтобы") for word in clause[:2]
-            )
-        ]
-        if not any(self._is_predicate(word) for clause in main for word in clause):
-            return "it is not a whole sentence"
-        subject = self._subject(claim)
-        dated = re.search(self.language.year, claim) and any(word.tag is Tag.NAME for word in words)
-        if subject is None:
-            return None if dated or re.search(_CALLED, claim) else "it has no subject"
-        if self._is_bare(words, subject) and not dated:
-            return f"it does not say which “{words[subject].text}”"
-        return None
-
-    def subject(self, claim: str) -> tuple[Word, ...]:
-        words, first = self.words(claim), self._subject(claim)
-        if first is None:
-            return ()
-        last = next(
-            (
-                at
-                for at in range(first + 1, len(words))
-                if self._is_predicate(words[at]) or words[at].text == ","
-            ),
-            len(words),
-        )
-        while first and words[first - 1].tag in (Tag.ADJECTIVE, Tag.NAME):
-            first -= 1
-        return words[first:last]
-
-    def follows_on(self, claim: str, lead: str) -> bool:
-        words = self.words(claim)
-        at = next((at for at, word in enumerate(words) if self._leans(word, claim)), self._subject(claim))
-        if at is None or "," in claim[: words[at].start].partition("год")[2][2:]:
-            return False
-        word = words[at]
-        if word.lemma in ("он", "она", "оно", "они"):
-            given = self._has_antecedent(word, self.subject(lead))
-        elif word.lemma in ("этот", "данный"):
-            given = self._is_given(words[at + 1], self.words(lead))
-        else:
-            given = word.tag is Tag.NOUN and word.lemma in self.roots(lead)
-        return given and not self.why_dependent(f"{claim[: word.start]}Пушкин{claim[word.end :]}")  # any name
-
-    @staticmethod
-    def _has_antecedent(pronoun: Word, earlier: Sequence[Word]) -> bool:
-        plural, feminine = pronoun.lemma in ("они", "их"), pronoun.lemma in ("она", "ее")
-        for word in earlier:
-            if word.tag in (Tag.NOUN, Tag.NAME) and not re.match(f"год|век|{_MONTH}", word.lemma):
-                best = parses(word.text)[0]
-                if not best.is_known and word.tag is Tag.NAME:
-                    return not plural
-                own = form_of(best)
-                return (own.number == "plur") == plural and (plural or (own.gender == "femn") == feminine)
-        return False
-
-    @staticmethod
-    def _is_given(noun: Word, earlier: Sequence[Word]) -> bool:
-        """Whether "this country" or "that time" has something before it to mean."""
-        if noun.lemma in ("момент", "время", "год"):
-            return any(re.fullmatch(r"\d{4}", word.text) for word in earlier)
-        if noun.lemma in ("страна", "город", "река", "регион"):
-            return any(word.tag is Tag.NAME and "Geox" in parses(word.text)[0].tag for word in earlier)
-        return noun.tag is Tag.NOUN and any(word.lemma == noun.lemma for word in earlier)
-
-    @staticmethod
-    def _is_predicate(word: Word) -> bool:
-        return word.text == "—" or parses(word.text)[0].tag.POS in ("VERB", "PRTS", "ADJS", "PRED")
-
-    def _subject(self, claim: str) -> int | None:
-        for at, word in enumerate(self.words(claim)):
-            foreign = word.tag is Tag.NAME and not parses(word.text)[0].is_known
-            previous = self.words(claim)[max(0, at - 1)]
-            if foreign and (at == 0 or previous.tag in (Tag.VERB, Tag.MARK) or previous.lemma == "год"):
-                return at
-            if word.tag in (Tag.NOUN, Tag.NAME) and any(
-                form.case == "nomn" for form in inflection.readings(claim, word.start, word.end)
-            ):
-                return at
-        return None
-
-    def _is_bare(self, words: tuple[Word, ...], at: int) -> bool:
-        """Russian has no article, so "Бассейн охватывает" is "The basin covers"."""
-        word, following = words[at], words[at + 1]
-        if word.tag is Tag.NAME or (word.lemma,) in self.lexicon or self.frequency(word.lemma) < _EVERYDAY:
-            return False
-        sorted_by = at and words[at - 1].tag in (Tag.ADJECTIVE, Tag.NAME)
-        if sorted_by and self.frequency(words[at - 1].lemma) < 4.3:
-            return False
-        complemented = following.tag not in (Tag.VERB, Tag.FUNCTION) or following.lemma in (
-            "в",
-            "на",
-            "о",
-            "между",
-            "из",
-            "по",
-            "с",
-        )
-        return not complemented
-
-    def _leans(self, word: Word, claim: str) -> bool:
-        before, after = claim[: word.start], claim[word.end :]
-        earlier = [each for each in self.words(claim) if each.end <= word.start]
-        if word.lemma == "это" or word.text.lower() == "это":
-            return not before.endswith("— ")
-        if word.lemma in ("этот", "тот", "данный") and self._is_given(
-            self.words(claim)[len(earlier) + 1], earlier
-        ):
-            return False
-        if word.lemma in ("затем", "впоследствии", "вскоре", "вновь", "позже", "оба"):
-            return not any(word.tag is Tag.NAME or self._is_predicate(word) for word in earlier[1:])
-        if word.lemma == "свой":
-            return not earlier
-        if word.lemma in ("такой", "тот", "то"):
-            return not re.match(
-                r"(?: \w+){0,3},? (?:\w+ )?(?:как|что|котор|кто|есть|числе)", after
-            ) or after.startswith(" же")
-        if word.lemma in ("другой", "еще", "иной", "второй", "третий", "последний", "новый", "следующий"):
-            return len(earlier) < 3 and not after[1:2].isupper() and not after.startswith(" миров")
-        tag = parses(word.text)[0].tag
-        if word.lemma in ("он", "она", "оно", "они", "его", "ее", "их"):
-            subject = self._subject(claim)
-            return subject is None or not self._has_antecedent(word, earlier[subject:])
-        return super()._leans(word, claim) or (
-            tag.POS == "VERB"
-            and (tag.person in ("1per", "2per") or tag.mood == "impr")
-            and word.tag is not Tag.NAME
-        )
 
     def _mentions(self, sentence: str) -> Iterator[Mention]:
         yield from self._numbers(sentence)
@@ -298,7 +87,7 @@ class Russian(Grammar):
 
     def _counts(self, before: str, after: str) -> bool:
         following = re.match(r"\s?(%|°|\w+)", after)
-        if not following or re.match(rf"{_MONTH}|г\b|гг|год[уа]?\b(?! назад)|и\b", following[1]):
+        if not following or re.match(rf"{MONTH}|г\b|гг|год[уа]?\b(?! назад)|и\b", following[1]):
             return False
         labelled = re.search(r"(?:[А-ЯA-Z]\w*[а-яa-z]|стать\w+|номер\w*) $", before[1:])
         return not labelled and (
@@ -360,11 +149,11 @@ class Russian(Grammar):
         if not before:
             return bool(
                 re.match(
-                    r" (?:— |представля[ею]т собой |называ[ею]тся |называют |возника[ею]т,? (?:когда|из-за|у) |изуча[ею]т |означа[ею]т )",
+                    _DEFINED,
                     after,
                 )
             )
-        return bool(re.search(rf"{_CALLED} [«\"]?$", before) and re.match(r"[»\"]?(?:[,.]| и )", after))
+        return bool(re.search(rf"{CALLED} [«\"]?$", before) and re.match(r"[»\"]?(?:[,.]| и )", after))
 
     def is_one_of_several(self, sentence: str, mention: Mention) -> bool:
         before, after = sentence[: mention.start], sentence[mention.end :]

@@ -14,8 +14,7 @@ from foilsmith.core.protocols import MASK, Prompt, Verdict
 from foilsmith.core.questions import Kind, Question
 from foilsmith.formats.documents import read_document
 from foilsmith.methods.checking import check_each
-from foilsmith.methods.gate.second_key import MIN_SUPPORT
-from foilsmith.methods.gate.second_key import FOR_NEW, SECOND_KEY, SecondKeyJudge, Trial
+from foilsmith.methods.gate.second_key import FOR_NEW, MIN_SUPPORT, SECOND_KEY, SecondKeyJudge, Trial
 from foilsmith.methods.generator import Generator
 from foilsmith.methods.source import Source
 from foilsmith.models.chat import chat_answerer, chat_suggester, with_chat

@@ -1,0 +1,60 @@
+import pytest
+
+from tests.methods.multilingual.texts import GERMAN, GERMAN_ENTRY, RUSSIAN, TRADITIONAL
+from tests.scripted import ScriptedToolkit
+
+
+@pytest.fixture(autouse=True)
+def lessons(run, tmp_path):
+    for name, text in (("ru", RUSSIAN), ("zh", TRADITIONAL), ("de", GERMAN)):
+        (tmp_path / f"{name}.md").write_text(text, encoding="utf-8")
+
+
+class Recording(ScriptedToolkit):
+    def __init__(self):
+        super().__init__()
+        self.asked = {}
+
+    def generate(self, documents, request, checkpoint):
+        part = request.language, *(document.name for document in documents)
+        self.asked.setdefault(part, set()).update(request.counts)
+        return super().generate(documents, request, checkpoint)
+
+
+def test_each_language_is_a_part_of_its_own_with_the_kinds_that_it_has(run):
+    toolkit = Recording()
+    run("generate ru.md cells.md zh.md -n 30", toolkit=toolkit)
+    assert {part: "question" in kinds for part, kinds in toolkit.asked.items()} == {
+        ("ru", "ru.md"): False,
+        ("en", "cells.md"): True,
+        ("zh-Hant", "zh.md"): False,
+    }
+
+
+def test_a_bank_is_replenished_in_its_language(run):
+    toolkit = Recording()
+    run("sources add ru.md --bank History")
+    run("targets 4 --bank History")
+    assert "Added 4" in run("replenish --bank History --language ru", toolkit=toolkit).stderr
+    assert list(toolkit.asked) == [("ru", "ru.md")]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("generate ru.md --kind question --bank New", "cannot be made in Russian"),
+        ("generate ru.md zh.md --language ru", "zh.md reads as Traditional Chinese"),
+        ("generate ru.md de.md", "de.md is in a language that is not supported"),
+    ],
+)
+def test_a_refusal_comes_before_any_work(run, line, cause):
+    assert cause in run(line, status=1).stderr
+    assert (run("jobs").stdout, run("banks").stdout) == ("", "")
+
+
+def test_an_added_language_reaches_the_generator(run, tmp_path, monkeypatch):
+    (tmp_path / "more.toml").write_text(GERMAN_ENTRY, encoding="utf-8")
+    monkeypatch.setenv("FOILSMITH_LANGUAGE_FILE", str(tmp_path / "more.toml"))
+    toolkit = Recording()
+    run("generate de.md -n 1", toolkit=toolkit)
+    assert list(toolkit.asked) == [("de", "de.md")]
