@@ -35,6 +35,7 @@ from foilsmith.worker.toolkit import ModelToolkit
 
 ASKED = 10
 SAMPLE = 30
+SEED = 1
 # The rules were developed on these, and on the first 18 of DRCD's.
 TUNED = (
     "amazon-rainforest apollo-program chloroplast civil-disobedience construction doctor-who "
@@ -75,7 +76,7 @@ def measure(folder: Path, out: Path, tuned: bool, queue: JobQueue, toolkit: Mode
         for place, (path, document) in enumerate(zip(paths, documents, strict=True))
         if (place < TUNED_DRCD if folder.name == "zh-hant" else path.stem in TUNED.split()) == tuned
     ]
-    random.Random(0).shuffle(chosen)
+    random.Random(SEED).shuffle(chosen)
     started = time.process_time()
     runs = [generate(queue, toolkit, chosen[first : first + 3]) for first in range(0, len(chosen) - 2, 3)]
     seconds = (time.process_time() - started) / len(runs)
@@ -87,7 +88,7 @@ def measure(folder: Path, out: Path, tuned: bool, queue: JobQueue, toolkit: Mode
     )
     print(f"  Cloze keys that are numbers: {sum(key[0].isdigit() for key in keys) / len(keys):.0%}")
     print(f"  Always the longest option: {guessing_scores(made)['always the longest']:.0%}")
-    sample = random.Random(0).sample(made, min(SAMPLE, len(made)))
+    sample = random.Random(SEED).sample(made, min(SAMPLE, len(made)))
     for name, questions in ((folder.name, made), (f"{folder.name}-sample", sample)):
         lines = "".join(question.model_dump_json() + "\n" for question in questions)
         (out / f"{name}.jsonl").write_text(lines, encoding="utf-8")

@@ -27,7 +27,7 @@ class Chinese(ChineseSentences):
     lists = r"\s*(?:、[^，。、]{1,8})*(?:、|和|与|及|以及|或)\s*"
     vague = (
         "可能|也许|或许|似乎|据说|认为|有些|一些|某些|许多|重要|"
-        "有趣|各种|最终|最初|起初|声称|表示|指出|如今|最近|应该|相当"
+        "问题|有趣|各种|最终|最初|起初|声称|表示|指出|如今|最近|应该|相当"
     )
     shared = (
         "用[于来作在]|使用|含有|包含|包括|之一|可以|能够|影响|有助|有关|常见|常用|经常|有时|拥有|具有|有自己"
@@ -61,6 +61,13 @@ class Chinese(ChineseSentences):
 
     def _counts(self, before: str, after: str) -> bool:
         return bool(re.match(_UNIT, after)) and not before.endswith("第") and not re.match(r"世纪\d", after)
+
+    def is_bound(self, sentence: str, mention: Mention) -> bool:
+        plain = self.plain(sentence)
+        by_then = re.search("(?:^|，)直?到$", plain[: mention.start]) or re.match(
+            "年或", plain[mention.end :]
+        )
+        return bool(by_then) or super().is_bound(sentence, mention)
 
     def _people(self, sentence: str) -> Iterator[Mention]:
         words = self.words(sentence)
@@ -134,6 +141,8 @@ class Chinese(ChineseSentences):
             return 0.1
         if mention.sort is Sort.QUALITY and self.plain(mention.text)[-1] not in "部色":
             return 0.9 if following.tag is not Tag.NOUN and following.lemma != "的" else 0.6
+        if self.plain(mention.text).endswith("部"):
+            return 0.6
         compounded = following.tag in (Tag.NOUN, Tag.NAME, Tag.NUMBER) and not following.text.isdigit()
         if compounded or following.lemma in set("人语文式化市省州国族"):
             return 0.35

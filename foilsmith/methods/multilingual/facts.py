@@ -132,8 +132,9 @@ class Facts:
         return (
             plainness
             * min(1.0, 1.55 - claim.length / 40)
-            * min(1.0, 0.42 + self._information(claim.clean) / 16)
+            * min(1.0, 0.35 + self._information(claim.clean) / 17)
             * (0.6 if re.search(grammar.vague, grammar.plain(claim.clean)) else 1.0)
+            * (0.7 if grammar.joiner and grammar.words(claim.clean)[0].tag is Tag.VERB else 1.0)
             * (0.9 if claim.extracted else 1.0)
             * (0.85 if claim.lead else 1.0)
             * 0.8 ** max(0, len(NUMBER.findall(claim.clean)) - 3)

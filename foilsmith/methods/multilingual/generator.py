@@ -21,10 +21,15 @@ from foilsmith.methods.multilingual.words import Mention, Sort
 from foilsmith.methods.topics import Topics, subject_headings
 
 OTHERS = 3
+_ANCHOR = 0.7  # brings the quality of a true key to the scale of the bars
 _CLOZE_ROUND = 2  # few, so that each choice knows how many keys are numbers already
 _STATEMENT_WORDS = 30
 _LENGTH_RATIO = 2.6
-_STATED = {"best": 0.7, "good": 0.62, "fair": 0.5, "sound": 0.0}  # the quality of a true statement, by bar
+_STATED = {"best": 0.8, "good": 0.72, "fair": 0.6, "sound": 0.0}  # the quality of a true statement, by bar
+# A wrong date is always believable. Another country or the opposite often clashes with the rest of a
+# sentence, which spoils a statement, though a cloze can bear one such option.
+_BELIEVABLE = {Sort.YEAR: 1.0, Sort.PERSON: 0.9, Sort.QUANTITY: 0.85, Sort.QUALITY: 0.75}
+_LESS_BELIEVABLE = 0.6
 
 
 class MultilingualGenerator:
@@ -55,13 +60,18 @@ class _Drafter:
         self._foils = Foils(facts, bench)
         self._wording = bench.language.wording
         self._changeable = [
-            replace(blank, score=blank.score * (0.5 if facts.is_the_subject(blank) else 1.0))
+            replace(
+                blank,
+                score=blank.score * _believability(blank) * (0.5 if facts.is_the_subject(blank) else 1.0),
+            )
             for blank in facts.blanks
             if _can_be_option(blank.sentence)
         ]
         # A true statement needs no blank.
         self._statements = [
-            Blank(claim, Mention(claim.clean, 0, len(claim.clean), Sort.TERM, claim.clean), 0.7 * quality)
+            Blank(
+                claim, Mention(claim.clean, 0, len(claim.clean), Sort.TERM, claim.clean), _ANCHOR * quality**2
+            )
             for claim, quality in facts.quality.items()
             if _can_be_option(claim)
         ]
@@ -129,7 +139,7 @@ class _Drafter:
             good = (
                 self._facts.quality[claim] >= _STATED[bench.bar.name]
                 if shown_true
-                else fact.score >= 0.85 * bench.bar.fact_score
+                else fact.score >= bench.bar.fact_score
             )
             if (
                 good
@@ -243,6 +253,11 @@ class _Drafter:
 
     def _keep(self, blank: Blank, draft: Question, method: str) -> None:
         self._bench.keep(blank, draft, method, self._bench.models.names.entailer)
+
+
+def _believability(blank: Blank) -> float:
+    mention = blank.mention
+    return 0.9 if mention.defined and mention.siblings else _BELIEVABLE.get(mention.sort, _LESS_BELIEVABLE)
 
 
 def _can_be_option(claim: Claim) -> bool:

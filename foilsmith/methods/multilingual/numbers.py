@@ -37,7 +37,7 @@ def _years(key: int, sentence: str, chance: random.Random) -> list[float]:
     others = [int(year) for year in re.findall(r"(?<![\d.,])\d{3,4}(?![\d%])", sentence)]
     low = max((year for year in others if year < key), default=0)
     high = min((year for year in others if year > key), default=max(key, _LAST_YEAR) + 1)
-    step = 3 if key >= 1900 else 6 if key >= 1700 else 12
+    step = 3 if key >= 1900 else 5 if key >= 1400 else 10
     years = []
     for direction in (-1, 1):
         year = key
@@ -49,7 +49,7 @@ def _years(key: int, sentence: str, chance: random.Random) -> list[float]:
 
 def _amounts(mention: Mention, sentence: str) -> list[float]:
     key, after = value(mention.lemma), sentence[mention.end :].lstrip()
-    if not key:
+    if key in (0, 1):  # the other options would all lie on one side
         return []
     if re.match(DECADE, after):
         decades = (key + gap for gap in range(-40, 50, 10) if gap)

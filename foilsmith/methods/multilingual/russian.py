@@ -30,7 +30,7 @@ class Russian(RussianSentences):
     vague = (
         r"(?i)\b(?:возможно|вероятно|по-видимому|предпол[ао][гж]|"
         r"может быть|могл|счита[ею]т|кажется|некотор|многи[ех]|"
-        r"важн|интересн|различн|сначала|со временем|в итоге|"
+        r"важн|проблем|интересн|различн|сначала|со временем|в итоге|"
         r"в конечном|по мнению|заяви|утвержда|отмеча|отмети|"
         r"в случае|сейчас|недавн|бы\b)"
     )
@@ -89,10 +89,14 @@ class Russian(RussianSentences):
         following = re.match(r"\s?(%|°|\w+)", after)
         if not following or re.match(rf"{MONTH}|г\b|гг|год[уа]?\b(?! назад)|и\b", following[1]):
             return False
-        labelled = re.search(r"(?:[А-ЯA-Z]\w*[а-яa-z]|стать\w+|номер\w*) $", before[1:])
+        labelled = re.search(r"(?:[А-ЯA-Z]\w*[а-яa-z]|стать\w+|номер\w*|\d и) $", before[1:])
         return not labelled and (
             not following[1].isalpha() or parses(following[1])[0].tag.POS in ("NOUN", "ADJF")
         )
+
+    def is_bound(self, sentence: str, mention: Mention) -> bool:
+        by_then = re.search(r"\b[Кк] (?:\w+ )?$", sentence[: mention.start])
+        return bool(by_then) or super().is_bound(sentence, mention)
 
     def _names(self, sentence: str) -> Iterator[Mention]:
         for found in re.finditer(

@@ -83,6 +83,8 @@ class RussianSentences(Grammar):
     def why_dependent(self, claim: str) -> str | None:
         if why := super().why_dependent(claim):
             return why
+        if re.search(r"что, (?:поскольку|так как|если|когда|хотя) [^,]*$", claim):
+            return "it is not a whole sentence"
         words = self.words(claim)
         subordinate = re.match(
             r"(?:Когда|Если|Хотя|Поскольку|Так как|После того|Несмотря|В то время|Чтобы)", claim
