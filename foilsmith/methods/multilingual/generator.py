@@ -21,9 +21,15 @@ from foilsmith.methods.multilingual.words import Mention, Sort
 from foilsmith.methods.topics import Topics, subject_headings
 
 OTHERS = 3
+_ANCHOR = 0.7  # brings the quality of a true key to the scale of the bars
+_CLOZE_ROUND = 2  # few, so that each choice knows how many keys are numbers already
 _STATEMENT_WORDS = 30
 _LENGTH_RATIO = 2.6
-_STATED = {"best": 0.7, "good": 0.62, "fair": 0.5, "sound": 0.0}  # the quality of a true statement, by bar
+_STATED = {"best": 0.8, "good": 0.72, "fair": 0.6, "sound": 0.0}  # the quality of a true statement, by bar
+# A wrong date is always believable. Another country or the opposite often clashes with the rest of a
+# sentence, which spoils a statement, though a cloze can bear one such option.
+_BELIEVABLE = {Sort.YEAR: 1.0, Sort.PERSON: 0.9, Sort.QUANTITY: 0.85, Sort.QUALITY: 0.75}
+_LESS_BELIEVABLE = 0.6
 
 
 class MultilingualGenerator:
@@ -54,13 +60,18 @@ class _Drafter:
         self._foils = Foils(facts, bench)
         self._wording = bench.language.wording
         self._changeable = [
-            replace(blank, score=blank.score * (0.5 if facts.is_the_subject(blank) else 1.0))
+            replace(
+                blank,
+                score=blank.score * _believability(blank) * (0.5 if facts.is_the_subject(blank) else 1.0),
+            )
             for blank in facts.blanks
             if _can_be_option(blank.sentence)
         ]
         # A true statement needs no blank.
         self._statements = [
-            Blank(claim, Mention(claim.clean, 0, len(claim.clean), Sort.TERM, claim.clean), 0.7 * quality)
+            Blank(
+                claim, Mention(claim.clean, 0, len(claim.clean), Sort.TERM, claim.clean), _ANCHOR * quality**2
+            )
             for claim, quality in facts.quality.items()
             if _can_be_option(claim)
         ]
@@ -69,7 +80,7 @@ class _Drafter:
         bench = self._bench
         if kind is Kind.CLOZE:
             pool = [b for b in self._facts.blanks if len(b.mention.siblings) not in range(1, OTHERS)]
-            taken = bench.take(kind, pool, count, self._cloze_merit())
+            taken = bench.take(kind, pool, min(count, _CLOZE_ROUND), self._cloze_merit())
             for blank, options in self._foils.hear(kind, self._sound(kind, taken, OTHERS), OTHERS).items():
                 self._keep(
                     blank,
@@ -128,7 +139,7 @@ class _Drafter:
             good = (
                 self._facts.quality[claim] >= _STATED[bench.bar.name]
                 if shown_true
-                else fact.score >= 0.85 * bench.bar.fact_score
+                else fact.score >= bench.bar.fact_score
             )
             if (
                 good
@@ -139,15 +150,19 @@ class _Drafter:
                 and (
                     last_bar
                     or not tested
-                    or (not shown_true and bench.bar is not BARS[0] and self._hides_key(fact))
+                    or (not (shown_true or shown) and bench.bar is not BARS[0] and self._hides_key(fact))
                 )
                 and bench.topics.relevance(claim)
             ):
-                near = 0.25 * float(vectors[own.index] @ vectors[claim.index]) + 0.2 * (
+                near = 0.25 * float(vectors[own.index] @ vectors[claim.index]) + 0.15 * (
                     claim.source == own.source
                 )
                 merits[fact] = (
-                    fact.score + near - 0.12 * shown - 0.15 * tested - 0.08 * (longer / shorter - 1)
+                    (self._facts.quality[claim] if shown_true else fact.score)
+                    + near
+                    - 0.12 * shown
+                    - 0.15 * tested
+                    - 0.08 * (longer / shorter - 1)
                 )
         return sorted(merits, key=lambda fact: -merits[fact])
 
@@ -238,6 +253,11 @@ class _Drafter:
 
     def _keep(self, blank: Blank, draft: Question, method: str) -> None:
         self._bench.keep(blank, draft, method, self._bench.models.names.entailer)
+
+
+def _believability(blank: Blank) -> float:
+    mention = blank.mention
+    return 0.9 if mention.defined and mention.siblings else _BELIEVABLE.get(mention.sort, _LESS_BELIEVABLE)
 
 
 def _can_be_option(claim: Claim) -> bool:
