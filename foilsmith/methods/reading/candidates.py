@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import cast
 
 from foilsmith.core.questions import Kind, Question
@@ -14,8 +15,11 @@ from foilsmith.methods.reading.asking import language_of, reading_kind
 from foilsmith.methods.reading.claims import Change, Reader, Statement
 from foilsmith.methods.reading.passages import Passage, passage_of, stems
 
+KEY_SENTENCE_COST, OFF_CENTRE_COST = 1.5, 0.6
+SAME_WORDING = 0.6
 _KEY_SENTENCE = 0.45  # the share of the key's wording from which a sentence is what the key is about
 _STATEMENTS = 40  # of a long passage, the most promising
+_SHORTER = 1.5
 _SHORT_KEY = 5  # words
 _MAIN_THEME = 0.25  # the share of sentences from which a phrase might be a fair title
 _SMALL_WORDS = frozenset({"a", "an", "the", "of", "in", "on", "for", "and", "to", "with", "at", "or"})
@@ -57,6 +61,7 @@ class Item:
     def stems(self, text: str) -> frozenset[str]:
         return stems(text, self.passage.language)
 
+    @cached_property
     def key_places(self) -> set[int]:
         """The sentences that the key is about. An option from them would repeat the key, or give it away."""
         asked = f"{self.question.stem} {self.key}" if self.kind is Kind.QUESTION else self.key
@@ -65,8 +70,16 @@ class Item:
         return {place for place, share in enumerate(shares) if share >= min(least, _KEY_SENTENCE)}
 
     def misfit(self, text: str) -> float:
-        """An option of another length than the key's stands out."""
-        return abs(math.log((len(text) + 10) / (len(self.key) + 10)))
+        """An option of another length than the key's stands out. Worst is for the key to be the longest."""
+        ratio = math.log((len(text) + 10) / (len(self.key) + 10))
+        return ratio if ratio > 0 else -_SHORTER * ratio
+
+    def likeness(self, one: str, other: str) -> float:
+        ours, theirs = self.stems(one), self.stems(other)
+        return len(ours & theirs) / max(1, min(len(ours), len(theirs)))
+
+    def echoes_key(self, text: str) -> bool:
+        return self.likeness(text, self.key) > SAME_WORDING
 
     def dressed(self, text: str) -> str:
         """With the key's capitals and final stop."""
@@ -87,12 +100,16 @@ def _is_title_case(title: str) -> bool:
 
 def statements(item: Item) -> list[tuple[Statement, float]]:
     """The passage's claims, each with the cost of using it, cheapest first."""
-    passage, taken, found = item.passage, item.key_places(), {}
+    passage, taken, found = item.passage, item.key_places, {}
     subject = _SUBJECT.search(item.question.stem)
     wanted = item.stems(subject[1]) if subject else frozenset()
     for each in item.reader.statements(passage):
-        cost = each.awkwardness + item.misfit(each.text) + 0.6 * (1 - passage.centrality(each.text))
-        cost += 1.5 * (each.place in taken) + 0.6 * bool(wanted and not wanted & item.stems(each.text))
+        cost = (
+            each.awkwardness + item.misfit(each.text) + OFF_CENTRE_COST * (1 - passage.centrality(each.text))
+        )
+        cost += KEY_SENTENCE_COST * (each.place in taken) + 0.6 * bool(
+            wanted and not wanted & item.stems(each.text)
+        )
         found.setdefault(each.text, (each, cost))
     return sorted(found.values(), key=lambda pair: pair[1])[:_STATEMENTS]
 
@@ -134,7 +151,7 @@ def _answers(item: Item) -> Iterator[Candidate]:
             changed[lost] += 1
             yield each
     if short:
-        taken = item.key_places()
+        taken = item.key_places
         for text, place in item.reader.fellows(item.key.rstrip(".。"), item.passage):
             if not any(item.stems(text) <= item.stems(item.passage.sentences[each]) for each in taken):
                 cost = 0.3 + item.misfit(text) + 0.4 * (1 - item.passage.centrality(text))

@@ -82,6 +82,10 @@ def asserted(passage: Passage) -> Iterator[tuple[int, str]]:
             yield place, sentence
 
 
+def denies(text: str) -> bool:
+    return bool(re.search(r"(?i)n['’]t\b|\b(?:not?|never|cannot|не|нет|нельзя)\b|[不没沒]", text))
+
+
 def spliced(text: str, start: int, end: int, new: str) -> str:
     """`new` takes the capital that it replaces at the start."""
     result = text[:start] + new + text[end:]

@@ -46,8 +46,8 @@ def _candidates(items: Sequence[Item], writers: Writers, method: Method) -> list
     found = [list(from_passage(item)) for item in items]
     if method == "ranked" and proposer:
         beams, sets = writing.by_beams(items, proposer), writing.by_sets(items, proposer, 1)
-        for item, own, one, other in zip(items, found, beams, sets, strict=True):
-            own += [*one, *other, *writing.altered(item, one + other)]
+        rows = zip(items, found, beams, sets, strict=True)
+        found = [writing.with_model(item, own, one + other) for item, own, one, other in rows]
     if method == "ranked" and writers.suggester:
         questions = [item.question for item in items]
         suggested = writers.suggester.suggest(questions, [()] * len(items), _SUGGESTIONS)
@@ -89,9 +89,8 @@ def complete(
             by_language[item.passage.entry].append(cases[-1])
         ungated = [distinct(case, _REPORTED) for case in cases]
         for language, own in by_language.items():
-            models = writers.models
-            entailer = models.entailer if language.is_english else models.multilingual_entailer
-            hear(own, entailer, _reads_badly(models, language), checkpoint)
+            models = writers.models.of(language)
+            hear(own, models.entailer, _reads_badly(models, language), checkpoint)
         for case, before in zip(cases, ungated, strict=True):
             question, new = case.item.question, [each.text for each in case.passed]
             if new:

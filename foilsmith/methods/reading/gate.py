@@ -4,23 +4,27 @@ Under "Which is NOT true?" a distractor must follow from the passage; under any 
 entailment model reads only the sentences that bear on a claim, so the passage can be of any length.
 """
 
+import re
+from collections import Counter
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 
 from foilsmith.core.protocols import Entailer, Verdict
-from foilsmith.core.questions import Flag, Kind
+from foilsmith.core.questions import STATEMENT_KINDS, Flag, Kind
 from foilsmith.methods.gate.second_key import SECOND_KEY
-from foilsmith.methods.reading.candidates import Candidate, Item
-from foilsmith.methods.reading.claims import Change, asserted
+from foilsmith.methods.reading.candidates import SAME_WORDING, Candidate, Item
+from foilsmith.methods.reading.claims import Change, asserted, denies
 
 _SHOWN = 0.85  # the entailment or contradiction that settles a claim
+_BEYOND_DOUBT = 0.97
+_BEARS_OUT = 0.5  # the share of a claim's wording from which one sentence can settle it
 _POSSIBLE = 0.4  # the entailment from which a wrong option may be right
 _RELATED = 0.4  # the share of a claim's wording from which a sentence is heard on it
 _PREMISES = 2
-_SAME_WORDING = 0.6
 _GROUNDED = 0.6  # the share of a written option's words that the passage must use
 _MAX_LENGTH_MISFIT = 1.25
-_SPARE_TRIALS = 9
+_FAILED_TRIALS = 6
+_PRONOUN = re.compile(r"(?:he|she|it|they|his|her|its|their|он[аои]?|его|е[её]|их) ", re.IGNORECASE)
 _SAME_CHANGE = {Change.DENIED: 0.6, Change.NUMBER: 0.4}  # three denials beside a plain key give it away
 _ANY_CHANGE = 0.15
 
@@ -41,11 +45,6 @@ def _flag(rule: str, candidate: Candidate, fault: str) -> Flag:
     return Flag(rule=rule, option=candidate.text, message=f"“{candidate.text}” {fault}.")
 
 
-def _likeness(item: Item, one: str, other: str) -> float:
-    ours, theirs = item.stems(one), item.stems(other)
-    return len(ours & theirs) / max(1, min(len(ours), len(theirs)))
-
-
 def _plain(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold().replace("ё", "е")))
 
@@ -60,27 +59,42 @@ def _is_taken(case: Case, candidate: Candidate) -> bool:
         return False
     places = {each.source.place for each in case.passed if each.source}
     return bool(source and source.place in places) or any(
-        _likeness(item, candidate.text, other) > _SAME_WORDING for other in chosen
+        item.likeness(candidate.text, other) > SAME_WORDING for other in chosen
     )
+
+
+def ill_formed(item: Item, text: str) -> str | None:
+    """What a model's option has wrong with it, whatever its truth."""
+    words = [word for word in re.findall(r"\w+", text) if word.islower() and item.stems(word)]
+    if len(set(words)) < len(words):
+        return "repeats its own words"
+    if (pronoun := _PRONOUN.match(text)) and not item.key.casefold().startswith(pronoun[0].casefold()):
+        return "opens with a pronoun that the key does not share"
+    if item.passage.entry.share_of(text) < min(0.5, item.passage.entry.share_of(item.key)):
+        return "is not in the passage's language"
+    return None
 
 
 def _by_wording(item: Item, candidate: Candidate) -> Flag | None:
     text = candidate.text
     if item.misfit(text) > _MAX_LENGTH_MISFIT:
         return _flag("length", candidate, "is far from the key's length")
+    if item.kind is Kind.FALSE_STATEMENT and item.echoes_key(text):
+        return _flag("giveaway", candidate, "is the key's own claim, so one of the two must be the answer")
     if candidate.source:
         return None
-    words = [word for word in text.lower().split() if item.stems(word)]
-    if len(set(words)) < len(words):
-        return _flag("form", candidate, "repeats its own words")
-    if item.passage.entry.share_of(text) < min(0.5, item.passage.entry.share_of(item.key)):
-        return _flag("language", candidate, "is not in the passage's language")
-    if item.kind in (Kind.TRUE_STATEMENT, Kind.FALSE_STATEMENT) and item.passage.coverage(text) < _GROUNDED:
+    if fault := ill_formed(item, text):
+        return _flag("form", candidate, fault)
+    if item.kind in STATEMENT_KINDS and item.passage.coverage(text) < _GROUNDED:
         return _flag("off-topic", candidate, "has little to do with the passage")
+    if item.kind is Kind.TRUE_STATEMENT:
+        for said in (item.key, item.passage.sentences[item.passage.best(text)[0]]):
+            if item.stems(text) <= item.stems(said) and denies(text) == denies(said):
+                return _flag(SECOND_KEY, candidate, f"may also be right: it has only the words of “{said}”")
     return None
 
 
-def _premises(item: Item, claim: str, without: int = -1) -> list[int]:
+def _premises(item: Item, claim: str, without: int) -> list[int]:
     shares = item.passage.shares(claim)
     nearest = [place for place in item.passage.nearest(claim, _PREMISES + 1) if place != without]
     return [place for place in nearest if shares[place] >= _RELATED][:_PREMISES]
@@ -93,32 +107,32 @@ def _in_context(item: Item, place: int) -> str:
 
 def _must_be_true(item: Item, candidate: Candidate) -> Hearing:
     text, source = candidate.text, candidate.source
-    if source:
-        premises = [source.premise]
-    else:
-        own_voice = dict(asserted(item.passage))
-        premises = [_in_context(item, place) for place in _premises(item, text) if place in own_voice][:1]
-    for premise in premises:
+    place, share = item.passage.best(text)
+    # A quoted sentence proves nothing, and nor does one that has little of the claim's wording.
+    if source or (share >= _BEARS_OUT and place in dict(asserted(item.passage))):
+        premise = source.premise if source else _in_context(item, place)
         if _plain(premise) == _plain(text) or (yield premise, text).entailment >= _SHOWN:
-            break
-    else:
-        return _flag(SECOND_KEY, candidate, "may also be right: the passage does not show it to be true")
-    if _likeness(item, text, item.key) > _SAME_WORDING:
-        return _flag("giveaway", candidate, "is the key's own claim, so one of the two must be the answer")
-    return None
+            return None
+    return _flag(SECOND_KEY, candidate, "may also be right: the passage does not show it to be true")
 
 
 def _must_be_false(item: Item, candidate: Candidate) -> Hearing:
+    """The sentence that it is about must contradict it, and no other may support it."""
     text, source = candidate.text, candidate.source
-    refuted = bool(source and (yield source.premise, text).contradiction >= _SHOWN)
-    for place in _premises(item, text, source.place if source else -1) if refuted or not source else ():
-        verdict = yield item.passage.sentences[place] if source else _in_context(item, place), text
-        if verdict.entailment >= _POSSIBLE:
-            return _flag(SECOND_KEY, candidate, f"may also be right, by “{item.passage.sentences[place]}”")
-        refuted = refuted or verdict.contradiction >= _SHOWN
-    if not refuted:
+    place, share = (source.place, 1.0) if source else item.passage.best(text)
+    # The model also finds contradiction between sentences that are merely about different things.
+    needed = _SHOWN if source else _BEYOND_DOUBT
+    verdict = (
+        (yield source.premise if source else _in_context(item, place), text) if share >= _BEARS_OUT else None
+    )
+    if verdict and verdict.entailment >= _POSSIBLE:
+        return _flag(SECOND_KEY, candidate, "may also be right: the passage supports it")
+    if not verdict or verdict.contradiction < needed:
         return _flag("unproven", candidate, "is not shown by the passage to be false")
-    return (yield from _differs_from_key(item, candidate)) if not source else None
+    for other in _premises(item, text, place):
+        if (yield item.passage.sentences[other], text).entailment >= _POSSIBLE:
+            return _flag(SECOND_KEY, candidate, f"may also be right, by “{item.passage.sentences[other]}”")
+    return None if source else (yield from _differs_from_key(item, candidate))
 
 
 def _differs_from_key(item: Item, candidate: Candidate) -> Hearing:
@@ -158,18 +172,21 @@ def _cost(case: Case, candidate: Candidate) -> float:
 
 
 def _choose(case: Case, reads_badly: Callable[[Candidate], bool]) -> Hearing:
-    trials = 0
-    while case.candidates and len(case.passed) < case.wanted and trials < case.wanted + _SPARE_TRIALS:
+    failed = Counter[bool]()  # by whether a model wrote it, so that a poor model cannot use up every trial
+    seen: set[str] = set()
+    while case.candidates and len(case.passed) < case.wanted:
         candidate = min(case.candidates, key=lambda each: _cost(case, each))
         case.candidates.remove(candidate)
-        if _is_taken(case, candidate):
+        written = candidate.source is None
+        if failed[written] >= _FAILED_TRIALS or candidate.text in seen or _is_taken(case, candidate):
             continue
+        seen.add(candidate.text)
         flag = _by_wording(case.item, candidate)
         if not flag and reads_badly(candidate):
             flag = _flag("form", candidate, "does not read naturally")
         if not flag:
-            trials += 1
             flag = yield from _HEARINGS[case.item.kind](case.item, candidate)
+            failed[written] += bool(flag)
         if flag:
             case.flags.append(flag)
         else:

@@ -78,6 +78,10 @@ class Passage:
         shares = self.shares(claim)
         return sorted(range(len(shares)), key=lambda index: -shares[index])[:count]
 
+    def best(self, claim: str) -> tuple[int, float]:
+        """The nearest sentence, and its share."""
+        return max(enumerate(self.shares(claim)), key=lambda pair: pair[1])
+
     def coverage(self, claim: str) -> float:
         """The share of the claim's content words that the passage uses."""
         wanted = stems(claim, self.language)

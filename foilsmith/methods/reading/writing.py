@@ -1,19 +1,29 @@
-"""Candidates that a model writes, and a trained model's opinion of every candidate."""
+"""Candidates that a model writes."""
 
 import re
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from foilsmith.core.distractors import Cue, Proposer
 from foilsmith.core.questions import STATEMENT_KINDS, Kind
-from foilsmith.methods.reading.candidates import Candidate, Item, falsehoods, statements
+from foilsmith.methods.reading.candidates import (
+    KEY_SENTENCE_COST,
+    OFF_CENTRE_COST,
+    Candidate,
+    Item,
+    falsehoods,
+    statements,
+)
 from foilsmith.methods.reading.claims import Statement
 from foilsmith.methods.reading.cues import cue_about, reading_cue
+from foilsmith.methods.reading.gate import ill_formed
 
 BEAMS = 4
 _VIEWS = 4
 _VIEW_SENTENCES = 3
-_WEIGHED = 16  # candidates from the passage, since the model reads every one
-_OPINION = 0.5  # the cost of one nat a word
+_RESTATED = 0.6  # the share of a written option's wording that one sentence has
+_PIECE = 4  # letters
+_CONSENSUS = 5.0  # chosen on RACE's validation set
 _LIST_MARK = re.compile(r"^(?:[-–—•*]|\(?(?:\d|[A-Da-dА-Га-г])[.)])\s+")
 _QUOTED = re.compile(r"[\"«“]([^\"«»“”]*)[\"»”]([.,]?)")
 
@@ -34,7 +44,7 @@ def _views(item: Item) -> list[Cue]:
     """Beams of one cue differ by a word, and a window may not hold the passage. So each shows a part."""
     if item.kind not in STATEMENT_KINDS:
         return [reading_cue(item.question)]
-    passage, taken = item.passage, item.key_places()
+    passage, taken = item.passage, item.key_places
     central = sorted(range(len(passage.sentences)), key=lambda at: -passage.centrality(passage.sentences[at]))
     places = [claim.place for claim, _ in statements(item)] + central
     cues, shown = [], set(taken)
@@ -61,19 +71,34 @@ def by_sets(items: Sequence[Item], proposer: Proposer, beams: int) -> list[list[
     return [list(written(item, options)) for item, options in zip(items, sets, strict=True)]
 
 
-def altered(item: Item, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
+def _altered(item: Item, candidates: Sequence[Candidate]) -> Iterator[Candidate]:
     """Asked for a falsehood, a small model often restates the passage. That can still be made false."""
-    if item.kind is Kind.TRUE_STATEMENT:
-        for each in candidates:
-            place = item.passage.nearest(each.text, 1)[0]
+    for each in candidates:
+        place, share = item.passage.best(each.text)
+        if share >= _RESTATED and not item.echoes_key(each.text) and not ill_formed(item, each.text):
             source = Statement(each.text, place, item.passage.sentences[place])
-            yield from falsehoods(item, [(source, each.cost + 1.5 * (place in item.key_places()))])
+            yield from falsehoods(
+                item, [(source, each.cost + KEY_SENTENCE_COST * (place in item.key_places))]
+            )
 
 
-def weigh(items: Sequence[Item], candidates: Sequence[list[Candidate]], proposer: Proposer) -> None:
-    """Adds the model's surprise at each candidate, given the sentences that it is about."""
-    every = [(item, each) for item, own in zip(items, candidates, strict=True) for each in own]
-    cues = [reading_cue(item.question, [each.text]) for item, each in every]
-    scores = proposer.likelihoods(cues, [[each.text] for _, each in every])
-    for (_, candidate), (score,) in zip(every, scores, strict=True):
-        candidate.cost -= _OPINION * score / len(candidate.text.split())
+def _pieces(text: str) -> set[str]:
+    letters = "".join(filter(str.isalnum, text.casefold()))
+    return {letters[start : start + _PIECE] for start in range(max(1, len(letters) - _PIECE + 1))}
+
+
+def with_model(item: Item, own: Sequence[Candidate], proposed: Sequence[Candidate]) -> list[Candidate]:
+    """The passage's candidates and the model's together.
+
+    One beam proves little. What the model keeps saying, from whichever part of the passage, shows what an
+    examiner would ask about, so every candidate gains by resembling that.
+    """
+    opinions = [_pieces(each.text) for each in proposed]
+    distinct = list({each.text: each for each in reversed(proposed)}.values())
+    for each in distinct:
+        each.cost += OFF_CENTRE_COST * (1 - item.passage.centrality(each.text))
+    every = [*own, *distinct, *(_altered(item, distinct) if item.kind is Kind.TRUE_STATEMENT else ())]
+    for each in every if opinions else ():
+        pieces = _pieces(each.text)
+        each.cost -= _CONSENSUS * fmean(len(pieces & other) / len(other) for other in opinions)
+    return every
