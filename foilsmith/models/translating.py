@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import ctranslate2
 import torch
@@ -25,6 +26,7 @@ warnings.filterwarnings("ignore", "Recommended: pip install sacremoses")
 class Translator:
     def __init__(self, name: str, runtime: Runtime, cache_dir: Path) -> None:
         self._runtime = runtime
+        self._tokenizer: Any
         if runtime.ctranslate2:
             with opening(name) as folder:
                 self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)

@@ -29,7 +29,8 @@ from foilsmith.models.runtime import Runtime, detect_runtime
 from foilsmith.worker.ranker_cache import cached
 
 if TYPE_CHECKING:
-    pass
+    from foilsmith.models.bertscore import BertScorer
+    from foilsmith.models.translating import Translator
 
 Value = TypeVar("Value")
 
@@ -63,7 +64,8 @@ class ModelDistractorKit:
     def __init__(self, models: Models, cache_dir: Path, suggester: Suggester | None = None) -> None:
         self._models, self._cache_dir, self._suggester = models, cache_dir, suggester
         self._bank, self._proposer = _Last[_FittedBank](), _Last[Proposer]()
-        self._translator, self._scorer = _Last["Translator"](), _Last["BertScorer"]()
+        self._translator: _Last[Translator] = _Last()
+        self._scorer: _Last[BertScorer] = _Last()
         self._material = _Last[TextTerms]()
         self._lent = _Last[list[dict[str, float]]]()
 

@@ -50,7 +50,13 @@ def test_a_russian_base_learns_the_template_and_its_options_pass_the_gate(models
     assert untuned.question.distractors == ()
 
     recipe = DistractorRecipe(
-        epochs=50, contrastive_epochs=0, max_input_tokens=96, batch_size=1, learning_rate=0.01, patience=0, checks_per_epoch=1
+        epochs=50,
+        contrastive_epochs=0,
+        max_input_tokens=96,
+        batch_size=1,
+        learning_rate=0.01,
+        patience=0,
+        checks_per_epoch=1,
     )
     trainer = kit.trainer(base, Split([QUESTION] * 3, [QUESTION]), "reading", recipe)
     trainer.advance(None, tmp_path / "model", lambda _: False)

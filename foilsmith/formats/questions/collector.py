@@ -27,11 +27,12 @@ class SeveralKeys(Unsupported):
 
     def question(self) -> Question:
         first, *others = (choice.text for choice in self._choices if choice.credit > 0)
+        fields: dict[str, Any] = self._fields | {"other_fields": {OTHER_KEYS: list(map(printable, others))}}
         return Question(
             answer=first,
             distractors=tuple(choice.text for choice in self._choices if choice.credit <= 0),
             option_feedback={choice.text: choice.feedback for choice in self._choices if choice.feedback},
-            **self._fields | {"other_fields": {OTHER_KEYS: list(map(printable, others))}},
+            **fields,
         )
 
 

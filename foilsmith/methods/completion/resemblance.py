@@ -14,7 +14,7 @@ import regex
 import Stemmer
 from nltk.translate.meteor_score import single_meteor_score
 from rouge_score.rouge_scorer import RougeScorer
-from sacrebleu.metrics import BLEU, CHRF
+from sacrebleu import BLEU, CHRF
 from scipy.optimize import linear_sum_assignment
 
 from foilsmith.core.estimates import Estimate
@@ -89,7 +89,10 @@ def bleu_counts(texts: Texts) -> list[int]:
 def bleu(counts: Sequence[Sequence[int]]) -> Estimate:
     def score(weights: Any) -> float:
         total = (weights @ table).tolist()
-        return float(BLEU.compute_bleu(total[:4], total[4:8], *total[8:], effective_order=True).score) / 100
+        return (
+            float(BLEU.compute_bleu(total[:4], total[4:8], total[8], total[9], effective_order=True).score)
+            / 100
+        )
 
     table, n, chance = np.array(counts), len(counts), np.random.default_rng(0)
     resampled = [score(chance.multinomial(n, np.full(n, 1 / n))) for _ in range(_RESAMPLES)]

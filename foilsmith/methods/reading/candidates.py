@@ -100,16 +100,14 @@ def _is_title_case(title: str) -> bool:
 
 def statements(item: Item) -> list[tuple[Statement, float]]:
     """The passage's claims, each with the cost of using it, cheapest first."""
-    passage, taken, found = item.passage, item.key_places, {}
+    passage, taken = item.passage, item.key_places
+    found: dict[str, tuple[Statement, float]] = {}
     subject = _SUBJECT.search(item.question.stem)
     wanted = item.stems(subject[1]) if subject else frozenset()
     for each in item.reader.statements(passage):
-        cost = (
-            each.awkwardness + item.misfit(each.text) + OFF_CENTRE_COST * (1 - passage.centrality(each.text))
-        )
-        cost += KEY_SENTENCE_COST * (each.place in taken) + 0.6 * bool(
-            wanted and not wanted & item.stems(each.text)
-        )
+        cost = each.awkwardness + item.misfit(each.text) + KEY_SENTENCE_COST * (each.place in taken)
+        off_subject = bool(wanted and not wanted & item.stems(each.text))
+        cost += OFF_CENTRE_COST * (1 - passage.centrality(each.text) + off_subject)
         found.setdefault(each.text, (each, cost))
     return sorted(found.values(), key=lambda pair: pair[1])[:_STATEMENTS]
 

@@ -13,6 +13,7 @@ _SPEECH = re.compile(r"^[—–−-]|[:.!?…] ?[—–−-] ?[А-ЯЁ]|^(?:[A-Z
 _NUMBER = re.compile(
     r"(?<![\dA-Za-z.,:/–-])(?<!\d )(?:\d{1,3}(?:[, ]\d{3})+|\d{1,9})(?![A-Za-z\d]|[.,:/–-] ?\d)"
 )
+_RANGE_END = re.compile(r" (?:to|or|или|и) \d")
 _TAKEN_BACK = re.compile(
     r"^(?:(?:But|Yet|However|Well),? )?(?:(?:(?:this|that|it|they|I|we|you)(?: is| was| are| were|'s)|"
     r"(?:this|that) isn't) (?:\w+ )?(?:wrong|not true|true\?|false|a myth|mistaken)|wrong|false|not so|no\b)"
@@ -30,6 +31,7 @@ class Statement(NamedTuple):
     place: int  # of its sentence
     premise: str  # that sentence, naming people as the text does
     awkwardness: float = 0.0
+    restated: bool = False  # by a model, which may have made it up
 
 
 class Change(Enum):
@@ -131,6 +133,8 @@ def number_edits(text: str, bounds: re.Pattern[str]) -> Iterator[Edit]:
     if bounds.search(text):
         return
     for found in _NUMBER.finditer(text):
+        if re.search(r"\d (?:to|or|или|и) $", text[: found.start()]) or _RANGE_END.match(text, found.end()):
+            continue
         value = int(re.sub(r"\D", "", found[0]))
         around = text[max(0, found.start() - 12) : found.end() + 12]
         ceiling = 99 if re.search(r"%|per ?cent|процент", around) else 10**12

@@ -1,6 +1,7 @@
 """Turns an exam item with several keys into a question with one."""
 
 import re
+from typing import Any
 
 from foilsmith.core.languages import find_language
 from foilsmith.core.questions import OTHER_KEYS, STATEMENT_KINDS, Flag, Kind, Question
@@ -42,7 +43,7 @@ def single_key(question: Question) -> tuple[Question, str] | Flag:
     if set(keys) & set(question.distractors):
         return Flag(rule="same-options", message="An option is both right and wrong.")
     stem = _INSTRUCTION.sub("", question.stem) or question.stem
-    fields = {"stem": stem, "answer_index": None, "feedback": None}
+    fields: dict[str, Any] = {"stem": stem, "answer_index": None, "feedback": None}
     fields["other_fields"] = {
         name: each for name, each in question.other_fields.items() if name != OTHER_KEYS
     }

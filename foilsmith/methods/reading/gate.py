@@ -79,7 +79,8 @@ def _by_wording(item: Item, candidate: Candidate) -> Flag | None:
     text = candidate.text
     if item.misfit(text) > _MAX_LENGTH_MISFIT:
         return _flag("length", candidate, "is far from the key's length")
-    if item.kind is Kind.FALSE_STATEMENT and item.echoes_key(text):
+    about_key = item.kind in STATEMENT_KINDS and item.echoes_key(text)
+    if about_key and (item.kind is Kind.FALSE_STATEMENT or not candidate.source):
         return _flag("giveaway", candidate, "is the key's own claim, so one of the two must be the answer")
     if candidate.source:
         return None
@@ -88,9 +89,9 @@ def _by_wording(item: Item, candidate: Candidate) -> Flag | None:
     if item.kind in STATEMENT_KINDS and item.passage.coverage(text) < _GROUNDED:
         return _flag("off-topic", candidate, "has little to do with the passage")
     if item.kind is Kind.TRUE_STATEMENT:
-        for said in (item.key, item.passage.sentences[item.passage.best(text)[0]]):
-            if item.stems(text) <= item.stems(said) and denies(text) == denies(said):
-                return _flag(SECOND_KEY, candidate, f"may also be right: it has only the words of “{said}”")
+        said = item.passage.sentences[item.passage.best(text)[0]]
+        if item.stems(text) <= item.stems(said) and denies(text) == denies(said):
+            return _flag(SECOND_KEY, candidate, f"may also be right: it has only the words of “{said}”")
     return None
 
 
@@ -122,13 +123,17 @@ def _must_be_false(item: Item, candidate: Candidate) -> Hearing:
     place, share = (source.place, 1.0) if source else item.passage.best(text)
     # The model also finds contradiction between sentences that are merely about different things.
     needed = _SHOWN if source else _BEYOND_DOUBT
-    verdict = (
-        (yield source.premise if source else _in_context(item, place), text) if share >= _BEARS_OUT else None
-    )
-    if verdict and verdict.entailment >= _POSSIBLE:
+    premise = source.premise if source else _in_context(item, place)
+    unproven = _flag("unproven", candidate, "is not shown by the passage to be false")
+    if share < _BEARS_OUT or (
+        source and source.restated and (yield premise, source.text).entailment < _SHOWN
+    ):
+        return unproven
+    verdict = yield premise, text
+    if verdict.entailment >= _POSSIBLE:
         return _flag(SECOND_KEY, candidate, "may also be right: the passage supports it")
-    if not verdict or verdict.contradiction < needed:
-        return _flag("unproven", candidate, "is not shown by the passage to be false")
+    if verdict.contradiction < needed:
+        return unproven
     for other in _premises(item, text, place):
         if (yield item.passage.sentences[other], text).entailment >= _POSSIBLE:
             return _flag(SECOND_KEY, candidate, f"may also be right, by “{item.passage.sentences[other]}”")
@@ -177,7 +182,7 @@ def _choose(case: Case, reads_badly: Callable[[Candidate], bool]) -> Hearing:
     while case.candidates and len(case.passed) < case.wanted:
         candidate = min(case.candidates, key=lambda each: _cost(case, each))
         case.candidates.remove(candidate)
-        written = candidate.source is None
+        written = candidate.source is None or candidate.source.restated
         if failed[written] >= _FAILED_TRIALS or candidate.text in seen or _is_taken(case, candidate):
             continue
         seen.add(candidate.text)

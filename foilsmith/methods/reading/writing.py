@@ -47,7 +47,8 @@ def _views(item: Item) -> list[Cue]:
     passage, taken = item.passage, item.key_places
     central = sorted(range(len(passage.sentences)), key=lambda at: -passage.centrality(passage.sentences[at]))
     places = [claim.place for claim, _ in statements(item)] + central
-    cues, shown = [], set(taken)
+    cues: list[Cue] = []
+    shown = set(taken)
     for place in places:
         if place not in shown and len(cues) < _VIEWS:
             near = [at for at in (place, place + 1, place - 1) if 0 <= at < len(passage.sentences)]
@@ -76,10 +77,9 @@ def _altered(item: Item, candidates: Sequence[Candidate]) -> Iterator[Candidate]
     for each in candidates:
         place, share = item.passage.best(each.text)
         if share >= _RESTATED and not item.echoes_key(each.text) and not ill_formed(item, each.text):
-            source = Statement(each.text, place, item.passage.sentences[place])
-            yield from falsehoods(
-                item, [(source, each.cost + KEY_SENTENCE_COST * (place in item.key_places))]
-            )
+            source = Statement(each.text, place, item.passage.sentences[place], restated=True)
+            cost = each.cost + KEY_SENTENCE_COST * (place in item.key_places)
+            yield from falsehoods(item, [(source, cost)])
 
 
 def _pieces(text: str) -> set[str]:

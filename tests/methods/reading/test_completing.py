@@ -81,6 +81,8 @@ class Scripted:
     def write_sets(self, cues, beams):
         return [self.options for _ in cues]
 
+    propose = write_sets
+
 
 @pytest.mark.parametrize("kind", [Kind.TRUE_STATEMENT, Kind.FALSE_STATEMENT])
 def test_what_a_model_writes_is_heard_against_the_end_of_a_passage_far_longer_than_the_window(models, kind):
@@ -107,3 +109,17 @@ def test_a_language_that_the_table_lacks_gets_nothing(complete):
     )
     (made,) = complete(question)
     assert (made.question.distractors, [flag.rule for flag in made.flags]) == ((), ["language"])
+
+
+def test_a_models_restatement_is_altered_only_if_the_passage_bears_it_out(models):
+    question = Question(stem="Which is true?", answer="The first library opened in 1952.", passage=ENGLISH)
+    proposer = Scripted(
+        ["The villagers built a library.", "The villagers destroyed the old building in March."]
+    )
+    (made,) = completer.complete(
+        [question], 6, completer.Writers(models, proposer), "ranked", Provenance(method="test"), lambda: None
+    )
+    assert "The villagers destroyed a library." in made.question.distractors
+    # It is true, though it contradicts what the model made up.
+    assert "The villagers did not destroy the old building in March." not in made.question.distractors
+    assert "The villagers built a library." not in made.question.distractors

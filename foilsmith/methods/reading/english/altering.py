@@ -21,14 +21,15 @@ from foilsmith.methods.reading.english import lexicon
 from foilsmith.methods.reading.english.words import names_in, tagged
 from foilsmith.methods.reading.passages import Passage
 
-_REPORTS = word_set("say know think show find believe report tell")
+_REPORTS = word_set("say know think show find believe report tell begin start")
 _NEGATIVE = re.compile(
     r"n['’]t\b|\b(?:not|no|never|cannot|none|nothing|nobody|neither|hardly|few|little)\b", re.I
 )
 # A denial of these is still true, or no sentence at all.
 _LOOSE = re.compile(
     r"\b(?:some|someone|something|sometimes|many|several|may|might|also|even|only|just|already|still|both|"
-    r"often|always|very|one|almost|nearly|about \d|quite|rather|too|once|soon|finally|but|or)\b",
+    r"often|always|very|one|almost|nearly|about \d|quite|rather|too|once|soon"
+    r"|finally|but|or|more and more)\b",
     re.IGNORECASE,
 )
 _BOUNDS = re.compile(
@@ -65,9 +66,7 @@ def _word_edits(text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
             continue
         lemma, change = verb_lemma(token.text), Change.OPPOSITE
         if token.tag.startswith("VB") and lemma in lexicon.VERBS:
-            # "helps people learn" has no opposite of one word.
-            governs = lemma == "help" and any(each.tag in ("VB", "VBP") for each in tokens[index + 1 :])
-            other = None if governs else inflect_verb(lexicon.VERBS[lemma], token.tag)
+            other: str | None = inflect_verb(lexicon.VERBS[lemma], token.tag)
         elif token.lower in lexicon.SCOPE:
             counts = token.lower in ("some", "many", "most", "all", "few")
             opens = index == 0 and (after.lower in ("of", "people") or is_plural(after.text))
@@ -87,7 +86,7 @@ def _word_edits(text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
             continue
         if {"which", "as", "when", "while", "although", "though"} & set(said[:index]):
             change = Change.QUALITY
-        gendered = token.is_noun and {"he", "she", "his", "her", "him"} & set(said)
+        gendered = token.is_noun and (after.tag == "NNP" or {"he", "she", "his", "her", "him"} & set(said))
         if other and other not in said and not gendered:
             yield Edit(_replaced(text, token, other), change)
 
@@ -97,8 +96,8 @@ def _affirmed(text: str, tokens: Sequence[Token]) -> Iterator[Edit]:
         return
     if found := re.search(r"\b(do|does|did)(?: not|n['’]t) (\w+)", text):
         if lemma := verb_lemma(found[2]):
-            verb = {"do": lemma, "does": inflect_verb(lemma, "VBZ"), "did": inflect_verb(lemma, "VBD")}
-            yield Edit(spliced(text, *found.span(), verb[found[1]]), Change.AFFIRMED)
+            forms = {"do": lemma, "does": inflect_verb(lemma, "VBZ"), "did": inflect_verb(lemma, "VBD")}
+            yield Edit(spliced(text, *found.span(), forms[found[1]]), Change.AFFIRMED)
     elif found := re.search(r"\bcannot\b|\b(\w+)(?: not\b|n['’]t)", text):
         verb = _UNCONTRACTED.get(found[0].replace("’", "'")) or found[1]
         if verb in AUXILIARIES - {"may", "might", "need"}:

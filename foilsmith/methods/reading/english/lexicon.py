@@ -8,24 +8,23 @@ OPPOSITES = pairs("""
     happier>sadder unhappy>happy glad>sorry pleased/disappointed satisfied/dissatisfied proud/ashamed
     excited>bored interesting/boring exciting>boring rich/poor richer/poorer wealthy>poor cheap/expensive
     safe/dangerous safer>riskier healthy/unhealthy important/unimportant useful/useless helpful>harmful
-    harmful/harmless popular/unpopular famous>unknown common/rare usual/unusual possible/impossible
-    likely/unlikely able/unable necessary/unnecessary successful/unsuccessful comfortable/uncomfortable
-    friendly/unfriendly polite/rude honest/dishonest lucky/unlucky fair/unfair willing/unwilling
-    aware/unaware convenient/inconvenient effective/ineffective strong/weak big/small bigger>smaller
-    biggest>smallest large>small huge/tiny tall>short taller>shorter young/old early/late earlier/later
-    quickly/slowly rapidly>slowly quick>slow quiet/noisy clean/dirty simple/complicated complex>simple
-    modern/traditional ancient>modern empty/crowded beautiful/ugly nervous/calm angry>pleased brave>timid
-    shy/outgoing lazy/hard-working careful/careless carefully/carelessly wise/foolish clever>foolish
-    smart>foolish serious>minor heavy>light fewer>more less>more more>less before/after inside/outside
-    indoors/outdoors indoor/outdoor north/south east/west success/failure advantage/disadvantage
-    advantages/disadvantages strength/weakness friend/enemy friends/enemies increase/decrease beginning>end
-    winner/loser men/women boys/girls father/mother fathers/mothers brother/sister son/daughter husband/wife
-    uncle/aunt grandfather/grandmother male/female adults>children morning/evening summer/winter
-    city>countryside
+    harmful/harmless popular/unpopular famous>unknown common/rare possible/impossible likely/unlikely
+    able/unable necessary/unnecessary successful/unsuccessful comfortable/uncomfortable friendly/unfriendly
+    polite/rude honest/dishonest lucky/unlucky fair/unfair willing/unwilling aware/unaware
+    convenient/inconvenient effective/ineffective strong/weak big/small bigger>smaller biggest>smallest
+    large>small huge/tiny tall>short taller>shorter young/old early/late earlier/later quickly/slowly
+    rapidly>slowly quick>slow quiet/noisy clean/dirty simple/complicated complex>simple modern/traditional
+    ancient>modern empty/crowded beautiful/ugly nervous/calm angry>pleased brave>timid shy/outgoing
+    lazy/hard-working careful/careless carefully/carelessly wise/foolish clever>foolish smart>foolish
+    serious>minor heavy>light fewer>more less>more more>less before/after inside/outside indoors/outdoors
+    indoor/outdoor north/south east/west success/failure advantage/disadvantage advantages/disadvantages
+    strength/weakness friend/enemy friends/enemies increase/decrease beginning>end winner/loser men/women
+    boys/girls father/mother fathers/mothers brother/sister son/daughter husband/wife uncle/aunt
+    grandfather/grandmother male/female adults>children morning/evening summer/winter city>countryside
 """)
 VERBS = pairs("""
     like/dislike love/hate enjoy>hate agree/disagree remember/forget buy/sell succeed>fail refuse>agree
-    allow/forbid encourage/discourage improve/worsen help>harm protect>damage save/waste praise/criticize
+    allow/forbid encourage/discourage improve/worsen protect>damage save/waste praise/criticize
     trust/distrust respect>despise admit/deny lend>borrow build>destroy benefit>suffer approve/disapprove
     obey/disobey increase/decrease reduce>increase win>lose accept/reject support>oppose strengthen/weaken
     attract>repel rise>fall
@@ -52,6 +51,6 @@ FIXED = (
     r"|(?:once|what is|what's) more|more and more|more or less|best (?:friends?|known)|(?:his|her|their) best"
     r"|(?:for|in) (?:good|common)|common sense|\w+ hard|hard work|\w+ later|(?:a|one|per) second|fast food"
     r"|good (?:morning|luck|idea)|old (?:friends?|days)|(?:keep|keeps|kept) \w+"
-    r"|help\w* (?:\w+ ){0,3}(?:to|with)|agree\w* (?:to|that)"
+    r"|agree\w* (?:to|that)"
     r"|sav\w+ (?:\w+ ){0,2}li[fv]es?|(?:the )?city (?:of|\w+)"
 )

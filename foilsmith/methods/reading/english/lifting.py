@@ -51,7 +51,7 @@ def _is_finite(token: Token) -> bool:
 def _of_the_writer(text: str) -> str:
     """Unchanged where it would take a "he" or a "she"."""
     found = _AUTHOR.findall(text)
-    if len(found) != 1 or re.search(r"\band I\b|\bI and\b|\b(?:we|our|us)\b", text):
+    if len(found) != 1 or re.search(r"\band I\b|\bI \w+(?<!ed) .* and |\bI and\b|\b(?:we|our|us)\b", text):
         return text
 
     def verb(said: re.Match[str]) -> str:
