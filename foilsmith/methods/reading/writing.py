@@ -99,6 +99,7 @@ def with_model(item: Item, own: Sequence[Candidate], proposed: Sequence[Candidat
         each.cost += OFF_CENTRE_COST * (1 - item.passage.centrality(each.text))
     every = [*own, *distinct, *(_altered(item, distinct) if item.kind is Kind.TRUE_STATEMENT else ())]
     for each in every if opinions else ():
-        pieces = _pieces(each.text)
+        # Before its change, or a denial would win by keeping every word.
+        pieces = _pieces(each.source.text if each.source else each.text)
         each.cost -= _CONSENSUS * fmean(len(pieces & other) / len(other) for other in opinions)
     return every

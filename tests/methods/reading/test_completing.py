@@ -4,7 +4,8 @@ import pytest
 
 from foilsmith.core.completion import Resources
 from foilsmith.core.questions import Kind, Provenance, Question
-from foilsmith.methods.reading import completer
+from foilsmith.methods.reading import completer, gate, writing
+from foilsmith.methods.reading.candidates import Item
 from foilsmith.worker.distractor_kit import ModelDistractorKit
 from tests.methods.reading.texts import CHINESE, ENGLISH, RUSSIAN
 
@@ -81,8 +82,6 @@ class Scripted:
     def write_sets(self, cues, beams):
         return [self.options for _ in cues]
 
-    propose = write_sets
-
 
 @pytest.mark.parametrize("kind", [Kind.TRUE_STATEMENT, Kind.FALSE_STATEMENT])
 def test_what_a_model_writes_is_heard_against_the_end_of_a_passage_far_longer_than_the_window(models, kind):
@@ -112,14 +111,14 @@ def test_a_language_that_the_table_lacks_gets_nothing(complete):
 
 
 def test_a_models_restatement_is_altered_only_if_the_passage_bears_it_out(models):
-    question = Question(stem="Which is true?", answer="The first library opened in 1952.", passage=ENGLISH)
-    proposer = Scripted(
-        ["The villagers built a library.", "The villagers destroyed the old building in March."]
+    item = Item.of(
+        Question(stem="Which is true?", answer="The first library opened in 1952.", passage=ENGLISH)
     )
-    (made,) = completer.complete(
-        [question], 6, completer.Writers(models, proposer), "ranked", Provenance(method="test"), lambda: None
+    proposed = writing.written(
+        item, ["The roads were dangerous.", "The villagers destroyed the old building."]
     )
-    assert "The villagers destroyed a library." in made.question.distractors
-    # It is true, though it contradicts what the model made up.
-    assert "The villagers did not destroy the old building in March." not in made.question.distractors
-    assert "The villagers built a library." not in made.question.distractors
+    case = gate.Case(item, [each for each in writing.with_model(item, [], list(proposed)) if each.change], 3)
+    gate.hear([case], models.entailer, lambda _: False, lambda: None)
+    assert [each.text for each in case.passed] == ["The roads were safe."]
+    # This contradicts what the model made up, and is true.
+    assert "The villagers did not destroy the old building." in [flag.option for flag in case.flags]

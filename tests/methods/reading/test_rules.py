@@ -66,7 +66,7 @@ def test_russian_loses_its_numbering_and_names_the_narrator():
         ("It was an easy road.", "It was a difficult road.", "an difficult"),
         ("Most children borrowed books.", "Few children borrowed books.", "All"),
         ("Some farmers read books.", "All farmers read books.", "not"),
-        ("Зимой дороги были опасными.", "Зимой дороги были безопасными.", "не были"),
+        ("Зимой дороги были опасными.", "Зимой дороги были безопасными.", "безопасный"),
         ("Совет не помог библиотеке.", "Совет помог библиотеке.", "помешал"),
         ("Жители не имели денег на 3 окна.", "Жители не имели денег на 4 окна.", "Жители имели"),
         ("Дети помогали Ивану.", "Дети помогали Николаю.", "Николай."),

@@ -37,16 +37,18 @@ def _word_edits(text: str, said: Sequence[Word]) -> Iterator[Edit]:
             continue
         spelled = word.text.lower().replace("ё", "е")
         for other in neighbours(word.lemma, lexicon.SERIES)[:3]:
-            if form := _in_place_of(text, word, other):
+            if other not in lemmas and (form := _in_place_of(text, word, other)):
                 yield Edit(spliced(text, word.start, word.end, form.lower()), Change.NUMBER)
-        for other in neighbours(spelled, lexicon.TIMES):
+        alone = sum(each.text.lower().replace("ё", "е") in lexicon.TIMES.split() for each in said) == 1
+        for other in neighbours(spelled, lexicon.TIMES) if alone else ():
             yield Edit(spliced(text, word.start, word.end, other), Change.NUMBER)
         if _NEGATIVE.search(text[: word.start]) or (index + 1 < len(said) and said[index + 1].is_name):
             continue
         aside = word.tag.POS in ("ADJF", "PRTF", "NOUN", "GRND") or ", " in text[: word.start]
         change = Change.QUALITY if aside else Change.OPPOSITE
         if spelled in lexicon.SCOPE:
-            form, change = lexicon.SCOPE[spelled] if index or spelled[-1] == "е" else None, Change.SCOPE
+            opens = not index or text[: word.start].endswith(", ")  # as "иногда" can, and "всегда" cannot
+            form, change = None if opens and spelled[-1] != "е" else lexicon.SCOPE[spelled], Change.SCOPE
         elif word.tag.POS in ("ADVB", "PRED", "COMP") or (
             spelled != word.lemma and spelled in lexicon.OPPOSITES
         ):
@@ -72,14 +74,21 @@ def _negations(text: str, said: Sequence[Word]) -> Iterator[Edit]:
         rest = said[index + 1 :]
         # Only a negated verb takes its object in the genitive.
         noun = next((word for word in rest[1:4] if word.tag.POS in ("NOUN", "PREP")), None)
-        if rest and rest[0].is_predicate and not (noun and noun.tag.case in ("gent", "gen2")):
+        subject = subject_and_verb(text)
+        main = (
+            subject and rest and subject[1] == rest[0] and sum(word.tag.POS == "VERB" for word in said) == 1
+        )
+        if main and not (noun and noun.tag.case in ("gent", "gen2")):
             yield Edit(spliced(text, said[index].start, rest[0].start, ""), Change.AFFIRMED)
     elif not negatives and not _LOOSE.search(text) and (subject := subject_and_verb(text)):
         verb = subject[1]
         before = said[said.index(verb) - 1]
         alone = sum(word.tag.POS == "VERB" for word in said) == 1 or ", " in text[verb.end :]
         joined = any(word.is_predicate and re.search(r" [иа] ", text[verb.end : word.start]) for word in said)
+        after = said[said.index(verb) + 1 :][:1]
         plain = verb.tag.POS == "VERB" and verb.text != "есть" and verb.lemma not in _REPORTS
+        plain = plain or (verb.lemma == "быть" and any(each.tag.case == "ablt" for each in after))
+        plain = plain and not text.startswith(" и ", verb.end)
         in_order = subject[0].start < verb.start and before.tag.POS not in ("ADVB", "PRCL")
         if plain and in_order and alone and not joined:
             yield Edit(spliced(text, verb.start, verb.start, "не "), Change.DENIED)

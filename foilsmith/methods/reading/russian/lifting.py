@@ -33,6 +33,7 @@ _OPENING = re.compile(
 )
 _INTERJECTED = re.compile(rf", (?:{_ASIDES}),| \([^()]*\)| (?:также|тоже)(?= )")
 _JOIN = re.compile(r"[;:] |, (?:а|но|однако|и|зато|ведь|поэтому) ")
+_SECOND_VERB = re.compile(r"(?:,| и) (?:не )?(\w+)")
 _TAIL = re.compile(r", (?:потому что|так как|поскольку|хотя|включая|особенно|(\w+))\b")
 _LEANING = frozenset(lexicon.LEANING.split())
 
@@ -164,6 +165,10 @@ def _clauses(sentence: str) -> Iterator[str]:
         word = tail[1] and words_of(tail[1])[0]
         if not word or word.tag.POS in ("GRND", "PRTF") or word.lemma == "который":
             ends.append(tail.start())
+    for second in _SECOND_VERB.finditer(body):
+        # After an earlier comma, it may be the verb that an aside interrupted.
+        if words_of(second[1])[0].tag.POS == "VERB" and "," not in body[: second.start()]:
+            ends.append(second.start())
     for start in starts:
         # What follows "He thought that" is only his thought.
         if start and re.search(
