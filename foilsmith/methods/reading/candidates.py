@@ -69,9 +69,13 @@ class Item:
         least = max(0.8 * max(shares), _KEY_SENTENCE / 2)
         return {place for place, share in enumerate(shares) if share >= min(least, _KEY_SENTENCE)}
 
+    def length_ratio(self, text: str) -> float:
+        """To the key, as a logarithm."""
+        return math.log((len(text) + 10) / (len(self.key) + 10))
+
     def misfit(self, text: str) -> float:
         """An option of another length than the key's stands out. Worst is for the key to be the longest."""
-        ratio = math.log((len(text) + 10) / (len(self.key) + 10))
+        ratio = self.length_ratio(text)
         return ratio if ratio > 0 else -_SHORTER * ratio
 
     def likeness(self, one: str, other: str) -> float:

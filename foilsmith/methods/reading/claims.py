@@ -8,11 +8,12 @@ from typing import NamedTuple, Protocol
 from foilsmith.methods.reading.passages import Passage
 
 _QUOTATION_SENTENCES = 6  # after so many, the closing mark was lost
-_SPEECH_SENTENCES = 2  # a dash opens speech, and nothing closes it
+_SPEECH_SENTENCES = 1  # a dash opens speech, and nothing closes it
 _SPEECH = re.compile(r"^[—–−-]|[:.!?…] ?[—–−-] ?[А-ЯЁ]|^(?:[A-Z][a-z]* ?){1,2}:")
 _NUMBER = re.compile(
     r"(?<![\dA-Za-z.,:/–-])(?<!\d )(?:\d{1,3}(?:[, ]\d{3})+|\d{1,9})(?![A-Za-z\d]|[.,:/–-] ?\d)"
 )
+_CREDIT = re.compile(r"\((?:[Пп]о |Adapted from|From )")  # the passage ends where it names its source
 _RANGE_END = re.compile(r" (?:to|or|или|и) \d")
 _TAKEN_BACK = re.compile(
     r"^(?:(?:But|Yet|However|Well),? )?(?:(?:(?:this|that|it|they|I|we|you)(?: is| was| are| were|'s)|"
@@ -71,6 +72,8 @@ def asserted(passage: Passage) -> Iterator[tuple[int, str]]:
     """The sentences that the passage says in its own voice, and does not take back in the next."""
     quoting = speaking = 0
     for place, sentence in enumerate(passage.sentences):
+        if place and _CREDIT.match(sentence):
+            return
         speaking = _SPEECH_SENTENCES + 1 if _SPEECH.search(sentence) else max(0, speaking - 1)
         spoken = quoting or speaking or sentence[0] in "\"“«「'"
         opened = sum(map(sentence.count, "“«「")) - sum(map(sentence.count, "”»」"))
@@ -78,9 +81,8 @@ def asserted(passage: Passage) -> Iterator[tuple[int, str]]:
             opened = -1 if quoting else 1
         quoting = 0 if opened < 0 else _QUOTATION_SENTENCES if opened else max(0, quoting - 1)
         following = "".join(passage.sentences[place + 1 : place + 2])
-        if not (spoken or opened or _TAKEN_BACK.match(following)) and re.search(
-            r"[^.][.。][\"”»]?$", sentence
-        ):
+        finished = re.search(r"[.…!。][\"”»]?$", sentence)
+        if finished and not (spoken or opened or _TAKEN_BACK.match(following)):
             yield place, sentence
 
 

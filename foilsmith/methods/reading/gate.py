@@ -77,7 +77,7 @@ def ill_formed(item: Item, text: str) -> str | None:
 
 def _by_wording(item: Item, candidate: Candidate) -> Flag | None:
     text = candidate.text
-    if item.misfit(text) > _MAX_LENGTH_MISFIT:
+    if abs(item.length_ratio(text)) > _MAX_LENGTH_MISFIT:
         return _flag("length", candidate, "is far from the key's length")
     about_key = item.kind in STATEMENT_KINDS and item.echoes_key(text)
     if about_key and (item.kind is Kind.FALSE_STATEMENT or not candidate.source):

@@ -80,8 +80,16 @@ def _negations(text: str, said: Sequence[Word]) -> Iterator[Edit]:
         )
         if main and not (noun and noun.tag.case in ("gent", "gen2")):
             yield Edit(spliced(text, said[index].start, rest[0].start, ""), Change.AFFIRMED)
-    elif not negatives and not _LOOSE.search(text) and (subject := subject_and_verb(text)):
+    elif (
+        not negatives
+        and (found := re.match(r"[^,]+ — (?:это )?(?=[^,]+$)", text))
+        and not subject_and_verb(text)
+    ):
+        yield Edit(spliced(text, found.end(), found.end(), "не "), Change.DENIED)
+    elif not negatives and not _LOOSE.search(text.partition(", ")[0]) and (subject := subject_and_verb(text)):
         verb = subject[1]
+        if ", " in text[: verb.start]:
+            return
         before = said[said.index(verb) - 1]
         alone = sum(word.tag.POS == "VERB" for word in said) == 1 or ", " in text[verb.end :]
         joined = any(word.is_predicate and re.search(r" [иа] ", text[verb.end : word.start]) for word in said)

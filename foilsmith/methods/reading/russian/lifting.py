@@ -2,17 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-from foilsmith.methods.multilingual.inflection import parses
-from foilsmith.methods.reading.claims import Statement, asserted, spliced
+from foilsmith.methods.reading.claims import Statement, asserted
 from foilsmith.methods.reading.passages import Passage
 from foilsmith.methods.reading.russian import lexicon
+from foilsmith.methods.reading.russian.naming import of_the_narrator, with_name, without_this
 from foilsmith.methods.reading.russian.words import (
     SUBORDINATE,
     Word,
     concord,
-    likely_parses,
     subject_and_verb,
     with_capital,
     words_of,
@@ -22,7 +20,8 @@ _ASIDES = (
     "конечно|например|к примеру|кстати|впрочем|однако|наконец|итак|правда|напротив|наоборот|значит|"
     "следовательно|кроме того|более того|таким образом|во-первых|во-вторых|в-третьих|к счастью|к сожалению|"
     "как говорится|как известно|разумеется|действительно|в частности"
-    "|с другой стороны|в свою очередь|в общем|так"
+    "|по-моему|без сомнения|на мой взгляд|с моей точки зрения|короче говоря|скажем"
+    "|пожалуй|очевидно|с другой стороны|в свою очередь|в общем|так"
 )
 _OPENING = re.compile(
     rf"^(?:(?:{_ASIDES}), |(?:но|а|и|однако|ведь|вот|тогда|затем|потом|поэтому|также"
@@ -32,9 +31,22 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _INTERJECTED = re.compile(rf", (?:{_ASIDES}),| \([^()]*\)| (?:также|тоже)(?= )")
-_JOIN = re.compile(r"[;:] |, (?:а|но|однако|и|зато|ведь|поэтому) ")
-_SECOND_VERB = re.compile(r"(?:,| и) (?:не )?(\w+)")
-_TAIL = re.compile(r", (?:потому что|так как|поскольку|хотя|включая|особенно|(\w+))\b")
+_OPINION = re.compile(r"(?:Мне кажется|(?:Я )?(?i:думаю|считаю|уверена?|убежд[её]на?|знаю)),(?: что)? ")
+_BREAK = re.compile(r",? — |[;:,] ")
+_OPENS_CLAUSE = re.compile(rf"{SUBORDINATE.pattern}|(?:\w+ ){{0,2}}(?:котор\w+|ч[еь][йяёеиюг]\w*)\b")
+_SECOND_VERB = re.compile(r" и (?:не )?(\w+)")
+# What comes before one of these is not meant without it.
+_RESTRICTS = re.compile(
+    r"(?:\w+ )?(?:что|чтобы|если|когда|чем|кроме|пока|будто|ли|кто|кого|кому)\b|а не |то "
+)
+# What comes after one of these is only thought, said or supposed.
+_FRAMES = re.compile(
+    r"\b(?:что|чтобы|если|будто|бы|пусть|каза\w+|кажется|может быть|сказ\w+|говор\w+"
+    r"|дума\w+|мечта\w+)\b|[«\"]",
+    re.IGNORECASE,
+)
+_DEFINITION = re.compile(r"((?:[\w«»-]+ ){1,4})— (?:это )?((?:[\w«»-]+ ?){1,4})")
+_CUTS = 4
 _LEANING = frozenset(lexicon.LEANING.split())
 
 
@@ -44,7 +56,8 @@ def _lacks_antecedent(word: Word, before: Sequence[Word]) -> bool:
         return False
     if any(each.is_name and (not each.tag.case or "Fixd" in each.tag) for each in before):
         return False
-    nouns = [each for each in before if each.tag.POS == "NOUN" and each.readings("nomn")]
+    oblique = len(before) > 3 and word.text.lower() not in ("он", "она", "оно", "они")
+    nouns = [each for each in before if each.tag.POS == "NOUN" and (each.readings("nomn") or oblique)]
     return not any(concord(noun.tag, pronoun.tag) for noun in nouns for pronoun in pronouns)
 
 
@@ -52,25 +65,39 @@ def _names_something(word: Word) -> bool:
     return word.tag.POS in ("NOUN", "ADJF") and "Apro" not in word.tag
 
 
+def _defines(text: str) -> bool:
+    """As "Старость — ступень жизни" does, with no verb."""
+    found = _DEFINITION.match(text)
+    sides = [words_of(side) for side in found.groups()] if found else [[]]
+    return (
+        all(
+            any(word.readings("NOUN", "nomn") for word in side)
+            and all(word.tag.POS != "VERB" for word in side)
+            for side in sides
+        )
+        and sides[0][0].tag.POS != "PREP"
+    )
+
+
 def _awkwardness(text: str) -> float | None:
     """None for what cannot be read by itself."""
     said = words_of(text)
-    if len(said) < 3 or not text[0].isupper() or re.search(r"[?!…:;]|\.\.|, [—–-]|[()]", text):
+    if len(said) < 3 or not text[0].isupper() or re.search(r"[?!…:;]|\.\.|, —|[()]", text):
         return None
     if (
-        re.match(r"(?:Почему|Зачем|Какой|Какая|Какие|Чтобы [^,]*$)", text)
+        re.match(
+            r"(?:Почему|Зачем|Как(?:ой|ая|ое|ие|ов\w*| же)\b|Сколько|Что за|Как [^,]*$|Чтобы [^,]*$)", text
+        )
         or text.count("«") != text.count("»")
         or text.count('"') % 2
     ):
         return None
-    defines = re.match(r"[^,]{3,40} [—–-] это ", text)
     for index, word in enumerate(said):
         explained = word.lemma in ("тот", "такой", "так", "потому") and re.match(
             r"(?: \w+)?,? (?:кто|ког|ком|что|чт|чег|чем|как|котор)", text[word.end :]
         )
-        points = word.lemma in _LEANING or (
-            word.lemma == "это" and not (defines and word.end < defines.end())
-        )
+        introduces = word.text == "это" and text[: word.start].endswith("— ")
+        points = not introduces and (word.lemma in _LEANING or word.lemma == "это")
         points = points or (
             index < 2 and word.lemma in ("другой", "иной", "один") and "из" not in text.split()
         )
@@ -80,9 +107,11 @@ def _awkwardness(text: str) -> float | None:
             return None
     found = subject_and_verb(text)
     impersonal = any(
-        word.text.lower() in ("нужно", "нельзя", "необходимо", "важно", "можно") for word in said
+        word.text.lower() in ("нужно", "надо", "нельзя", "необходимо", "важно", "можно", "трудно")
+        for word in said
     )
-    if not (found or defines or (impersonal and not SUBORDINATE.match(text))):
+    impersonal = impersonal and any(word.tag.POS == "INFN" for word in said)
+    if not (found or _defines(text) or (impersonal and not SUBORDINATE.match(text))):
         return None
     if said[-1].tag.POS in ("PREP", "CONJ", "PRCL") or sum(map(_names_something, said)) < 2:
         return None
@@ -91,102 +120,79 @@ def _awkwardness(text: str) -> float | None:
     return 0.6 * ours + 0.15 * text.count(",") + 0.15 * inverted
 
 
-@lru_cache(maxsize=64)
-def _narrator(passage: Passage) -> str:
-    genders = [
-        likely_parses(verb)[0].tag.gender
-        for verb in re.findall(r"\b[Яя] (?:не )?(\w+л[аи]?(?:с[ья])?)\b", passage.text)
-    ]
-    return "рассказчица" if genders.count("femn") > 2 * genders.count("masc") else "рассказчик"
-
-
-def _of_the_narrator(text: str, passage: Passage) -> str:
-    """A past sentence in the first person, retold in the third. Unchanged if a verb would not agree."""
-    said, narrator = words_of(text), parses(_narrator(passage))[0]
-    own = [word for word in said if word.lemma in ("я", "мой") or word.text.lower() in ("мой", "моя", "мою")]
-    if len(own) != 1 or any(word.lemma in ("мы", "наш", "он", "она", "его", "ее") for word in said):
-        return text
-    word = own[0]
-    if not any(each.tag.tense == "past" for each in said):
-        return text
-    if word.lemma != "я":
-        owned = said[said.index(word) + 1 :]
-        noun = next((each for each in owned[:2] if each.tag.POS == "NOUN"), None)
-        if noun is None or any(
-            each.is_name or each.readings("gent") for each in owned[owned.index(noun) + 1 :][:1]
-        ):
-            return text
-        return spliced(
-            text, word.start, noun.end, f"{text[word.end + 1 : noun.end]} {narrator.inflect({'gent'}).word}"
-        )
-    before = re.search(r"(?i)\b(\w+) $", text[: word.start])
-    preposition = before[1].lower() if before else ""
-    case = {"я": "nomn", "меня": "gent", "мне": "datv", "мной": "ablt"}.get(word.text.lower(), "ablt")
-    if preposition in ("обо", "во", "ко", "со", "на", "при", "надо", "передо") or (
-        case == "gent" and narrator.tag.gender == "femn"
-    ):
-        return text
-    verb = next((each for each in said if each.start > word.start and each.is_predicate), None)
-    if case == "nomn" and not (verb and concord(verb.tag, narrator.tag)):
-        return text
-    return spliced(text, word.start, word.end, narrator.inflect({case}).word)
-
-
-def _with_name(sentence: str, previous: str) -> str:
-    """Replaces an opening "Он" or "Она" by the subject before it, if nobody else there could be meant."""
-    pronoun = re.match(r"Она? ", sentence)
-    found = pronoun and subject_and_verb(previous)
-    if not (pronoun and found):
-        return sentence
-    said, tag = words_of(previous), likely_parses(pronoun[0].strip())[0].tag
-    name = [word for word in said if word.is_name and abs(said.index(word) - said.index(found[0])) < 3]
-    name = name if found[0] in name and all(each.readings("nomn") for each in name) else [found[0]]
-    rivals = [word for word in said if word not in name and "anim" in word.tag and concord(word.tag, tag)]
-    if rivals or "anim" not in found[0].tag or found[0].tag.POS != "NOUN" or not concord(found[1].tag, tag):
-        return sentence
-    return f"{with_capital(previous[name[0].start : name[-1].end])} {sentence[pronoun.end() :]}"
-
-
 def _is_complete(head: str) -> bool:
     """Whether the start of a sentence says something without its rest."""
     last = words_of(head)[-1:]
-    waits = last and (last[0].tag.POS in ("VERB", "INFN", "ADJS", "NPRO") or "Apro" in last[0].tag)
-    return not waits and not re.search(
-        r"\b(?:не (?:только|просто|столько|потому)|ни|хотя|сначала)\b", head, re.I
+    waits = last and (last[0].tag.POS in ("VERB", "INFN", "ADJS", "NPRO", "COMP") or "Apro" in last[0].tag)
+    paired = r"\b(?:не (?:только|просто|столько|потому)|ни|хотя|сначала|с одной стороны|столь|настолько)\b"
+    *earlier, final = re.split(", ", head)
+    opened = next((each for each in reversed([*earlier, final]) if _OPENS_CLAUSE.match(each)), None)
+    if opened and not _has_verb(head[head.rindex(opened) :]):
+        return False
+    elliptic = earlier and len(words_of(final)) < 3 and not _has_verb(final)
+    return not (waits or elliptic or re.search(paired, head, re.IGNORECASE))
+
+
+def _has_verb(text: str) -> bool:
+    return any(word.is_predicate for word in words_of(text))
+
+
+def _parts(sentence: str) -> Iterator[str]:
+    """The stretches between its breaks. Most are no sentences, and the gate checks that the rest are true."""
+    breaks = list(_BREAK.finditer(sentence))
+    ends = [each.start() for each in breaks if not _RESTRICTS.match(sentence, each.end())]
+    for second in _SECOND_VERB.finditer(sentence):
+        ends += [second.start()] * (words_of(second[1])[0].tag.POS == "VERB")
+    for start in (0, *(each.end() for each in breaks)):
+        if _FRAMES.search(sentence[:start]):
+            break
+        first = re.split("[,;:—]", sentence)[0]
+        # An opening with no verb belongs to the clause that follows.
+        free = _has_verb(first) or any(word.tag.POS == "GRND" for word in words_of(first))
+        if not start or (
+            free and not _OPENS_CLAUSE.match(sentence, start) and not _continues(sentence[start:])
+        ):
+            cuts = [end for end in sorted(ends) if end > start and _is_complete(sentence[start:end])]
+            yield from (sentence[start:end] for end in [*cuts[:_CUTS], len(sentence)])
+
+
+def _continues(rest: str) -> bool:
+    """Whether it goes on about an earlier subject. Its object might then pass for one."""
+    said = words_of(_OPENING.sub("", rest))[:3]
+    return not said or any(
+        word.tag.POS in ("VERB", "GRND", "PRTF") for word in said[: 1 + (said[0].text == "не")]
     )
 
 
-def _clauses(sentence: str) -> Iterator[str]:
-    body = sentence.removesuffix(".")
-    yield body
-    starts = [0, *(join.end() for join in _JOIN.finditer(body))]
-    ends = [join.start() for join in _JOIN.finditer(body)]
-    for tail in _TAIL.finditer(body):
-        word = tail[1] and words_of(tail[1])[0]
-        if not word or word.tag.POS in ("GRND", "PRTF") or word.lemma == "который":
-            ends.append(tail.start())
-    for second in _SECOND_VERB.finditer(body):
-        # After an earlier comma, it may be the verb that an aside interrupted.
-        if words_of(second[1])[0].tag.POS == "VERB" and "," not in body[: second.start()]:
-            ends.append(second.start())
-    for start in starts:
-        # What follows "He thought that" is only his thought.
-        if start and re.search(
-            r"\b(?:что|чтобы|если|будто|как|когда|сказал\w*|говор\w+|дума\w+)\b", body[:start]
-        ):
-            break
-        cuts = [end for end in ends if end > start and _is_complete(body[start:end])]
-        yield from (body[start:end] for end in [*cuts, *[len(body)] * bool(start)])
+def _without_aside(sentence: str) -> str:
+    """Without a participle's or a relative clause that stands between the subject and its verb."""
+    found = re.match(r"([^,]+), (\w+)[^,]*, (?=(?:не )?(\w+))", sentence)
+    if found and (opening := words_of(found[2])[0]) and words_of(found[3])[0].tag.POS == "VERB":
+        named = any(word.is_name for word in words_of(found[1]))
+        if opening.tag.POS == "GRND" or (named and (opening.tag.POS == "PRTF" or opening.lemma == "который")):
+            return f"{found[1]} {sentence[found.end() :]}"
+    return sentence
+
+
+def _plain(sentence: str) -> str:
+    text = _INTERJECTED.sub("", re.sub(r" [–−-] ", " — ", sentence).strip(".…! "))
+    return with_capital(without_this(_OPENING.sub("", text)))
 
 
 def statements(passage: Passage) -> Iterator[Statement]:
     previous: dict[int, str] = {}
     for place, sentence in asserted(passage):
-        plain = with_capital(_OPENING.sub("", _INTERJECTED.sub("", sentence)))
-        named = previous[place] = _with_name(plain, previous.get(place - 1, ""))
-        for clause in _clauses(named):
-            text = _OPENING.sub("", clause)
-            retold = _of_the_narrator(text, passage)
+        plain = _plain(sentence)
+        opinion = _OPINION.match(plain)
+        named = with_name(
+            with_capital(plain[opinion.end() :]) if opinion else plain, previous.get(place - 1, "")
+        )
+        previous[place] = named
+        for part in dict.fromkeys([*_parts(named), *_parts(_without_aside(named))]):
+            text = _OPENING.sub("", part)
+            retold = of_the_narrator(text, passage)
             if (awkwardness := _awkwardness(f"{with_capital(retold)}.")) is not None:
-                premise = named.replace(text, retold)
-                yield Statement(f"{with_capital(retold)}.", place, premise, awkwardness)
+                premise = f"{named.replace(text, retold)}."
+                yield Statement(
+                    f"{with_capital(retold)}.", place, premise, awkwardness + 0.15 * (part != named)
+                )
