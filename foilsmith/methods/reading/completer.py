@@ -9,14 +9,17 @@ from foilsmith.core.completion import Completion, Method
 from foilsmith.core.distractors import Proposer
 from foilsmith.core.languages import Language, find_language
 from foilsmith.core.protocols import Models
-from foilsmith.core.questions import Provenance, Question
+from foilsmith.core.questions import Flag, Provenance, Question
 from foilsmith.methods.reading import writing
 from foilsmith.methods.reading.asking import is_reading, language_of
 from foilsmith.methods.reading.candidates import Candidate, Item, from_passage
 from foilsmith.methods.reading.gate import Case, distinct, hear
 
 METHODS = ("ranked", "rules", "sequence", "beam", "cluster")
+MAX_PASSAGE = 200_000  # characters
+_UNFIT = Flag(rule="passage", message=f"Its passage has no words, or over {MAX_PASSAGE:,} characters.")
 _ROUND = 20
+_CANDIDATES = 300
 _REPORTED = 5
 _SUGGESTIONS = 6
 _SET_BEAMS = 4
@@ -31,9 +34,7 @@ class Writers:
 
 
 def can_read(question: Question) -> bool:
-    return is_reading(question) and bool(
-        find_language(language_of(question)) and Item.of(question).passage.sentences
-    )
+    return is_reading(question) and find_language(language_of(question)) is not None
 
 
 def _candidates(items: Sequence[Item], writers: Writers, method: Method) -> list[list[Candidate]]:
@@ -77,12 +78,19 @@ def complete(
     checkpoint: Callable[[], None],
 ) -> list[Completion]:
     """Every question must be one that `can_read` accepts."""
-    results = []
-    for start in range(0, len(questions), _ROUND):
+    results = [Completion(question, (), (_UNFIT,)) for question in questions]
+    fit = [
+        index
+        for index, question in enumerate(questions)
+        if len(question.passage or "") <= MAX_PASSAGE and Item.of(question).passage.sentences
+    ]
+    for start in range(0, len(fit), _ROUND):
         checkpoint()
-        items = [Item.of(question) for question in questions[start : start + _ROUND]]
+        indices = fit[start : start + _ROUND]
+        items = [Item.of(questions[index]) for index in indices]
         cases, by_language = [], defaultdict(list)
         for item, candidates in zip(items, _candidates(items, writers, method), strict=True):
+            candidates = sorted(candidates, key=lambda each: each.cost)[:_CANDIDATES]
             for each in candidates:
                 each.text = item.dressed(each.text)
             cases.append(Case(item, candidates, count - len(item.question.distractors)))
@@ -91,10 +99,10 @@ def complete(
         for language, own in by_language.items():
             models = writers.models.of(language)
             hear(own, models.entailer, _reads_badly(models, language), checkpoint)
-        for case, before in zip(cases, ungated, strict=True):
+        for index, case, before in zip(indices, cases, ungated, strict=True):
             question, new = case.item.question, [each.text for each in case.passed]
             if new:
                 changes = {"distractors": (*question.distractors, *new), "provenance": provenance}
                 question = question.model_copy(update=changes)
-            results.append(Completion(question, before, tuple(case.flags)))
+            results[index] = Completion(question, before, tuple(case.flags))
     return results

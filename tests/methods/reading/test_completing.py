@@ -122,3 +122,9 @@ def test_a_models_restatement_is_altered_only_if_the_passage_bears_it_out(models
     assert [each.text for each in case.passed] == ["The roads were safe."]
     # This contradicts what the model made up, and is true.
     assert "The villagers did not destroy the old building." in [flag.option for flag in case.flags]
+
+
+@pytest.mark.parametrize("passage", ["...", ENGLISH * 400], ids=["empty", "huge"])
+def test_an_unfit_passage_is_named_as_the_cause(complete, passage):
+    (made,) = complete(Question(stem="Which is true?", answer="It rained.", passage=passage))
+    assert (made.question.distractors, [flag.rule for flag in made.flags]) == ((), ["passage"])
