@@ -21,6 +21,7 @@ from foilsmith.methods.multilingual.words import Mention, Sort
 from foilsmith.methods.topics import Topics, subject_headings
 
 OTHERS = 3
+_CLOZE_ROUND = 2  # few, so that each choice knows how many keys are numbers already
 _STATEMENT_WORDS = 30
 _LENGTH_RATIO = 2.6
 _STATED = {"best": 0.7, "good": 0.62, "fair": 0.5, "sound": 0.0}  # the quality of a true statement, by bar
@@ -69,7 +70,7 @@ class _Drafter:
         bench = self._bench
         if kind is Kind.CLOZE:
             pool = [b for b in self._facts.blanks if len(b.mention.siblings) not in range(1, OTHERS)]
-            taken = bench.take(kind, pool, count, self._cloze_merit())
+            taken = bench.take(kind, pool, min(count, _CLOZE_ROUND), self._cloze_merit())
             for blank, options in self._foils.hear(kind, self._sound(kind, taken, OTHERS), OTHERS).items():
                 self._keep(
                     blank,
@@ -139,15 +140,19 @@ class _Drafter:
                 and (
                     last_bar
                     or not tested
-                    or (not shown_true and bench.bar is not BARS[0] and self._hides_key(fact))
+                    or (not (shown_true or shown) and bench.bar is not BARS[0] and self._hides_key(fact))
                 )
                 and bench.topics.relevance(claim)
             ):
-                near = 0.25 * float(vectors[own.index] @ vectors[claim.index]) + 0.2 * (
+                near = 0.25 * float(vectors[own.index] @ vectors[claim.index]) + 0.15 * (
                     claim.source == own.source
                 )
                 merits[fact] = (
-                    fact.score + near - 0.12 * shown - 0.15 * tested - 0.08 * (longer / shorter - 1)
+                    (self._facts.quality[claim] if shown_true else fact.score)
+                    + near
+                    - 0.12 * shown
+                    - 0.15 * tested
+                    - 0.08 * (longer / shorter - 1)
                 )
         return sorted(merits, key=lambda fact: -merits[fact])
 
