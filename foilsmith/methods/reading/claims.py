@@ -13,7 +13,6 @@ _SPEECH = re.compile(r"^[—–−-]|[:.!?…] ?[—–−-] ?[А-ЯЁ]|^(?:[A-Z
 _NUMBER = re.compile(
     r"(?<![\dA-Za-z.,:/–-])(?<!\d )(?:\d{1,3}(?:[, ]\d{3})+|\d{1,9})(?![A-Za-z\d]|[.,:/–-] ?\d)"
 )
-_CREDIT = re.compile(r"\((?:[Пп]о |Adapted from|From )")  # the passage ends where it names its source
 _RANGE_END = re.compile(r" (?:to|or|или|и) \d")
 _TAKEN_BACK = re.compile(
     r"^(?:(?:But|Yet|However|Well),? )?(?:(?:(?:this|that|it|they|I|we|you)(?: is| was| are| were|'s)|"
@@ -72,8 +71,6 @@ def asserted(passage: Passage) -> Iterator[tuple[int, str]]:
     """The sentences that the passage says in its own voice, and does not take back in the next."""
     quoting = speaking = 0
     for place, sentence in enumerate(passage.sentences):
-        if place and _CREDIT.match(sentence):
-            return
         speaking = _SPEECH_SENTENCES + 1 if _SPEECH.search(sentence) else max(0, speaking - 1)
         spoken = quoting or speaking or sentence[0] in "\"“«「'"
         opened = sum(map(sentence.count, "“«「")) - sum(map(sentence.count, "”»」"))

@@ -27,6 +27,7 @@ _FAILED_TRIALS = 6
 _PRONOUN = re.compile(r"(?:he|she|it|they|his|her|its|their|он[аои]?|его|е[её]|их) ", re.IGNORECASE)
 _SAME_CHANGE = {Change.DENIED: 0.6, Change.NUMBER: 0.4}  # three denials beside a plain key give it away
 _ANY_CHANGE = 0.15
+_FAILED_SOURCE = 0.4  # where the model missed one change to a sentence, it tends to miss the next
 
 # Asks for one (premise, hypothesis) at a time, so that no pair is judged after the matter is settled.
 Hearing = Generator[tuple[str, str], Verdict, Flag | None]
@@ -192,6 +193,8 @@ def _choose(case: Case, reads_badly: Callable[[Candidate], bool]) -> Hearing:
         if not flag:
             flag = yield from _HEARINGS[case.item.kind](case.item, candidate)
             failed[written] += bool(flag)
+            for other in case.candidates if flag and candidate.source else ():
+                other.cost += _FAILED_SOURCE * (other.source == candidate.source)
         if flag:
             case.flags.append(flag)
         else:

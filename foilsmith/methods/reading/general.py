@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import islice
 
 from foilsmith.methods.multilingual.analysers import grammar_of
+from foilsmith.methods.multilingual.inflection import parses
 from foilsmith.methods.multilingual.numbers import other_numbers
 from foilsmith.methods.multilingual.words import Mention, Sort
 from foilsmith.methods.reading.claims import Change, Edit, Statement, asserted, pairs, spliced
@@ -18,9 +19,14 @@ _CHINESE = pairs("""
     同意/拒绝 经常/很少 总是>很少 容易/困难 重要>次要 安全/危险 最大/最小 最高/最低 最多/最少 之前/之后
     高兴/难过 早上/晚上 允许/禁止 开始>停止 便宜/昂贵 安静/吵闹
 """)
+_PET_NAMES = pairs("""
+    Саша>Александр Шура>Александр Коля>Николай Ваня>Иван Женя>Евгений Дима>Дмитрий Вова>Владимир
+    Володя>Владимир Леша>Алексей Катя>Екатерина Маша>Мария Аня>Анна Лена>Елена Таня>Татьяна Миша>Михаил
+    Паша>Павел Оля>Ольга Костя>Константин Настя>Анастасия Толя>Анатолий Даша>Дарья Соня>Софья Лиза>Елизавета
+""")
 _OTHERS = 3
 _SAME_NAME = 3  # letters that open both "Пётр" and "Петра"
-_APART = 12  # characters; nearer, two names are one person's, or a town and its country
+_APART = 3  # characters; nearer, two names are one person's, or a town and its country
 
 
 def statements(passage: Passage) -> Iterator[Statement]:
@@ -39,22 +45,26 @@ def _mentions(passage: Passage) -> list[tuple[Mention, int]]:
 
 
 def _starts(name: str) -> set[str]:
-    return {word[:_SAME_NAME] for word in name.replace("ё", "е").split()}
+    return {_PET_NAMES.get(word, word)[:_SAME_NAME] for word in name.replace("ё", "е").split()}
+
+
+def _form_of_name(mention: Mention, passage: Passage) -> tuple[object, ...]:
+    """Only like goes for like: a first name and a surname may be one person's."""
+    russian = passage.entry.analyser == "russian" and mention.sort is Sort.PERSON
+    return mention.sort, " " in mention.text, russian and "Name" in parses(mention.lemma.split()[0])[0].tag
 
 
 def _rivals(mention: Mention, text: str, passage: Passage) -> Iterator[tuple[str, int]]:
     """The passage's other names of its sort, but for any that may be the same one's."""
-    taken = _starts(text) | _starts(mention.lemma)
+    own, form = _starts(mention.lemma), _form_of_name(mention, passage)
+    same = [(each, place) for each, place in _mentions(passage) if _starts(each.lemma) & own]
+    taken = _starts(text).union(own, *(_starts(each.lemma) for each, _ in same))
     for other, place in _mentions(passage):
-        beside = any(
-            at == place
-            and _starts(each.lemma) & _starts(mention.lemma)
-            and abs(each.start - other.end) < _APART
-            for each, at in _mentions(passage)
-        )
-        alike = other.sort is mention.sort and (" " in other.text) == (" " in mention.text)
-        if alike and not (beside or _starts(other.lemma) & taken or other.text in text):
-            taken |= _starts(other.lemma)
+        if _form_of_name(other, passage) != form or _starts(other.lemma) & taken or other.text in text:
+            continue
+        taken |= _starts(other.lemma)
+        gaps = (max(each.start - other.end, other.start - each.end) for each, at in same if at == place)
+        if min(gaps, default=_APART) >= _APART:
             yield other.lemma, place
 
 

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import takewhile
 
 import Stemmer
 from wordfreq import zipf_frequency
@@ -18,6 +19,7 @@ _PREFIX = 6  # letters that two derivations of one word share
 _LONGEST_SENTENCE = 600  # characters; beyond this, the full stops are missing
 # Exams number their sentences, and RACE often has no space between two.
 _NUMBERING = re.compile(r"(?:^|(?<=[\s\"«—–-]))\(\d{1,3}\)\s*")
+_CREDIT = re.compile(r"\((?:[Пп]о (?:по )?[А-ЯЁ]|Adapted from)")  # a passage ends where it names its source
 _WRAPPED = re.compile(r"(?<=[\w,]) ?\r?\n(?=[a-zа-я])")
 _RUN_TOGETHER = re.compile(r"(?<=[a-zа-я]{2}[.?!])(?=[A-ZА-Я](?:[a-zа-я]| ))|(?<=[a-z],)(?=[A-Za-z])")
 
@@ -60,7 +62,8 @@ class Passage:
     def __init__(self, text: str, language: str) -> None:
         self.text, self.language = text, language
         self.entry = _entry(language, text)
-        self.sentences = [sentence for part in paragraphs(text, language) for sentence in part]
+        every = [sentence for part in paragraphs(text, language) for sentence in part]
+        self.sentences = every[:1] + list(takewhile(lambda each: not _CREDIT.match(each), every[1:]))
         self._stems = [stems(sentence, language) for sentence in self.sentences]
         self._spread = Counter(stem for each in self._stems for stem in each)
 

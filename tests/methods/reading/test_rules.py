@@ -79,6 +79,19 @@ def test_an_edit_is_grammatical_and_contradicts(statement, wanted, unwanted):
     assert not [each for each in edits if unwanted in each]
 
 
+def test_a_name_is_not_swapped_for_another_of_the_same_person():
+    text = "Александр открыл окно. Потом Зеленин сел за стол. Вечером Саша устал. Утром пришёл Николай."
+    edits = russian.edits("Александр открыл окно.", passage_of(text, "ru"))
+    assert [each.text for each in edits if "не" not in each.text.split()] == ["Николай открыл окно."]
+
+
+def test_a_long_russian_sentence_is_cut_only_where_the_start_stays_true():
+    text = "Трудно найти читателя, забывшего первую книгу. Река замёрзла до дна, рыбаки вернулись в деревню."
+    found = said(russian, text, "ru")
+    assert {"Река замёрзла до дна.", "Рыбаки вернулись в деревню."} <= set(found)
+    assert "Трудно найти читателя." not in found
+
+
 def test_a_number_that_is_only_a_bound_is_left_alone():
     edits = english.edits("The hall holds up to 300 people.", passage_of(ENGLISH, "en"))
     assert all("300" in each.text for each in edits)

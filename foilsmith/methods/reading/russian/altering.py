@@ -92,7 +92,9 @@ def _negations(text: str, said: Sequence[Word]) -> Iterator[Edit]:
             return
         before = said[said.index(verb) - 1]
         alone = sum(word.tag.POS == "VERB" for word in said) == 1 or ", " in text[verb.end :]
-        joined = any(word.is_predicate and re.search(r" [иа] ", text[verb.end : word.start]) for word in said)
+        joined = any(
+            word.is_predicate and re.search(r" [иа] |, $", text[verb.end : word.start]) for word in said
+        )
         after = said[said.index(verb) + 1 :][:1]
         plain = verb.tag.POS == "VERB" and verb.text != "есть" and verb.lemma not in _REPORTS
         plain = plain or (verb.lemma == "быть" and any(each.tag.case == "ablt" for each in after))

@@ -24,7 +24,7 @@ _ASIDES = (
     "|пожалуй|очевидно|с другой стороны|в свою очередь|в общем|так"
 )
 _OPENING = re.compile(
-    rf"^(?:(?:{_ASIDES}), |(?:но|а|и|однако|ведь|вот|тогда|затем|потом|поэтому|также"
+    rf"^(?:(?:{_ASIDES}), |(?:но|а|и|однако|ведь|вот|тогда(?! только)|затем|потом|поэтому|также"
     r"|теперь|вскоре|вдруг|зато|"
     r"наконец|тем не менее|на самом деле|при этом|между тем|в то же время|тут|да"
     r"|позже|позднее|там|однажды(?! \w+ом)|так что),? )+",
@@ -41,7 +41,7 @@ _RESTRICTS = re.compile(
 )
 # What comes after one of these is only thought, said or supposed.
 _FRAMES = re.compile(
-    r"\b(?:что|чтобы|если|будто|бы|пусть|каза\w+|кажется|может быть|сказ\w+|говор\w+"
+    r"\b(?:что|чтобы|если|будто|бы|пусть|каза\w+|кажется|может быть|быть может|сказ\w+|говор\w+"
     r"|дума\w+|мечта\w+)\b|[«\"]",
     re.IGNORECASE,
 )
@@ -97,7 +97,7 @@ def _awkwardness(text: str) -> float | None:
             r"(?: \w+)?,? (?:кто|ког|ком|что|чт|чег|чем|как|котор)", text[word.end :]
         )
         introduces = word.text == "это" and text[: word.start].endswith("— ")
-        points = not introduces and (word.lemma in _LEANING or word.lemma == "это")
+        points = not introduces and bool({word.lemma, word.text.lower()} & _LEANING)
         points = points or (
             index < 2 and word.lemma in ("другой", "иной", "один") and "из" not in text.split()
         )
@@ -129,7 +129,7 @@ def _is_complete(head: str) -> bool:
     opened = next((each for each in reversed([*earlier, final]) if _OPENS_CLAUSE.match(each)), None)
     if opened and not _has_verb(head[head.rindex(opened) :]):
         return False
-    elliptic = earlier and len(words_of(final)) < 3 and not _has_verb(final)
+    elliptic = earlier and (len(words_of(final)) < 3 or earlier[-1].endswith(" и")) and not _has_verb(final)
     return not (waits or elliptic or re.search(paired, head, re.IGNORECASE))
 
 
@@ -137,18 +137,31 @@ def _has_verb(text: str) -> bool:
     return any(word.is_predicate for word in words_of(text))
 
 
+def _can_end(head: str, rest: str) -> bool:
+    last, following = words_of(head)[-1:], words_of(rest)[:1]
+    if not (last and following) or _RESTRICTS.match(rest):
+        return False
+    describes = following[0].tag.POS in ("ADJF", "PRTF")
+    # "It is hard to imagine a pilot" is not what "... a pilot wrecking his ship" says.
+    denies = re.search(r"\b(?:не|нет|нельзя|трудно|невозможно)\b", head, re.IGNORECASE)
+    return not (describes and (denies or last[0].tag.POS in ("ADJF", "PRTF")))
+
+
 def _parts(sentence: str) -> Iterator[str]:
     """The stretches between its breaks. Most are no sentences, and the gate checks that the rest are true."""
     breaks = list(_BREAK.finditer(sentence))
-    ends = [each.start() for each in breaks if not _RESTRICTS.match(sentence, each.end())]
+    ends = [each.start() for each in breaks if _can_end(sentence[: each.start()], sentence[each.end() :])]
     for second in _SECOND_VERB.finditer(sentence):
         ends += [second.start()] * (words_of(second[1])[0].tag.POS == "VERB")
     for start in (0, *(each.end() for each in breaks)):
         if _FRAMES.search(sentence[:start]):
             break
-        first = re.split("[,;:—]", sentence)[0]
-        # An opening with no verb belongs to the clause that follows.
-        free = _has_verb(first) or any(word.tag.POS == "GRND" for word in words_of(first))
+        # What has no verb of its own belongs to the clause that follows.
+        earlier = _BREAK.split(sentence[:start])[:-1]
+        free = all(
+            _has_verb(each) or any("GRND" in word.tag for word in words_of(each))
+            for each in earlier[:1] + earlier[-1:]
+        )
         if not start or (
             free and not _OPENS_CLAUSE.match(sentence, start) and not _continues(sentence[start:])
         ):
