@@ -24,6 +24,7 @@ _PET_NAMES = pairs("""
     Володя>Владимир Леша>Алексей Катя>Екатерина Маша>Мария Аня>Анна Лена>Елена Таня>Татьяна Миша>Михаил
     Паша>Павел Оля>Ольга Костя>Константин Настя>Анастасия Толя>Анатолий Даша>Дарья Соня>Софья Лиза>Елизавета
 """)
+_EVERYDAY = 5.0  # on the Zipf scale
 _OTHERS = 3
 _SAME_NAME = 3  # letters that open both "Пётр" and "Петра"
 _APART = 3  # characters; nearer, two names are one person's, or a town and its country
@@ -41,7 +42,14 @@ def statements(passage: Passage) -> Iterator[Statement]:
 @lru_cache(maxsize=64)
 def _mentions(passage: Passage) -> list[tuple[Mention, int]]:
     grammar = grammar_of(passage.entry)
-    return [(each, place) for place, text in enumerate(passage.sentences) for each in grammar.mentions(text)]
+    found = ((each, place) for place, text in enumerate(passage.sentences) for each in grammar.mentions(text))
+    # A capital at the start of a sentence makes "Куда" a town.
+    return [(each, place) for each, place in found if each.start or not _is_common(each, passage)]
+
+
+def _is_common(mention: Mention, passage: Passage) -> bool:
+    everyday = grammar_of(passage.entry).frequency(mention.text.lower()) >= _EVERYDAY
+    return mention.sort is Sort.PLACE and everyday and not mention.siblings
 
 
 def _starts(name: str) -> set[str]:

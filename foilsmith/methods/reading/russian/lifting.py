@@ -42,7 +42,7 @@ _RESTRICTS = re.compile(
 # What comes after one of these is only thought, said or supposed.
 _FRAMES = re.compile(
     r"\b(?:что|чтобы|если|будто|бы|пусть|каза\w+|кажется|может быть|быть может|сказ\w+|говор\w+"
-    r"|дума\w+|мечта\w+)\b|[«\"]",
+    r"|дума\w+|мечта\w+|счита\w+|полага\w+|мол)\b|[«\"]",
     re.IGNORECASE,
 )
 _DEFINITION = re.compile(r"((?:[\w«»-]+ ){1,4})— (?:это )?((?:[\w«»-]+ ?){1,4})")
@@ -56,7 +56,9 @@ def _lacks_antecedent(word: Word, before: Sequence[Word]) -> bool:
         return False
     if any(each.is_name and (not each.tag.case or "Fixd" in each.tag) for each in before):
         return False
-    oblique = len(before) > 3 and word.text.lower() not in ("он", "она", "оно", "они")
+    oblique = len(before) > 4 and word.text.lower() not in ("он", "она", "оно", "они")
+    # "Дом его" is not the house's own, and nor is "до вечера его залы" the evening's.
+    before = before[:-1] if word.text.lower() in ("его", "её", "ее", "их") else before
     nouns = [each for each in before if each.tag.POS == "NOUN" and (each.readings("nomn") or oblique)]
     return not any(concord(noun.tag, pronoun.tag) for noun in nouns for pronoun in pronouns)
 
