@@ -17,7 +17,7 @@ _REPORTED = 5
 _CONFIDENT = -2.2  # log-odds: one in ten
 _SEQUENCE_BEAMS = 4
 _CLUSTER_DISTANCE = 1.2
-_NOT_ENGLISH = Flag(rule="language", message="The question is not in English.")
+_NOT_ENGLISH = Flag(rule="language", message="Outside English, it needs a passage in a supported language.")
 
 
 def _gather(sources: Sources, pools: Sequence[Pool], checkpoint: Callable[[], None]) -> None:
