@@ -1,7 +1,7 @@
 """Distractors for reading comprehension, trained and untrained.
 
 python -m benchmarks.reading train WORK [--examples 1800]
-python -m benchmarks.reading score WORK SET [--sample 60] [--trained] [--untuned MODEL] [--bertscore]
+python -m benchmarks.reading score WORK SET [--sample N] [--trained] [--untuned MODEL] [--bertscore]
 
 WORK keeps the trained model, and each run's questions to read.
 """
