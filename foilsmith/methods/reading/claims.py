@@ -8,11 +8,12 @@ from typing import NamedTuple, Protocol
 from foilsmith.methods.reading.passages import Passage
 
 _QUOTATION_SENTENCES = 6  # after so many, the closing mark was lost
-_SPEECH_SENTENCES = 2  # a dash opens speech, and nothing closes it
+_SPEECH_SENTENCES = 1  # a dash opens speech, and nothing closes it
 _SPEECH = re.compile(r"^[—–−-]|[:.!?…] ?[—–−-] ?[А-ЯЁ]|^(?:[A-Z][a-z]* ?){1,2}:")
 _NUMBER = re.compile(
     r"(?<![\dA-Za-z.,:/–-])(?<!\d )(?:\d{1,3}(?:[, ]\d{3})+|\d{1,9})(?![A-Za-z\d]|[.,:/–-] ?\d)"
 )
+_RANGE_END = re.compile(r" (?:to|or|или|и) \d")
 _TAKEN_BACK = re.compile(
     r"^(?:(?:But|Yet|However|Well),? )?(?:(?:(?:this|that|it|they|I|we|you)(?: is| was| are| were|'s)|"
     r"(?:this|that) isn't) (?:\w+ )?(?:wrong|not true|true\?|false|a myth|mistaken)|wrong|false|not so|no\b)"
@@ -30,6 +31,7 @@ class Statement(NamedTuple):
     place: int  # of its sentence
     premise: str  # that sentence, naming people as the text does
     awkwardness: float = 0.0
+    restated: bool = False  # by a model, which may have made it up
 
 
 class Change(Enum):
@@ -76,10 +78,13 @@ def asserted(passage: Passage) -> Iterator[tuple[int, str]]:
             opened = -1 if quoting else 1
         quoting = 0 if opened < 0 else _QUOTATION_SENTENCES if opened else max(0, quoting - 1)
         following = "".join(passage.sentences[place + 1 : place + 2])
-        if not (spoken or opened or _TAKEN_BACK.match(following)) and re.search(
-            r"[^.][.。][\"”»]?$", sentence
-        ):
+        finished = re.search(r"[.…!。][\"”»]?$", sentence)
+        if finished and not (spoken or opened or _TAKEN_BACK.match(following)):
             yield place, sentence
+
+
+def denies(text: str) -> bool:
+    return bool(re.search(r"(?i)n['’]t\b|\b(?:not?|never|cannot|не|нет|нельзя)\b|[不没沒]", text))
 
 
 def spliced(text: str, start: int, end: int, new: str) -> str:
@@ -127,6 +132,8 @@ def number_edits(text: str, bounds: re.Pattern[str]) -> Iterator[Edit]:
     if bounds.search(text):
         return
     for found in _NUMBER.finditer(text):
+        if re.search(r"\d (?:to|or|или|и) $", text[: found.start()]) or _RANGE_END.match(text, found.end()):
+            continue
         value = int(re.sub(r"\D", "", found[0]))
         around = text[max(0, found.start() - 12) : found.end() + 12]
         ceiling = 99 if re.search(r"%|per ?cent|процент", around) else 10**12

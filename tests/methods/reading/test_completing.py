@@ -4,7 +4,8 @@ import pytest
 
 from foilsmith.core.completion import Resources
 from foilsmith.core.questions import Kind, Provenance, Question
-from foilsmith.methods.reading import completer
+from foilsmith.methods.reading import completer, gate, writing
+from foilsmith.methods.reading.candidates import Item
 from foilsmith.worker.distractor_kit import ModelDistractorKit
 from tests.methods.reading.texts import CHINESE, ENGLISH, RUSSIAN
 
@@ -107,3 +108,23 @@ def test_a_language_that_the_table_lacks_gets_nothing(complete):
     )
     (made,) = complete(question)
     assert (made.question.distractors, [flag.rule for flag in made.flags]) == ((), ["language"])
+
+
+def test_a_models_restatement_is_altered_only_if_the_passage_bears_it_out(models):
+    item = Item.of(
+        Question(stem="Which is true?", answer="The first library opened in 1952.", passage=ENGLISH)
+    )
+    proposed = writing.written(
+        item, ["The roads were dangerous.", "The villagers destroyed the old building."]
+    )
+    case = gate.Case(item, [each for each in writing.with_model(item, [], list(proposed)) if each.change], 3)
+    gate.hear([case], models.entailer, lambda _: False, lambda: None)
+    assert [each.text for each in case.passed] == ["The roads were safe."]
+    # This contradicts what the model made up, and is true.
+    assert "The villagers did not destroy the old building." in [flag.option for flag in case.flags]
+
+
+@pytest.mark.parametrize("passage", ["...", ENGLISH * 400], ids=["empty", "huge"])
+def test_an_unfit_passage_is_named_as_the_cause(complete, passage):
+    (made,) = complete(Question(stem="Which is true?", answer="It rained.", passage=passage))
+    assert (made.question.distractors, [flag.rule for flag in made.flags]) == ((), ["passage"])

@@ -66,7 +66,7 @@ def test_russian_loses_its_numbering_and_names_the_narrator():
         ("It was an easy road.", "It was a difficult road.", "an difficult"),
         ("Most children borrowed books.", "Few children borrowed books.", "All"),
         ("Some farmers read books.", "All farmers read books.", "not"),
-        ("Зимой дороги были опасными.", "Зимой дороги были безопасными.", "не были"),
+        ("Зимой дороги были опасными.", "Зимой дороги были безопасными.", "безопасный"),
         ("Совет не помог библиотеке.", "Совет помог библиотеке.", "помешал"),
         ("Жители не имели денег на 3 окна.", "Жители не имели денег на 4 окна.", "Жители имели"),
         ("Дети помогали Ивану.", "Дети помогали Николаю.", "Николай."),
@@ -77,6 +77,19 @@ def test_an_edit_is_grammatical_and_contradicts(statement, wanted, unwanted):
     edits = [each.text for each in reader.edits(statement, passage_of(*passage))]
     assert wanted in edits
     assert not [each for each in edits if unwanted in each]
+
+
+def test_a_name_is_not_swapped_for_another_of_the_same_person():
+    text = "Александр открыл окно. Потом Зеленин сел за стол. Вечером Саша устал. Утром пришёл Николай."
+    edits = russian.edits("Александр открыл окно.", passage_of(text, "ru"))
+    assert [each.text for each in edits if "не" not in each.text.split()] == ["Николай открыл окно."]
+
+
+def test_a_long_russian_sentence_is_cut_only_where_the_start_stays_true():
+    text = "Трудно найти читателя, забывшего первую книгу. Река замёрзла до дна, рыбаки вернулись в деревню."
+    found = said(russian, text, "ru")
+    assert {"Река замёрзла до дна.", "Рыбаки вернулись в деревню."} <= set(found)
+    assert "Трудно найти читателя." not in found
 
 
 def test_a_number_that_is_only_a_bound_is_left_alone():
