@@ -9,7 +9,7 @@ from typing import Any, Literal, Self
 
 import regex
 import sentencex
-from pydantic import BaseModel, ConfigDict, ValidationError, field_validator, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foilsmith.core.documents import Document
@@ -55,7 +55,7 @@ class LanguageModels(_Entry):
 class Language(_Entry):
     code: str
     name: str
-    script: str  # as Unicode names it
+    script: str = Field(pattern="^[A-Za-z_]+$")  # as Unicode names it
     wording: Wording
     also: tuple[str, ...] = ()  # other tags for it
     detected_as: tuple[str, ...] = ()  # the default is the code's first part
@@ -86,7 +86,7 @@ class Language(_Entry):
     @classmethod
     def _known_script(cls, script: str) -> str:
         try:
-            regex.compile(rf"\p{{Script={regex.escape(script)}}}")
+            regex.compile(rf"\p{{Script={script}}}")
         except regex.error as error:
             raise ValueError("not the name of a Unicode script") from error
         return script

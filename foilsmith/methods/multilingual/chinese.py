@@ -85,7 +85,12 @@ class Chinese(ChineseSentences):
                 following.tag in (Tag.NAME, Tag.NOUN)
                 or re.match("[一二三四五六七八九十]+世", following.lemma)
             )
-            if is_name and not cut_short and (titled or re.fullmatch(r"\w{2,}(?:·\w+)*·\w{2,}", text)):
+            part_of_one = re.match(r"\w{0,3}·", sentence[end:]) or re.search(r"·\w{0,3}$", sentence[:start])
+            if (
+                is_name
+                and not (cut_short or part_of_one)
+                and (titled or re.fullmatch(r"\w{2,}(?:·\w+)*·\w{2,}", text))
+            ):
                 yield Mention(text, start, end, Sort.PERSON, text)
 
     def _terms(self, sentence: str) -> Iterator[Mention]:

@@ -131,3 +131,11 @@ def test_damaged_text_raises_nothing(code, text, joiner):
             assert blank.say(blank.key) == blank.sentence.clean
             found += 1
     assert found
+
+
+def test_half_a_name_is_no_person():
+    def people(text):
+        return [each.text for each in grammar("zh-Hans").mentions(text) if each.sort == "person"]
+
+    assert people("詹姆斯·杜瓦制成了液氧。") == ["詹姆斯·杜瓦"]
+    assert people("阿布·拉伊汗·比鲁尼测量了地球。") == []
