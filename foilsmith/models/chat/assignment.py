@@ -32,6 +32,8 @@ def with_chat(models: Models, settings: ChatSettings, work: Work = "generate") -
 
 
 def _assign(models: Models, settings: ChatSettings, work: Work, roles: frozenset[ChatRole]) -> Models:
+    if not roles:
+        return models
     chat, combine = _chat(settings), _COMBINE[work]
     swaps: dict[ChatRole, dict[str, Any]] = {
         ChatRole.ELONGATION: {"continuer": ChatContinuer(chat, models.continuer)},

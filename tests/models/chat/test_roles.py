@@ -42,7 +42,7 @@ def test_only_the_chosen_roles_change(server, models):
     assert chat_answerer(ChatSettings()) is chat_suggester(ChatSettings()) is None
     changed = with_chat(models, server.settings(roles="filling"))
     assert changed.names.filler == f"{models.names.filler} + chat:tutor"
-    assert replace(changed, filler=models.filler, names=models.names) == models
+    assert replace(changed, filler=models.filler, names=models.names, of=models.of) == models
     completing = with_chat(models, server.settings(), "complete")
     assert completing.filler is models.filler and completing.continuer is models.continuer
     assert completing.entailer is not models.entailer
