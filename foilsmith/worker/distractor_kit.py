@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from foilsmith.core.chat import Suggester
 from foilsmith.core.completion import Completion, Lender, Resources, TrainedGenerator
@@ -26,29 +26,15 @@ from foilsmith.methods.reading import completer as reading
 from foilsmith.methods.reading.asking import language_of, reading_kind
 from foilsmith.models.residency import resident
 from foilsmith.models.runtime import Runtime, detect_runtime
+from foilsmith.worker.last import Last
 from foilsmith.worker.ranker_cache import cached
 
 if TYPE_CHECKING:
     from foilsmith.models.bertscore import BertScorer
     from foilsmith.models.translating import Translator
 
-Value = TypeVar("Value")
-
 _MAX_JUDGES = 300
 _JUDGE_SHARE = 0.1
-
-
-class _Last(Generic[Value]):
-    """The value for the key last asked for."""
-
-    def __init__(self) -> None:
-        self._held: tuple[object, Value] | None = None
-
-    def get(self, key: object, make: Callable[[], Value]) -> Value:
-        if self._held is None or self._held[0] != key:
-            self._held = None  # so that two are never in memory at once
-            self._held = key, make()
-        return self._held[1]
 
 
 @dataclass(frozen=True)
@@ -63,11 +49,11 @@ class _FittedBank:
 class ModelDistractorKit:
     def __init__(self, models: Models, cache_dir: Path, suggester: Suggester | None = None) -> None:
         self._models, self._cache_dir, self._suggester = models, cache_dir, suggester
-        self._bank, self._proposer = _Last[_FittedBank](), _Last[Proposer]()
-        self._translator: _Last[Translator] = _Last()
-        self._scorer: _Last[BertScorer] = _Last()
-        self._material = _Last[TextTerms]()
-        self._lent = _Last[list[dict[str, float]]]()
+        self._bank, self._proposer = Last[_FittedBank](), Last[Proposer]()
+        self._translator: Last[Translator] = Last()
+        self._scorer: Last[BertScorer] = Last()
+        self._material = Last[TextTerms]()
+        self._lent = Last[list[dict[str, float]]]()
 
     @cached_property
     def _runtime(self) -> Runtime:

@@ -21,13 +21,13 @@ from foilsmith.models.chat import chat_answerer, chat_suggester, with_chat
 from foilsmith.models.loading import load_models
 from foilsmith.models.residency import resident
 from foilsmith.models.runtime import detect_runtime
+from foilsmith.worker.last import Last
 
 
 class ModelToolkit:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._analysed: tuple[tuple[Sequence[Document], str], QuestionMaker] | None = None
-        self._answering: tuple[Path | None, Answerer] | None = None
+        self._analysed, self._answering = Last[QuestionMaker](), Last[Answerer]()
 
     @cached_property
     def _models(self) -> Models:
@@ -44,15 +44,12 @@ class ModelToolkit:
     def generate(
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
     ) -> Batch:
+        def analyse() -> QuestionMaker:
+            language = require_language(request.language)
+            return generator_for(language, documents, with_chat(self._models, self._settings.chat))
+
         # Analysing a text takes seconds, and the next chunk is usually of the same one.
-        if self._analysed is None or self._analysed[0] != (documents, request.language):
-            self._analysed = None  # so that two analyses are never in memory at once
-            language, models = (
-                require_language(request.language),
-                with_chat(self._models, self._settings.chat),
-            )
-            self._analysed = (documents, request.language), generator_for(language, documents, models)
-        return self._analysed[1].make(request, checkpoint)
+        return self._analysed.get((documents, request.language), analyse).make(request, checkpoint)
 
     def check_each(self, questions: Sequence[Question], sources: Sequence[Document]) -> list[list[Flag]]:
         return checking.check_each(questions, sources, with_chat(self._models, self._settings.chat, "check"))
@@ -61,10 +58,7 @@ class ModelToolkit:
         return checking.find_repeats(questions, self._models)
 
     def answerer(self, folder: Path | None) -> Answerer:
-        if self._answering is None or self._answering[0] != folder:
-            self._answering = None
-            self._answering = folder, self._load_answerer(folder)
-        return self._answering[1]
+        return self._answering.get(folder, lambda: self._load_answerer(folder))
 
     def _load_answerer(self, folder: Path | None) -> Answerer:
         if folder is None and (chat := chat_answerer(self._settings.chat)):
