@@ -87,7 +87,8 @@ def _workers(services: Services) -> str:
 def _device(services: Services) -> str:
     services.prepare_device()
     runtime, budget = detect_runtime(), SHELF.budget or default_budget()
-    return f"{runtime.device} in {runtime.precision}, with {budget // MEGABYTE:,} MB for models"
+    precision = "int8" if runtime.pack_encoders else runtime.precision
+    return f"{runtime.device} in {precision}, with {budget // MEGABYTE:,} MB for models"
 
 
 def _models(services: Services) -> str:

@@ -132,7 +132,7 @@ def _continuations(shop: Workshop, slots: Sequence[Slot]) -> dict[str, str]:
     return dict(zip(texts, shop.models.continuer.extend(texts, _CONTINUATION_TOKENS), strict=True))
 
 
-def _replacements(shop: Workshop, slot: Slot, fills: dict[str, float]) -> list[str]:
+def _replacements(slot: Slot, siblings: dict[str, float], fills: dict[str, float]) -> list[str]:
     """A fill is used only if it is a term of the text or the keyword's opposite.
 
     The rest are mostly synonyms and broader words, and the source could not show them to be false.
@@ -142,7 +142,6 @@ def _replacements(shop: Workshop, slot: Slot, fills: dict[str, float]) -> list[s
         token = next(token for token in slot.sentence.tokens if token.start == slot.mention.start)
         other = opposite(token.text, token.tag, verb_lemma(token.text))
         return [other] if other and other in list(fills)[:_NATURAL_FILLS] else []
-    siblings = shop.reranked(slot, _confusable(shop, slot), shop.bar.replacement)
     ranked = sorted(
         siblings, key=lambda form: -siblings[form] - _FILL_BONUS * (singular(words(form)[0]) in guessed)
     )
@@ -175,10 +174,27 @@ def _verify(
 
 
 def _propose(shop: Workshop, slots: Sequence[tuple[Slot, Slot]]) -> list[tuple[Slot, Slot, list[str]]]:
-    continuations = _continuations(shop, [slot for _, slot in slots])
-    prompts = [_masked(slot) + continuations.get(slot.sentence.clean, "") for _, slot in slots]
-    filled = zip(slots, shop.models.filler.fill(prompts, _FILLS), strict=True)
-    return [(fact, slot, _replacements(shop, slot, fills)) for (fact, slot), fills in filled]
+    siblings = {
+        slot: shop.reranked(slot, _confusable(shop, slot), shop.bar.replacement)
+        for _, slot in slots
+        if slot.term
+    }
+    asked = [
+        slot
+        for _, slot in slots
+        if not (shop.request.shortcuts and slot.term and _is_settled(siblings[slot]))
+    ]
+    continuations = _continuations(shop, asked)
+    prompts = [_masked(slot) + continuations.get(slot.sentence.clean, "") for slot in asked]
+    fills = dict(zip(asked, shop.models.filler.fill(prompts, _FILLS), strict=True))
+    return [
+        (fact, slot, _replacements(slot, siblings.get(slot, {}), fills.get(slot, {}))) for fact, slot in slots
+    ]
+
+
+def _is_settled(siblings: dict[str, float]) -> bool:
+    """Whether they lie too far apart for the filler to change their order."""
+    return all(higher - lower > _FILL_BONUS for lower, higher in pairwise(sorted(siblings.values())))
 
 
 def falsify(shop: Workshop, kind: Kind, facts: Sequence[Slot]) -> dict[Slot, list[Falsehood]]:

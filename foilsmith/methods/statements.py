@@ -30,7 +30,6 @@ class StatementMaker:
     def __init__(self, shop: Workshop) -> None:
         self._shop = shop
         self._vectors = shop.material.source.vectors
-        self._perplexities: dict[Sentence, float] = {}
         self._with_keywords: dict[Bar, list[Slot]] = {}
         self._on_subject: dict[tuple[Bar, Slot], list[Slot]] = {}
         self._unfalsifiable: set[tuple[Bar, Slot]] = set()
@@ -120,12 +119,11 @@ class StatementMaker:
         for fact in sorted(closeness, key=lambda fact: -closeness[fact]):
             if len(retrieved) < _RETRIEVED and not any(self._overlap(fact, other) for other in retrieved):
                 retrieved.append(fact)
-        unscored = [fact.sentence for fact in retrieved if fact.sentence not in self._perplexities]
-        scores = self._shop.models.continuer.score([sentence.clean for sentence in unscored])
-        self._perplexities.update(
-            (s, -score.total / score.tokens) for s, score in zip(unscored, scores, strict=True)
-        )
-        return sorted(retrieved, key=lambda fact: 0.08 * self._perplexities[fact.sentence] - closeness[fact])
+        if len(retrieved) < OTHERS and self._shop.request.shortcuts:
+            return []
+        scores = self._shop.models.continuer.score([fact.sentence.clean for fact in retrieved])
+        surprise = {fact: -score.total / score.tokens for fact, score in zip(retrieved, scores, strict=True)}
+        return sorted(retrieved, key=lambda fact: 0.08 * surprise[fact] - closeness[fact])
 
     def _similarity(self, one: Sentence, other: Sentence) -> float:
         return float(self._vectors[one.index] @ self._vectors[other.index])

@@ -91,37 +91,40 @@ def make_term_questions(shop: Workshop, kind: Kind, count: int) -> bool:
     """Tries `count` drafts. False when none is left."""
     slots = [slot for slot in shop.material.slots if kind is Kind.CLOZE or can_ask(slot, shop.material)]
     taken = shop.take(kind, slots, count, lambda slot: _merit(shop, kind, slot))
-    candidates = {slot: _candidates(shop, kind, slot) for slot in taken}
-    fair = []
-    for slot in taken:
-        if flag := gives_key_away(slot.clue, slot.key) or lone_echo(slot.clue, slot.key, candidates[slot]):
-            shop.reject(kind, slot, flag)
-        else:
-            fair.append(slot)
-    fair = shop.supported(kind, fair)
-    stems: dict[Slot, str] = {}
-    written = (
-        write_stems(fair, shop.material, shop.models) if kind is Kind.QUESTION else [s.clue for s in fair]
+    # The steps that reject most for their cost come first.
+    hearings = {slot: hearing for slot in taken if (hearing := _open_hearing(shop, kind, slot))}
+    shop.gate.hear(list(hearings.values()))
+    sound = shop.supported(kind, [slot for slot in hearings if _has_enough(shop, kind, hearings[slot])])
+    stems = (
+        write_stems(sound, shop.material, shop.models) if kind is Kind.QUESTION else [s.clue for s in sound]
     )
-    for slot, stem in zip(fair, written, strict=True):
+    for slot, stem in zip(sound, stems, strict=True):
         if isinstance(stem, Flag):
             shop.reject(kind, slot, stem)
         else:
-            stems[slot] = stem
-    hearings = [Hearing(slot, candidates[slot], DISTRACTORS + SPARES, has_best_answer=True) for slot in stems]
-    shop.gate.hear(hearings)
-    for hearing in hearings:
-        _finish(shop, kind, hearing, stems[hearing.slot])
+            _finish(shop, kind, hearings[slot], stem)
     return bool(taken)
+
+
+def _open_hearing(shop: Workshop, kind: Kind, slot: Slot) -> Hearing | None:
+    flag = gives_key_away(slot.clue, slot.key)
+    candidates = [] if flag else _candidates(shop, kind, slot)
+    if flag := flag or lone_echo(slot.clue, slot.key, candidates):
+        shop.reject(kind, slot, flag)
+        return None
+    return Hearing(slot, candidates, DISTRACTORS + SPARES, has_best_answer=True, needed=DISTRACTORS)
+
+
+def _has_enough(shop: Workshop, kind: Kind, hearing: Hearing) -> bool:
+    shop.reject(kind, hearing.slot, *hearing.flags)
+    if len(hearing.passed) < DISTRACTORS:
+        message = f"Fewer than {DISTRACTORS} sound distractors were found."
+        shop.reject(kind, hearing.slot, Flag(rule="too-few-distractors", message=message))
+    return len(hearing.passed) >= DISTRACTORS
 
 
 def _finish(shop: Workshop, kind: Kind, hearing: Hearing, stem: str) -> None:
     slot, distractors = hearing.slot, hearing.passed[:DISTRACTORS]
-    shop.reject(kind, slot, *hearing.flags)
-    if len(distractors) < DISTRACTORS:
-        message = f"Only {len(distractors)} sound distractors were found."
-        shop.reject(kind, slot, Flag(rule="too-few-distractors", message=message))
-        return
     if flag := lone_echo(stem, slot.key, distractors):
         shop.reject(kind, slot, flag)
         return

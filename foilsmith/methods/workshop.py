@@ -11,6 +11,7 @@ from foilsmith.methods.candidates import rerank
 from foilsmith.methods.coverage import Coverage
 from foilsmith.methods.gate.judge import Gate
 from foilsmith.methods.material import Material
+from foilsmith.methods.remembering import remembering
 from foilsmith.methods.slots import Slot
 from foilsmith.methods.topics import Topics
 
@@ -18,9 +19,10 @@ from foilsmith.methods.topics import Topics
 class Workshop(Bench[Slot]):
     def __init__(self, material: Material, models: Models, request: Request) -> None:
         self.material = material
-        self._reranked: dict[tuple[str, tuple[tuple[str, float], ...]], dict[str, float]] = {}
+        # For one batch only, since a model's last digits can depend on what else it was asked at the time.
+        models = remembering(models) if request.shortcuts else models
         self.borrowed = borrow(material, request.lend) if request.lend else {}
-        self.gate = Gate(material, models)
+        self.gate = Gate(material, models, request.shortcuts)
         language = require_language(request.language)
         coverage = Coverage(material.source, request.held, language.wording.correction, material.terms)
         topics = Topics(request.topics, material.source, models.embedder)
@@ -30,10 +32,8 @@ class Workshop(Bench[Slot]):
         """Names and numbers keep their order: a language model only knows the famous ones."""
         if slot.term is None or slot.term.is_name:
             return dict(scores)
-        asked = slot.key, tuple(scores.items())
-        if asked not in self._reranked:
-            self._reranked[asked] = rerank(slot.key, scores, self.models.continuer)
-        return {option: score for option, score in self._reranked[asked].items() if score >= floor}
+        adjusted = rerank(slot.key, scores, self.models.continuer)
+        return {option: score for option, score in adjusted.items() if score >= floor}
 
     def _spellings(self, slot: Slot) -> Iterable[str]:
         return filter(None, map(slot.term.form, (False, True))) if slot.term else ()

@@ -1,20 +1,34 @@
 """The embedder, the entailer and the mask filler."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
-from transformers import AutoModel, AutoModelForMaskedLM, AutoModelForSequenceClassification, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForMaskedLM,
+    AutoModelForSequenceClassification,
+    AutoTokenizer,
+)
 
 from foilsmith.core.errors import ModelError
 from foilsmith.core.protocols import MASK, Vectors, Verdict
 from foilsmith.models.acceleration import quantise, trim_relative_attention
 from foilsmith.models.hub import opening
 from foilsmith.models.legibility import Legibility
+from foilsmith.models.packed import Chooser, can_pack, pack
 from foilsmith.models.runtime import Result, Runtime
 
 MAX_TOKENS = 384
+# Shows a packed encoder how large each of its activations runs.
+_SAMPLE = (
+    ("Basalt is a dark rock that forms when lava cools quickly, as in Iceland in 1783.", "Granite is lava."),
+    ("Most economists (though not all) think that prices rise when money is cheap.", "Mary Smith's book."),
+    ("The answer is memory.", f"Which {MASK} pumps blood?"),
+)
 
 
 def load_torch(auto_class: Any, name: str, runtime: Runtime, dtype: Any) -> tuple[Any, Any]:
@@ -27,15 +41,31 @@ def load_torch(auto_class: Any, name: str, runtime: Runtime, dtype: Any) -> tupl
 class _Encoder:
     def __init__(self, auto_class: Any, name: str, runtime: Runtime) -> None:
         self._runtime = runtime
-        int8 = runtime.precision == "int8"
+        with opening(name) as folder:
+            packed = runtime.pack_encoders and can_pack(
+                AutoConfig.from_pretrained(folder, trust_remote_code=False)
+            )
+        int8 = packed or runtime.precision == "int8"
         # Weights that are about to be quantised stay as stored, so that no full-size copy is ever held.
         self._tokenizer, self._model = load_torch(
             auto_class, name, runtime, "auto" if int8 else runtime.precision
         )
+        if packed:
+            pack(self._model, self._sample(), MAX_TOKENS, self._tokens_read())
+            return
         if int8:
             quantise(self._model)
         if runtime.trim_attention:
             trim_relative_attention(self._model)
+
+    def _sample(self) -> Any:
+        mask = self._tokenizer.mask_token or ""
+        pairs = [(first, second.replace(MASK, mask)) for first, second in _SAMPLE]
+        return self._tokenizer(pairs, padding=True, return_tensors="pt")
+
+    def _tokens_read(self) -> Chooser | None:
+        """None stands for all."""
+        return None
 
     def why_illegible(self, text: str) -> str | None:
         return Legibility(self._tokenizer).why_illegible(text)
@@ -74,6 +104,9 @@ class ClassifierEntailer(_Encoder):
             raise ModelError(f"The model {name} must have the labels entailment, neutral and contradiction.")
         self._columns = [labels[field] for field in Verdict._fields]
 
+    def _tokens_read(self) -> Chooser:
+        return lambda ids: torch.arange(ids.shape[1]) == 0
+
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         def classify(batch: Any) -> list[Verdict]:
             probabilities = self._model(**batch).logits.float().softmax(dim=-1)[:, self._columns]
@@ -90,6 +123,9 @@ class MaskFiller(_Encoder):
         self._model.get_output_embeddings().register_forward_pre_hook(
             lambda _, inputs: (inputs[0][self._masked],)
         )
+
+    def _tokens_read(self) -> Chooser:
+        return partial(torch.eq, other=self._tokenizer.mask_token_id)
 
     def fill(self, texts: Sequence[str], top: int) -> list[dict[str, float]]:
         def predict(batch: Any) -> list[dict[str, float]]:

@@ -49,6 +49,7 @@ class Runtime:
     batch_tokens: int
     ctranslate2: bool = False  # for the models that generate
     trim_attention: bool = True
+    pack_encoders: bool = False  # those of BERT's family then run in int8, whatever the precision
 
     @cached_property
     def _limit(self) -> BatchLimit:
@@ -106,5 +107,6 @@ def detect_runtime() -> Runtime:
         precision = "bfloat16"
     elif features.get("avx512_vnni"):
         precision = "int8"
+    pack = precision != "bfloat16" and bool(features.get("avx2"))
     # Small enough that a batch's activations stay in the processor's cache.
-    return Runtime("cpu", precision, batch_tokens=512, ctranslate2=True)
+    return Runtime("cpu", precision, batch_tokens=512, ctranslate2=True, pack_encoders=pack)

@@ -34,22 +34,30 @@ class Hearing:
     wanted: int
     beyond_doubt: bool = False  # a term must be ruled out by its own description
     has_best_answer: bool = False  # the key stands beside the option, as it does not in a statement
+    needed: int = 1  # with fewer, the draft fails
     passed: list[str] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)
     trials: int = 0
 
+    @property
+    def failures_left(self) -> int:
+        """How many more candidates can fail before the draft does."""
+        return len(self.passed) + min(len(self.candidates), MAX_TRIALS - self.trials) - self.needed
+
 
 class Gate:
-    def __init__(self, material: Material, models: Models) -> None:
-        self._material = material
+    def __init__(self, material: Material, models: Models, shortcuts: bool) -> None:
+        self._material, self._shortcuts = material, shortcuts
         self._source = material.source
-        self.second_keys = SecondKeyJudge(material.source, models.embedder, models.entailer, FOR_NEW)
+        self.second_keys = SecondKeyJudge(
+            material.source, models.embedder, models.entailer, FOR_NEW, remember=False
+        )
 
     def hear(self, hearings: Sequence[Hearing]) -> None:
         """Tries no more candidates than are still wanted, in rounds that share the model's batches."""
         while round_ := [(hearing, option) for hearing in hearings for option in self._next(hearing)]:
             trials = [self._trial(hearing, option) for hearing, option in round_]
-            flags = self.second_keys.judge(trials)
+            flags = self.second_keys.judge(trials, hasty=self._shortcuts)
             terms = [
                 (index, (hearing.slot.key, option, self._material.term(option) is not None))
                 for index, (hearing, option) in enumerate(round_)
@@ -109,6 +117,8 @@ class Gate:
             hearing.candidates
             and hearing.trials < MAX_TRIALS
             and len(hearing.passed + chosen) < hearing.wanted
+            # One more is tried only if the draft could survive the failure of all that are already chosen.
+            and (hearing.failures_left >= 0 or not self._shortcuts)
         ):
             option = hearing.candidates.pop(0)
             others = hearing.passed + chosen

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from foilsmith.core.protocols import Embedder, Entailer, Verdict
@@ -10,6 +10,7 @@ from foilsmith.core.questions import Flag
 from foilsmith.methods.english.words import capitalise, phrase_key, roots
 from foilsmith.methods.gate.equivalence import contains_the_other, look_like_variants, why_equivalent
 from foilsmith.methods.gate.relations import are_aliases, is_kind_of, likened, listed_together
+from foilsmith.methods.remembering import Memory
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.source import Source
 
@@ -100,17 +101,23 @@ def _share_a_claim(trial: Trial, text: str) -> bool:
 
 
 class SecondKeyJudge:
-    def __init__(self, source: Source, embedder: Embedder, entailer: Entailer, standard: Standard) -> None:
+    def __init__(
+        self,
+        source: Source,
+        embedder: Embedder,
+        entailer: Entailer,
+        standard: Standard,
+        remember: bool = True,
+    ) -> None:
         self._source = source
         self._embedder = embedder
         self._entailer = entailer
         self._standard = standard
-        self._verdicts: dict[tuple[str, str], Verdict] = {}
+        self._memory = Memory[tuple[str, str], Verdict]() if remember else None
 
     def verdicts(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._verdicts]
-        self._verdicts.update(zip(new, self._entailer.judge(new), strict=True))
-        return [self._verdicts[pair] for pair in pairs]
+        judge = self._entailer.judge
+        return self._memory.recall(pairs, judge) if self._memory else judge(pairs)
 
     def unsupported(self, claims: Sequence[tuple[str, str]]) -> list[Flag | None]:
         """For each (evidence, claim), whether tidying or rewriting has changed what the source says."""
@@ -123,11 +130,13 @@ class SecondKeyJudge:
             for pair in claims
         ]
 
-    def judge(self, trials: Sequence[Trial]) -> list[Flag | None]:
+    def judge(self, trials: Sequence[Trial], hasty: bool = False) -> list[Flag | None]:
+        """`hasty` flags the same options for less work, but may call a second key merely unproven."""
         flags: list[Flag | None] = [
             _flag(trial, why) if (why := self._by_rule(trial)) else None for trial in trials
         ]
         steps = (
+            *([self._against_description] if hasty else []),
             self._against_evidence,
             self._against_rest_of_source,
             self._as_broader_terms,
@@ -145,26 +154,40 @@ class SecondKeyJudge:
         return _by_rule(trial, self._source, self._standard)
 
     def _against_evidence(self, trials: Sequence[Trial]) -> list[Flag | None]:
-        self.verdicts(
-            [(text, t.say(t.option)) for t in trials for text in (t.evidence, t.description) if text]
-        )
-        return [self._disproof(trial, trial.evidence) if trial.evidence else None for trial in trials]
+        pairs = [(text, t.say(t.option)) for t in trials for text in (t.evidence, t.description) if text]
+        verdicts = dict(zip(pairs, self.verdicts(pairs), strict=True))
+        return [
+            self._disproof(trial, verdicts[trial.evidence, trial.say(trial.option)], verdicts)
+            if trial.evidence
+            else None
+            for trial in trials
+        ]
 
-    def _disproof(self, trial: Trial, evidence: str) -> Flag | None:
+    def _against_description(self, trials: Sequence[Trial]) -> list[Flag | None]:
+        """Flags those that would fail even if the evidence contradicted them outright."""
+        pairs = [(t.description, t.say(t.option)) for t in trials if t.description]
+        verdicts = dict(zip(pairs, self.verdicts(pairs), strict=True))
+        return [
+            self._disproof(trial, Verdict(0.0, 0.0, 1.0), verdicts) if trial.evidence else None
+            for trial in trials
+        ]
+
+    def _disproof(
+        self, trial: Trial, swapped: Verdict, verdicts: Mapping[tuple[str, str], Verdict]
+    ) -> Flag | None:
         """The best sign that an option is wrong is that the source says it is something else.
 
         Against the key's own sentence the model is much less reliable, in both directions. So that verdict
         is trusted only when it is sure, and when the option's description gives no hint of a fit.
         """
         claim = trial.say(trial.option)
-        swapped = self._verdicts[evidence, claim]
-        described = self._verdicts[trial.description, claim] if trial.description else Verdict(0.0, 1.0, 0.0)
+        described = verdicts[trial.description, claim] if trial.description else Verdict(0.0, 1.0, 0.0)
         needed = _REFUTED_WHEN_ALIKE if trial.described_alike else _REFUTED_BY_DESCRIPTION
         refuted = described.contradiction >= needed
         if described.entailment >= self._standard.supported:
             return _flag(trial, f"it follows from “{trial.description}”")
         if swapped.entailment >= (FOR_EXISTING if refuted else self._standard).supported:
-            return _flag(trial, f"it follows from “{evidence}”")
+            return _flag(trial, f"it follows from “{trial.evidence}”")
         hinted = trial.described_alike or described.entailment >= _HINT
         if refuted or (swapped.contradiction >= trial.refutation and not hinted):
             return None
