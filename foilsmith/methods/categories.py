@@ -23,7 +23,8 @@ class Category:
 
     def likeness(self, other: "Category") -> float:
         """From 0 to 1: the Bhattacharyya coefficient of the two sets of guesses."""
-        return sum(math.sqrt(share * other.labels.get(label, 0.0)) for label, share in self.labels.items())
+        shared = self.labels.keys() & other.labels.keys()
+        return math.fsum(math.sqrt(self.labels[label] * other.labels[label]) for label in shared)
 
 
 def _context(term: Term) -> str:

@@ -21,19 +21,26 @@ def _spelled(text: str) -> tuple[tuple[str, Span], ...]:
     return tuple((uninflected(word[0]), word.span()) for word in re.finditer(r"\w+", text))
 
 
-def _phrase_words(phrase: str) -> list[str]:
-    found = [word for word, _ in _spelled(phrase)]
+@lru_cache(maxsize=20_000)
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(word for word, _ in _spelled(text))
+
+
+def _phrase_words(phrase: str) -> tuple[str, ...]:
+    found = _words(phrase)
     return found[1:] if len(found) > 1 and found[0] in ARTICLES else found
 
 
 def locate(phrase: str, text: str) -> list[Span]:
     """Where the phrase stands in the text, whatever its case or number."""
-    wanted, spelled = _phrase_words(phrase), _spelled(text)
-    found = [word for word, _ in spelled]
+    wanted, found = _phrase_words(phrase), _words(text)
+    if not wanted or wanted[0] not in found:
+        return []
+    spelled = _spelled(text)
     return [
         (spelled[first][1][0], spelled[first + len(wanted) - 1][1][1])
         for first in range(len(found) - len(wanted) + 1)
-        if wanted and found[first] == wanted[0] and found[first : first + len(wanted)] == wanted
+        if found[first] == wanted[0] and found[first : first + len(wanted)] == wanted
     ]
 
 

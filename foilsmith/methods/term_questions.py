@@ -11,7 +11,7 @@ from foilsmith.methods.gate.judge import Hearing
 from foilsmith.methods.gate.wording import echoed_words, gives_key_away, lone_echo
 from foilsmith.methods.slots import Slot
 from foilsmith.methods.workshop import Workshop
-from foilsmith.methods.written import can_ask, write_stems
+from foilsmith.methods.written import by_rule, can_ask, write_stems
 
 DISTRACTORS = 3
 SPARES = 1
@@ -91,19 +91,30 @@ def make_term_questions(shop: Workshop, kind: Kind, count: int) -> bool:
     """Tries `count` drafts. False when none is left."""
     slots = [slot for slot in shop.material.slots if kind is Kind.CLOZE or can_ask(slot, shop.material)]
     taken = shop.take(kind, slots, count, lambda slot: _merit(shop, kind, slot))
-    # The steps that reject most for their cost come first.
     hearings = {slot: hearing for slot in taken if (hearing := _open_hearing(shop, kind, slot))}
-    shop.gate.hear(list(hearings.values()))
-    sound = shop.supported(kind, [slot for slot in hearings if _has_enough(shop, kind, hearings[slot])])
-    stems = (
-        write_stems(sound, shop.material, shop.models) if kind is Kind.QUESTION else [s.clue for s in sound]
-    )
-    for slot, stem in zip(sound, stems, strict=True):
+    # The step most likely to reject comes first: the writer where no rule can stand in for it, else the gate.
+    ruleless = [slot for slot in hearings if kind is Kind.QUESTION and not by_rule(slot, shop.material)]
+    stems = _stems(shop, kind, ruleless)
+    heard = [hearing for slot, hearing in hearings.items() if slot in stems or slot not in ruleless]
+    shop.gate.hear(heard)
+    sound = shop.supported(kind, [hearing.slot for hearing in heard if _has_enough(shop, kind, hearing)])
+    stems |= _stems(shop, kind, [slot for slot in sound if slot not in stems])
+    for slot in sound:
+        if slot in stems:
+            _finish(shop, kind, hearings[slot], stems[slot])
+    return bool(taken)
+
+
+def _stems(shop: Workshop, kind: Kind, slots: Sequence[Slot]) -> dict[Slot, str]:
+    if kind is Kind.CLOZE:
+        return {slot: slot.clue for slot in slots}
+    stems = {}
+    for slot, stem in zip(slots, write_stems(slots, shop.material, shop.models), strict=True):
         if isinstance(stem, Flag):
             shop.reject(kind, slot, stem)
         else:
-            _finish(shop, kind, hearings[slot], stem)
-    return bool(taken)
+            stems[slot] = stem
+    return stems
 
 
 def _open_hearing(shop: Workshop, kind: Kind, slot: Slot) -> Hearing | None:

@@ -33,7 +33,7 @@ def _is_person(slot: Slot, material: Material) -> bool:
     return slot.term is not None and material.categories[slot.term].is_person
 
 
-def _by_rule(slot: Slot, material: Material) -> str | None:
+def by_rule(slot: Slot, material: Material) -> str | None:
     sentence = slot.sentence
     return ask(sentence.clean, slot.mention, sentence.tokens[0].tag == "NNP", _is_person(slot, material))
 
@@ -85,7 +85,7 @@ def write_stems(slots: Sequence[Slot], material: Material, models: Models) -> li
     stems = {}
     for slot in slots:
         written = [stem for stem in replies.get(slot, ()) if _faithful(stem, openings[slot], slot)]
-        if stem := max(written, key=len, default=None) or _by_rule(slot, material):
+        if stem := max(written, key=len, default=None) or by_rule(slot, material):
             stems[slot] = stem
     questions = [
         Prompt(f"Read this and answer the question\n\n{_context(slot, material)}\n\n{stem}")
@@ -96,7 +96,7 @@ def write_stems(slots: Sequence[Slot], material: Material, models: Models) -> li
 
 
 def can_ask(slot: Slot, material: Material) -> bool:
-    return bool(_by_rule(slot, material) or _opening(slot, material))
+    return bool(by_rule(slot, material) or _opening(slot, material))
 
 
 def _context(slot: Slot, material: Material) -> str:

@@ -40,7 +40,8 @@ class SmoothedLinear:
         smoothed = torch.addcmul(self._shift, rows, self._gain)
         least = smoothed.amin(dim=1, keepdim=True)
         step = (smoothed.amax(dim=1, keepdim=True) - least).clamp_min_(1e-8) / 255
-        levels = smoothed.sub_(least).div_(step).round_().to(torch.uint8)
+        # The cast rounds down, and is several times as fast by way of 16 bits.
+        levels = smoothed.sub_(least - step / 2).div_(step).short().to(torch.uint8)
         weights = self._weight, self._scales, self._zero_points
         product: Tensor = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 0, *weights, None, 1.0, 0, torch.float32, "none", [], ""

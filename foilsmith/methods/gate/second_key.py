@@ -197,13 +197,13 @@ class SecondKeyJudge:
         if not (trials and self._source.sentences):
             return [None] * len(trials)
         claims = [trial.say(trial.option) for trial in trials]
-        tests = []
-        for index, (trial, vector) in enumerate(zip(trials, self._embedder.embed(claims), strict=True)):
-            close = self._could_support(trial)
-            tests += [
-                (index, s.in_context, claims[index])
-                for s, _ in self._source.nearest(vector, _PREMISES, close)
-            ]
+        close = {index: found for index, trial in enumerate(trials) if (found := self._could_support(trial))}
+        vectors = self._embedder.embed([claims[index] for index in close])
+        tests = [
+            (index, sentence.in_context, claims[index])
+            for index, vector in zip(close, vectors, strict=True)
+            for sentence, _ in self._source.nearest(vector, _PREMISES, close[index])
+        ]
         return self._first_entailed(trials, tests, self._standard.supported, "it follows from “{}”")
 
     def _could_support(self, trial: Trial) -> list[Sentence]:
@@ -213,13 +213,18 @@ class SecondKeyJudge:
         naming = self._source.naming(trial.option)
         # An option that the source never names may be a sentence's own words recast, or a synonym of the key.
         recast = [] if naming else [s for s in self._source.sentences if _share(option, s) >= 0.6]
-        synonym = [] if naming or not self._near_synonyms(trial) else self._source.naming(trial.key)
-        return [
-            sentence
-            for sentence in dict.fromkeys([*naming, *recast, *synonym])
-            if _share(asked, sentence) >= self._standard.overlap
-            and sentence.clean not in (trial.evidence, trial.description)
-        ]
+
+        def close(sentences: Sequence[Sentence]) -> list[Sentence]:
+            return [
+                sentence
+                for sentence in sentences
+                if _share(asked, sentence) >= self._standard.overlap
+                and sentence.clean not in (trial.evidence, trial.description)
+            ]
+
+        of_key = [] if naming else close(self._source.naming(trial.key))
+        synonym = of_key if of_key and self._near_synonyms(trial) else []
+        return list(dict.fromkeys([*close([*naming, *recast]), *synonym]))
 
     def _near_synonyms(self, trial: Trial) -> bool:
         key, option = self._embedder.embed([trial.key, trial.option])
