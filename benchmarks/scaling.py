@@ -1,31 +1,26 @@
-"""How the store and the queue scale. Each function returns its figures, with the targets that they have.
+"""How the store and the queue scale. Each function returns its figures, with the targets that they have."""
 
-python -m benchmarks.scaling [store] [repeats] [queue] [--scripted]. It exits with 1 if a target is missed.
-"""
-
-import argparse
-import multiprocessing
 import os
+import pickle
 import random
 import re
 import statistics
-import sys
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
-from typing import NamedTuple
 
 import psutil
 from sqlalchemy import func, insert
 from sqlmodel import Session, select
 
+from benchmarks.figures import Figure, in_fresh_process
 from benchmarks.textbooks import DEFAULT_FOLDER, chapter_path
 from foilsmith.core.documents import Document
-from foilsmith.core.generation import Request
+from foilsmith.core.generation import Batch, Request
 from foilsmith.core.jobs import CheckSpec
 from foilsmith.core.protocols import Embedder
 from foilsmith.core.questions import Kind, Question
@@ -40,6 +35,7 @@ from foilsmith.tasks.exchange import import_questions
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker import runner
 from foilsmith.worker.handler import Outcome, Toolkit
+from foilsmith.worker.toolkit import ModelToolkit
 from tests.cluster import Cluster, ready, servers
 from tests.scripted import ROOT, ScriptedToolkit, chapter
 from tests.stocking import make_bank, stored, submit_generate
@@ -48,21 +44,6 @@ EXAMPLE = ROOT / "examples" / "restless-earth.md"
 WORKERS = 16
 # Five questions at 100 times the plain pipeline's 10 s a question, which is the target for a GPU.
 GPU_CHUNK_SECONDS = 0.5
-
-
-class Figure(NamedTuple):
-    name: str
-    value: float
-    least: float | None = None
-    most: float | None = None
-
-    @property
-    def met(self) -> bool:
-        return (self.least or 0) <= self.value <= (self.most or self.value)
-
-    def __str__(self) -> str:
-        target = f" (at least {self.least})" if self.least else f" (at most {self.most})" if self.most else ""
-        return f"{self.name}: {self.value:,.2f}{target}{'' if self.met else ' MISSED'}"
 
 
 @contextmanager
@@ -142,9 +123,7 @@ def store_rates(trivial_chunks: int = 3000, generation_chunks: int = 640) -> lis
                 chunks = session.exec(select(func.count()).where(Chunk.job_id >= job_ids[0])).one()
             figures += [
                 Figure(f"{name} chunks a second", chunks / seconds),
-                Figure(
-                    f"milliseconds of PostgreSQL's processor time for a {name} chunk", 1000 * spent / chunks
-                ),
+                Figure(f"ms of PostgreSQL's processor time for a {name} chunk", 1000 * spent / chunks),
                 Figure(f"GPU workers fed at the {name} rate", chunks / seconds * GPU_CHUNK_SECONDS),
             ]
         ((connections,),) = postgres.execute(
@@ -211,80 +190,66 @@ def repeat_costs(embedder: Embedder | None = None, small: int = 10_000, checks: 
 _WARM_UP = {Kind.CLOZE: 1, Kind.QUESTION: 1, Kind.FALSE_STATEMENT: 1, Kind.TRUE_STATEMENT: 1}
 
 
-class _Warm:
-    """Makes a toolkit whose models are loaded, so that no timing includes that."""
-
-    def __init__(self, scripted: bool) -> None:
-        self._scripted = scripted
-
-    def __call__(self) -> Toolkit:
-        if self._scripted:
-            return ScriptedToolkit()
-        from foilsmith.worker.toolkit import ModelToolkit
-
-        toolkit = ModelToolkit(Settings())
-        toolkit.generate([read_document(EXAMPLE.name, EXAMPLE.read_bytes())], Request(_WARM_UP), lambda: None)
-        return toolkit
+def _warm_toolkit() -> Toolkit:
+    """Its models are loaded, so that no timing includes that."""
+    toolkit = ModelToolkit(Settings())
+    toolkit.generate([read_document(EXAMPLE.name, EXAMPLE.read_bytes())], Request(_WARM_UP), lambda: None)
+    return toolkit
 
 
-def _directly(make_toolkit: Callable[[], Toolkit], work: Sequence[tuple[Document, Counter[Kind]]]) -> float:
-    toolkit, started = make_toolkit(), time.perf_counter()
-    made = sum(len(toolkit.generate([text], Request(mix), lambda: None).questions) for text, mix in work)
+class _Noting:
+    """A worker's toolkit, which writes down what it is asked so that the same can be asked directly."""
+
+    def __init__(self, folder: Path) -> None:
+        self._toolkit, self._folder = _warm_toolkit(), folder
+
+    def generate(
+        self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
+    ) -> Batch:
+        # With no bank, the store's questions with a key are among those that the request holds.
+        noted = documents, vars(request) | {"with_answer_keys": _no_questions}
+        (self._folder / f"{time.time_ns()}.request").write_bytes(pickle.dumps(noted))
+        return self._toolkit.generate(documents, request, checkpoint)
+
+
+def _no_questions(_keys: Sequence[str]) -> list[Question]:
+    return []
+
+
+def _directly(folder: Path) -> float:
+    calls = [pickle.loads(file.read_bytes()) for file in sorted(folder.glob("*.request"))]
+    calls.sort(key=lambda call: call[0][0].name)  # each text is analysed once, whatever the worker did
+    toolkit, started = _warm_toolkit(), time.perf_counter()
+    made = sum(
+        len(toolkit.generate(texts, Request(**asked), lambda: None).questions) for texts, asked in calls
+    )
     return made / (time.perf_counter() - started)
 
 
-def _through_the_queue(
-    make_toolkit: Callable[[], Toolkit], texts: Sequence[Document], count: int, workers: int
-) -> tuple[float, list[Counter[Kind]]]:
-    with _folder() as folder, Cluster(folder, make_toolkit, cache_dir=Settings().model_cache) as cluster:
+def _through_the_queue(folder: Path, texts: Sequence[Document], count: int, workers: int) -> float:
+    with Cluster(folder, partial(_Noting, folder), cache_dir=Settings().model_cache) as cluster:
         for worker in [cluster.start("worker") for _ in range(workers)]:
             ready(worker, seconds=1800)
         job_ids = [submit_generate(cluster.queue, [text], count) for text in texts]
         seconds = _seconds_of(cluster.queue, job_ids)
-        mixes = [Counter(row.question.kind for row in stored(cluster.queue, job_id=each)) for each in job_ids]
-    return sum(mix.total() for mix in mixes) / seconds, mixes
+        return sum(len(stored(cluster.queue, job_id=each)) for each in job_ids) / seconds
 
 
-def queue_ratios(chapters: Sequence[Path] = (), count: int = 20, scripted: bool = False) -> list[Figure]:
-    """Questions a second from four chapters: called directly, through one worker and through two.
+def queue_ratios(chapters: Sequence[Path] = (), count: int = 10) -> list[Figure]:
+    """Questions a second through one worker, through two, and from the first one's calls made directly.
 
-    Every process has one thread. The direct calls ask, all at once, for the kinds that the jobs made.
+    Each chapter is given twice, under two names, so that the work can be halved evenly.
     """
     if os.environ.get("OMP_NUM_THREADS") != "1":
         raise RuntimeError("Set OMP_NUM_THREADS=1, so that every process has one thread.")
-    if scripted:
-        texts = [chapter(10 * count, subject) for subject in ("cell", "rock", "fern", "star")]
-    else:
-        book = DEFAULT_FOLDER / "concepts-of-biology"
-        paths = chapters or [chapter_path(book, number) for number in (6, 10, 16, 18)]
-        texts = [read_document(path.name, path.read_bytes()) for path in paths]
-    make_toolkit = _Warm(scripted)
-    (one, mixes), (two, _) = (_through_the_queue(make_toolkit, texts, count, workers) for workers in (1, 2))
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        direct = pool.apply(_directly, (make_toolkit, list(zip(texts, mixes, strict=True))))
+    paths = chapters or [chapter_path(DEFAULT_FOLDER / "concepts-of-biology", number) for number in (6, 18)]
+    texts = [read_document(copy + path.name, path.read_bytes()) for path in paths for copy in "ab"]
+    with _folder() as first, _folder() as second:
+        one = _through_the_queue(first, texts, count, workers=1)
+        direct = in_fresh_process(_directly, first)
+        two = _through_the_queue(second, texts, count, workers=2)
     return [
         Figure("questions a minute, called directly", 60 * direct),
         Figure("through the queue, against called directly", one / direct, least=0.9),
         Figure("two workers against one", two / one, least=1.7),
     ]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", default=["store", "repeats", "queue"])
-    parser.add_argument("--scripted", action="store_true", help="only shows that the queue's part runs")
-    options, missed = parser.parse_args(), False
-    parts = {
-        "store": store_rates,
-        "repeats": repeat_costs,
-        "queue": lambda: queue_ratios(scripted=options.scripted),
-    }
-    for part in options.parts:
-        for figure in parts[part]():
-            print(figure, flush=True)
-            missed |= not figure.met
-    sys.exit(missed)
-
-
-if __name__ == "__main__":
-    main()

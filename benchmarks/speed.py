@@ -1,18 +1,16 @@
-"""The fast inference path against the same pipeline run one item at a time in fp32.
+"""`generate` against the plain pipeline: one item at a time in fp32, with no early exit and no cache."""
 
-python -m benchmarks.speed [CHAPTER]
-"""
-
-import argparse
-import multiprocessing
-import resource
-import sys
 import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import fmean
 
+from benchmarks.figures import Figure, in_fresh_process, peak_memory
 from benchmarks.textbooks import DEFAULT_FOLDER, chapter_path
+from foilsmith.core.documents import Document
 from foilsmith.core.generation import Request
-from foilsmith.core.protocols import Models
+from foilsmith.core.protocols import Entailer, Models, Verdict
 from foilsmith.core.questions import GENERATED_KINDS, Question
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
@@ -22,54 +20,84 @@ from foilsmith.methods.generator import Generator
 from foilsmith.models.loading import load_models
 from foilsmith.models.runtime import PLAIN, Runtime
 
-MIN_RATIO = 4
-MAX_MEMORY = 4e9
+
+class _Recorded:
+    def __init__(self, entailer: Entailer) -> None:
+        self._entailer = entailer
+        self.verdicts: dict[tuple[str, str], Verdict] = {}
+
+    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
+        verdicts = self._entailer.judge(pairs)
+        self.verdicts.update(zip(pairs, verdicts, strict=True))
+        return verdicts
 
 
-def load(runtime: Runtime | None) -> Models:
+@dataclass
+class _Run:
+    questions: list[Question]
+    verdicts: dict[tuple[str, str], Verdict]
+    seconds: float  # of processor time
+    gigabytes: float
+
+
+def _load(runtime: Runtime | None) -> Models:
     settings = Settings()
-    models = load_models(settings.models, settings.model_cache, runtime)
+    return load_models(settings.models, settings.model_cache, runtime)
+
+
+def _run(text: Document, request: Request, runtime: Runtime | None) -> _Run:
+    models = _load(runtime)
     # Asking for a method loads its model, which is then left out of the timing.
-    _ = (
-        models.embedder.embed,
-        models.filler.fill,
-        models.entailer.judge,
-        models.writer.write,
-        models.continuer.score,
-    )
-    return models
+    _ = models.embedder.embed, models.filler.fill, models.entailer.judge
+    _ = models.writer.write, models.continuer.score
+    entailer = _Recorded(models.entailer)
+    with peak_memory() as peak:
+        started = time.process_time()
+        batch = Generator([text], replace(models, entailer=entailer)).make(request)
+        seconds = time.process_time() - started
+    return _Run(batch.questions, entailer.verdicts, seconds, peak.gigabytes)
 
 
-def run(chapter: Path, runtime: Runtime | None) -> tuple[list[Question], float, float]:
-    document = read_document(chapter.name, chapter.read_bytes())
-    models = load(runtime)
-    started = time.monotonic()
-    batch = Generator([document], models).make(Request(dict.fromkeys(GENERATED_KINDS, 5)))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return batch.questions, time.monotonic() - started, peak
+def _likeliest(verdict: Verdict) -> int:
+    return verdict.index(max(verdict))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("chapter", type=Path, nargs="?")
-    chapter = parser.parse_args().chapter or chapter_path(DEFAULT_FOLDER / "concepts-of-biology", 21)
-    results = {}
-    for name, runtime in (("fast", None), ("plain", PLAIN)):
-        with multiprocessing.get_context("spawn").Pool(1) as pool:  # its own process, for its own peak
-            results[name] = pool.apply(run, (chapter, runtime))
-    settings = Settings()
-    judge = load_models(settings.models, settings.model_cache, PLAIN)
-    source = read_document(chapter.name, chapter.read_bytes())
-    for name, (questions, seconds, peak) in results.items():
-        flagged = sum(
-            any(f.rule == SECOND_KEY for f in flags) for flags in check_each(questions, [source], judge)
+def generate_ratios(chapter: Path | None = None, each_kind: int = 5) -> list[Figure]:
+    chapter = chapter or chapter_path(DEFAULT_FOLDER / "concepts-of-biology", 21)
+    text = read_document(chapter.name, chapter.read_bytes())
+    request = Request(dict.fromkeys(GENERATED_KINDS, each_kind))
+    thorough = replace(request, shortcuts=False)
+    fast = in_fresh_process(_run, text, request, None)
+    runtime_alone = in_fresh_process(_run, text, thorough, None)
+    plain = in_fresh_process(_run, text, thorough, PLAIN)
+
+    judge = _load(replace(PLAIN, batch_tokens=512, trim_attention=True))
+    flagged, plain_flagged = (
+        sum(
+            any(flag.rule == SECOND_KEY for flag in flags)
+            for flags in check_each(run.questions, [text], judge)
         )
-        print(f"{name}: {len(questions)} questions, {seconds:.1f} s, {peak / 1e9:.2f} GB, {flagged} flagged")
-    fast, plain = ({question.evidence for question in results[name][0]} for name in results)
-    ratio = results["plain"][1] / results["fast"][1]
-    print(f"{ratio:.1f} times as fast; {len(fast & plain)} of {len(plain)} questions test the same sentences")
-    sys.exit(ratio < MIN_RATIO or results["fast"][2] > MAX_MEMORY)
-
-
-if __name__ == "__main__":
-    main()
+        for run in (fast, plain)
+    )
+    both = [
+        (verdict, plain.verdicts[pair]) for pair, verdict in fast.verdicts.items() if pair in plain.verdicts
+    ]
+    same = {q.evidence for q in fast.questions} & {q.evidence for q in plain.questions}
+    return [
+        Figure("seconds, plain", plain.seconds),
+        Figure("seconds, fast", fast.seconds),
+        Figure("times as fast as plain", plain.seconds / fast.seconds, least=8),
+        Figure("times as fast by the runtime alone", plain.seconds / runtime_alone.seconds),
+        Figure("questions, plain", len(plain.questions)),
+        Figure("questions, fast", len(fast.questions), least=0.95 * len(plain.questions)),
+        Figure("questions that test the same sentence on both", len(same)),
+        Figure("questions with a second key by `check` in fp32, plain", plain_flagged),
+        Figure("questions with a second key by `check` in fp32, fast", flagged, most=plain_flagged),
+        Figure(
+            f"share of the {len(both)} pairs judged on both that get the same verdict",
+            fmean(_likeliest(one) == _likeliest(other) for one, other in both),
+            least=0.97,
+        ),
+        Figure("peak memory, plain, GB", plain.gigabytes),
+        Figure("peak memory, fast, GB", fast.gigabytes, most=4),
+    ]
