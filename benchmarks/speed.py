@@ -45,7 +45,8 @@ def _load(runtime: Runtime | None) -> Models:
     return load_models(settings.models, settings.model_cache, runtime)
 
 
-def _run(text: Document, request: Request, runtime: Runtime | None) -> _Run:
+def _run(text: Document, each_kind: int, runtime: Runtime | None, shortcuts: bool) -> _Run:
+    request = Request(dict.fromkeys(GENERATED_KINDS, each_kind), shortcuts=shortcuts)
     models = _load(runtime)
     # Asking for a method loads its model, which is then left out of the timing.
     _ = models.embedder.embed, models.filler.fill, models.entailer.judge
@@ -65,11 +66,9 @@ def _likeliest(verdict: Verdict) -> int:
 def generate_ratios(chapter: Path | None = None, each_kind: int = 5) -> list[Figure]:
     chapter = chapter or chapter_path(DEFAULT_FOLDER / "concepts-of-biology", 21)
     text = read_document(chapter.name, chapter.read_bytes())
-    request = Request(dict.fromkeys(GENERATED_KINDS, each_kind))
-    thorough = replace(request, shortcuts=False)
-    fast = in_fresh_process(_run, text, request, None)
-    runtime_alone = in_fresh_process(_run, text, thorough, None)
-    plain = in_fresh_process(_run, text, thorough, PLAIN)
+    fast = in_fresh_process(_run, text, each_kind, None, True)
+    runtime_alone = in_fresh_process(_run, text, each_kind, None, False)
+    plain = in_fresh_process(_run, text, each_kind, PLAIN, False)
 
     judge = _load(replace(PLAIN, batch_tokens=512, trim_attention=True))
     flagged, plain_flagged = (
