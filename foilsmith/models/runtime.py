@@ -98,6 +98,8 @@ def detect_runtime() -> Runtime:
     import torch
 
     if torch.cuda.is_available():
+        # cuDNN's attention can give NaN gradients under a mask, and takes up to a second over each new shape.
+        torch.backends.cuda.enable_cudnn_sdp(False)
         native_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
         return Runtime("cuda", "bfloat16" if native_bf16 else "float32", batch_tokens=16384)
     features = torch.cpu.get_capabilities()
