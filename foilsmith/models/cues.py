@@ -38,6 +38,7 @@ class CueTokens:
         self.end: int = tokenizer.eos_token_id
         self.mark = next(filter(self.can_write, SEPARATORS), next(iter(SEPARATORS)))
         self.separator = self._plain(f" {self.mark}")
+        self._unwritten = re.compile("|".join(map(re.escape, ("\ufffd", *tokenizer.all_special_tokens))))
 
     def can_write(self, mark: str) -> bool:
         return bool(self.tokenizer.decode(self._plain(f" {mark}")).strip() == mark)
@@ -73,5 +74,4 @@ class CueTokens:
         text = self.tokenizer.decode([each for each in ids if each != self.end])
         parts = text.split(self.mark) if self._tuned else _LIST_BREAK.split(text)
         finished = [part.strip() for part in parts[: None if self.end in ids else -1]]
-        marks = ("\ufffd", *self.tokenizer.all_special_tokens)
-        return [part for part in finished if part and not any(mark in part for mark in marks)]
+        return [part for part in finished if part and not self._unwritten.search(part)]

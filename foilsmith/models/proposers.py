@@ -1,4 +1,4 @@
-"""Runs a generator of distractors: on CTranslate2 for a CPU, and on transformers for a GPU."""
+"""Runs a generator of distractors: on transformers, unless the runtime asks for CTranslate2."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -6,14 +6,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
 import torch
 from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.modeling_outputs import BaseModelOutput
 
 from foilsmith.core.distractors import Cue
-from foilsmith.models.converted import Engine
 from foilsmith.models.cues import CueTokens, Limits
 from foilsmith.models.encoders import load_torch
 from foilsmith.models.hub import opening
@@ -22,8 +20,8 @@ from foilsmith.models.runtime import Runtime
 from foilsmith.models.training.distractors import is_causal
 
 _SET_SIZE = 3
-_OPTIONS_IN_BATCH = 64
-_BEAMS_IN_BATCH = 256
+_OPTIONS_IN_BATCH = 64  # at least; a GPU's large batches take one for every `_OPTION_TOKENS` of their cues
+_OPTION_TOKENS = 8
 
 
 class TorchProposer:
@@ -100,13 +98,13 @@ class TorchProposer:
             start = torch.full((len(batch), 1), model.config.decoder_start_token_id, device=ids.device)
             first = model(ids, attention_mask=mask, decoder_input_ids=start, use_cache=True)
         opening_scores = first.logits[:, -1].float().log_softmax(dim=-1)
-        totals = [
-            [opening_scores[row, option[0]].item() for option in each] for row, (_, each) in enumerate(batch)
-        ]
         every = [
             (row, place, option) for row, (_, each) in enumerate(batch) for place, option in enumerate(each)
         ]
-        for group in _by_length([each for each in every if len(each[2]) > 1]):
+        openings = iter(opening_scores[[each[0] for each in every], [each[2][0] for each in every]].tolist())
+        totals = [[next(openings) for _ in each] for _, each in batch]
+        size = max(_OPTIONS_IN_BATCH, ids.numel() // _OPTION_TOKENS)
+        for group in _by_length([each for each in every if len(each[2]) > 1], size):
             rows = torch.tensor([row for row, _, _ in group], device=ids.device)
             tokens, real = self._pad([option for _, _, option in group])
             cache = deepcopy(first.past_key_values)
@@ -128,48 +126,16 @@ class TorchProposer:
         return totals
 
 
-def _by_length(options: list[tuple[int, int, list[int]]]) -> list[list[tuple[int, int, list[int]]]]:
+def _by_length(
+    options: list[tuple[int, int, list[int]]], size: int
+) -> list[list[tuple[int, int, list[int]]]]:
     options.sort(key=lambda each: len(each[2]))
-    size = _OPTIONS_IN_BATCH
     return [options[start : start + size] for start in range(0, len(options), size)]
-
-
-class ConvertedProposer(TorchProposer):
-    """Searches in 8-bit integers. torch keeps the likelihoods: CTranslate2 would reread the cue for each."""
-
-    def __init__(self, name: str, runtime: Runtime, cache_dir: Path) -> None:
-        super().__init__(name, runtime)
-        kind = ctranslate2.Generator if self._tokens.causal else ctranslate2.Translator
-        self._engine = Engine(kind, name, cache_dir)
-
-    def _search(
-        self, cues: list[list[int]], beams: int, kept: int, longest: int, ends: list[int]
-    ) -> list[list[list[int]]]:
-        tokenizer = self._tokens.tokenizer
-        inputs = [tokenizer.convert_ids_to_tokens(cue) for cue in cues]
-        settings = {
-            "beam_size": beams,
-            "num_hypotheses": kept,
-            "length_penalty": float(kept == 1),
-            "end_token": ends,
-            "return_end_token": True,
-        }
-        if self._tokens.causal:  # one at a time, because its length limit runs from the shortest prompt
-            settings |= {"max_length": longest, "include_prompt_in_result": False}
-            return [
-                self._engine.run("generate_batch", 1, [each], **settings)[0].sequences_ids for each in inputs
-            ]
-        results = self._engine.run(
-            "translate_batch",
-            max(1, _BEAMS_IN_BATCH // beams),
-            inputs,
-            max_decoding_length=longest,
-            **settings,
-        )
-        return [list(map(tokenizer.convert_tokens_to_ids, result.hypotheses)) for result in results]
 
 
 def load_proposer(name: str, runtime: Runtime, cache_dir: Path) -> TorchProposer:
     if runtime.ctranslate2:
+        from foilsmith.models.converted_proposer import ConvertedProposer
+
         return resident(lambda: ConvertedProposer(name, runtime, cache_dir))
     return resident(lambda: TorchProposer(name, runtime))

@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from foilsmith.models.converted import Engine
 from foilsmith.models.encoders import load_torch
 from foilsmith.models.hub import opening
 from foilsmith.models.runtime import Runtime
@@ -28,6 +26,10 @@ class Translator:
         self._runtime = runtime
         self._tokenizer: Any
         if runtime.ctranslate2:
+            import ctranslate2
+
+            from foilsmith.models.converted import Engine
+
             with opening(name) as folder:
                 self._tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
             self._engine = Engine(ctranslate2.Translator, name, cache_dir)

@@ -56,6 +56,7 @@ class AnswererTask:
         # The network batches its rows by length itself, so the loop's batches can be wholly random.
         self.lengths = [1] * len(self._training)
         self.stage_starts: list[int] = []
+        self.replayable = False
 
     def _require_alphabet(self, base: str) -> None:
         tokenizer = self._tokens.tokenizer

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
 from foilsmith.core.distractors import DistractorRecipe, Example
@@ -21,9 +21,12 @@ from foilsmith.models.losses.pooling import pool
 from foilsmith.models.losses.triplet import triplet
 from foilsmith.models.runtime import Runtime
 from foilsmith.models.training.batching import in_order
+from foilsmith.models.training.distractor_batches import UNSCORED, lay_out
+from foilsmith.models.training.replay import Tensors
 
 _LENGTH_QUANTILE = 0.99
 _MAX_UNKNOWN_SHARE = 0.02
+_INPUTS = ("input_ids", "attention_mask", "decoder_input_ids")
 
 
 class _Encoded(NamedTuple):
@@ -32,11 +35,9 @@ class _Encoded(NamedTuple):
 
 
 class _Pass(NamedTuple):
-    token_losses: Tensor
+    loss: Tensor
     cue_states: Tensor
-    cue_mask: Tensor
     target_states: Tensor
-    target_mask: Tensor
 
 
 def is_causal(name: str) -> bool:
@@ -65,6 +66,9 @@ class DistractorTask:
         self._limits = Limits(input=recipe.max_input_tokens, option=int(np.quantile(sizes, _LENGTH_QUANTILE)))
         self.lengths = self._lengths(self._training)
         self.stage_starts = [max(0, recipe.epochs - recipe.contrastive_epochs)]
+        # Which layers are dropped is drawn in Python, and a replay would always drop the same ones.
+        drops_layers = any(rate for name, rate in vars(model.config).items() if name.endswith("layerdrop"))
+        self.replayable = not (recipe.dropout and drops_layers)
 
     def _encode(self, examples: Sequence[Example]) -> list[_Encoded]:
         tokens = self._tokens
@@ -86,76 +90,66 @@ class DistractorTask:
         # A target's token also passes the output layer, and its length varies more.
         return [len(each.cue) + 2 * sum(map(len, each.options)) for each in examples]
 
-    def _pad(self, rows: Sequence[Sequence[int]]) -> tuple[Tensor, Tensor]:
-        ids = pad_sequence([torch.tensor(row) for row in rows], batch_first=True, padding_value=-1)
-        return ids.clamp_min(0).to(self._device), (ids >= 0).to(self._device)
-
-    def _run(self, batch: Sequence[_Encoded], shuffle: bool) -> _Pass:
+    def _lay_out(self, batch: Sequence[_Encoded], shuffle: bool, contrast: bool = False) -> Tensors:
         def target(options: list[list[int]]) -> list[int]:
             # In any order, so that the first place learns every distractor.
             order = torch.randperm(len(options)).tolist() if shuffle else range(len(options))
             ids = [token for index in order for token in options[index]]
             return [*ids[: self._limits.option * len(options)], self._tokens.end]
 
+        start = None if self._tokens.causal else self.model.config.decoder_start_token_id
         cues, targets = [each.cue for each in batch], [target(each.options) for each in batch]
-        return (self._run_causal if self._tokens.causal else self._run_seq2seq)(cues, targets)
+        tensors = lay_out(cues, targets, start, few_shapes=self._device == "cuda")
+        if contrast:
+            sets = [sorted(each.options) for each in batch]
+            tensors["negative"] = torch.tensor([[one != other for other in sets] for one in sets])
+        return {name: each.to(self._device) for name, each in tensors.items()}
 
-    def _run_seq2seq(self, cues: list[list[int]], targets: list[list[int]]) -> _Pass:
-        (inputs, cue_mask), (labels, target_mask) = self._pad(cues), self._pad(targets)
-        start = self.model.config.decoder_start_token_id
-        shifted, _ = self._pad([[start, *target[:-1]] for target in targets])
-        output, states, logits = self._forward(
-            target_mask, input_ids=inputs, attention_mask=cue_mask, decoder_input_ids=shifted
-        )
-        losses = functional.cross_entropy(logits.float(), labels[target_mask], reduction="none")
-        return _Pass(losses, output.encoder_last_hidden_state, cue_mask, states, target_mask)
-
-    def _run_causal(self, cues: list[list[int]], targets: list[list[int]]) -> _Pass:
-        ids, mask = self._pad([cue + target for cue, target in zip(cues, targets, strict=True)])
-        places = torch.arange(ids.shape[1] - 1, device=self._device)
-        cue_ends = torch.tensor([[len(cue)] for cue in cues], device=self._device)
-        target_mask = (places >= cue_ends - 1) & mask[:, 1:]
-        _, states, logits = self._forward(target_mask, input_ids=ids[:, :-1], attention_mask=mask[:, :-1])
-        losses = functional.cross_entropy(logits.float(), ids[:, 1:][target_mask], reduction="none")
-        return _Pass(losses, states, places < cue_ends, states, target_mask)
-
-    def _forward(self, scored: Tensor, **inputs: Tensor) -> tuple[Any, Tensor, Tensor]:
-        """The output, the last states, and the logits at the `scored` places alone: they are costly."""
+    def _run(self, batch: Tensors) -> _Pass:
+        """Takes logits at the scored places alone: they are costly."""
         states: list[Tensor] = []
 
         def keep(_: nn.Module, arguments: tuple[Tensor]) -> tuple[Tensor]:
             states.append(arguments[0])
-            return (arguments[0][scored],)
+            return (arguments[0].flatten(0, 1).index_select(0, batch["scored"]),)
 
         with self.model.get_output_embeddings().register_forward_pre_hook(keep):
-            output = self.model(**inputs, use_cache=False)
-        return output, states[0], output.logits
+            output = self.model(**{name: batch[name] for name in _INPUTS if name in batch}, use_cache=False)
+        loss = functional.cross_entropy(output.logits.float(), batch["labels"], ignore_index=UNSCORED)
+        return _Pass(loss, states[0] if self._tokens.causal else output.encoder_last_hidden_state, states[0])
+
+    def tensors(self, indices: Sequence[int], epoch: int) -> Tensors:
+        contrast = epoch >= self.stage_starts[0] and self._recipe.contrastive_weight > 0
+        return self._lay_out([self._training[index] for index in indices], shuffle=True, contrast=contrast)
+
+    def loss_of(self, batch: Tensors) -> Tensor:
+        if self.model.training != self._recipe.dropout:
+            self.model.train(self._recipe.dropout)
+        result, weight = self._run(batch), self._recipe.contrastive_weight
+        if "negative" not in batch:
+            return result.loss
+        return (1 - weight) * result.loss + weight * self._contrast(result, batch)
 
     def loss(self, indices: Sequence[int], epoch: int) -> Tensor:
-        recipe, batch = self._recipe, [self._training[index] for index in indices]
-        self.model.train(recipe.dropout)
-        result = self._run(batch, shuffle=True)
-        generation = result.token_losses.mean()
-        if epoch < self.stage_starts[0] or not recipe.contrastive_weight:
-            return generation
-        weight = recipe.contrastive_weight
-        return (1 - weight) * generation + weight * self._contrast(result, batch)
+        return self.loss_of(self.tensors(indices, epoch))
 
-    def _contrast(self, result: _Pass, batch: Sequence[_Encoded]) -> Tensor:
-        recipe, targets = self._recipe, [sorted(each.options) for each in batch]
-        negative = torch.tensor([[one != other for other in targets] for one in targets], device=self._device)
+    def _contrast(self, result: _Pass, batch: Tensors) -> Tensor:
+        recipe = self._recipe
         with torch.autocast(self._device, enabled=False):
-            anchors = pool(result.cue_states, result.cue_mask, recipe.pooling)
-            positives = pool(result.target_states, result.target_mask, recipe.pooling)
+            anchors = pool(result.cue_states, batch["cue_mask"], recipe.pooling)
+            positives = pool(result.target_states, batch["target_mask"], recipe.pooling)
             if recipe.loss == "infonce":
-                return info_nce(anchors, positives, negative, recipe.temperature)
-            return triplet(anchors, positives, negative, recipe.margin, recipe.distance)
+                return info_nce(anchors, positives, batch["negative"], recipe.temperature)
+            return triplet(anchors, positives, batch["negative"], recipe.margin, recipe.distance)
 
     def validate(self) -> float:
         """Cross-entropy alone, so that the two stages can be compared."""
-        batches = in_order(self._lengths(self._validation), self._recipe.batch_size)
-        passes = (self._run([self._validation[index] for index in batch], shuffle=False) for batch in batches)
-        return torch.cat([result.token_losses for result in passes]).mean().item()
+        losses, tokens = [], []
+        for indices in in_order(self._lengths(self._validation), self._recipe.batch_size):
+            batch = self._lay_out([self._validation[index] for index in indices], shuffle=False)
+            losses.append(self._run(batch).loss.item())
+            tokens.append(int(batch["target_mask"].sum()))
+        return fmean(losses, tokens)
 
     def save(self, folder: Path) -> None:
         self.model.to(torch.bfloat16).save_pretrained(folder)

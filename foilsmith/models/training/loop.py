@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
 import torch
 from torch import Tensor, nn
@@ -15,6 +15,7 @@ from foilsmith.core.training import CurvePoint, Progress, Recipe
 from foilsmith.models.residency import SHELF, weight_bytes
 from foilsmith.models.runtime import BatchLimit, Runtime
 from foilsmith.models.training.batching import parts, shuffled
+from foilsmith.models.training.replay import Replay, Tensors
 from foilsmith.models.training.speed import fuse_gelu
 
 _CHECKPOINT = "checkpoint.pt"
@@ -39,6 +40,9 @@ class Task(Protocol):
     def stage_starts(self) -> Sequence[int]:
         """The epochs at which the loss changes. Early stopping ends a stage, not the run."""
 
+    @property
+    def replayable(self) -> bool: ...
+
     def loss(self, indices: Sequence[int], epoch: int) -> Tensor:
         """Of a batch of training examples. Any randomness comes from torch, which is seeded for each step."""
 
@@ -46,6 +50,14 @@ class Task(Protocol):
         """On held-out examples; lower is better."""
 
     def save(self, folder: Path) -> None: ...
+
+
+class ReplayableTask(Task, Protocol):
+    """A `replayable` task splits its loss in two, so that a GPU can replay the second half."""
+
+    def tensors(self, indices: Sequence[int], epoch: int) -> Tensors: ...
+
+    def loss_of(self, batch: Tensors) -> Tensor: ...
 
 
 class Loop:
@@ -73,6 +85,10 @@ class Loop:
     def _optimiser(self) -> torch.optim.AdamW:
         return torch.optim.AdamW(self._weights.values(), weight_decay=self._recipe.weight_decay, fused=True)
 
+    @cached_property
+    def _replay(self) -> Replay | None:
+        return Replay() if self._runtime.device == "cuda" and self.task.replayable else None
+
     @property
     def _epoch_steps(self) -> int:
         return math.ceil(len(self.task.lengths) / self._recipe.batch_size)
@@ -81,6 +97,7 @@ class Loop:
         recipe = self._recipe
         progress = self._resume(resume) if resume else Progress(steps=self._epoch_steps * recipe.epochs)
         batches: dict[int, list[list[int]]] = {}
+        self.task.model.train()
         while not progress.finished:
             epoch, place = divmod(progress.step, self._epoch_steps)
             if epoch not in batches:
@@ -101,18 +118,28 @@ class Loop:
         # Only where the hardware has bf16: emulated, it is slower than fp32.
         return torch.autocast(self._runtime.device, torch.bfloat16, self._runtime.precision == "bfloat16")
 
+    def _differentiate(self, loss: Callable[[], Tensor], share: float | Tensor) -> Tensor:
+        with self._mixed_precision():
+            weighted = loss() * share
+        weighted.backward()
+        return weighted.detach()
+
+    def _replayed(self, batch: Tensors) -> Tensor:
+        return self._differentiate(partial(cast(ReplayableTask, self.task).loss_of, batch), batch["share"])
+
+    def _pass(self, part: Sequence[int], epoch: int, share: float) -> Tensor:
+        if not self._replay:
+            return self._differentiate(partial(self.task.loss, part, epoch), share)
+        batch = cast(ReplayableTask, self.task).tensors(part, epoch)
+        batch["share"] = torch.tensor(share, device=self._runtime.device)
+        return self._replay(self._replayed, batch)
+
     def _backward(self, step: int, batch: Sequence[int], epoch: int, pass_tokens: int) -> float:
         """Starts afresh, so that it can be tried again in smaller passes."""
         torch.manual_seed(hash((self._recipe.seed, step)) % 2**32)
-        self.task.model.train()
-        self._optimiser.zero_grad()
-        loss = 0.0
-        for part in parts(batch, self.task.lengths, pass_tokens):
-            with self._mixed_precision():
-                weighted = self.task.loss(part, epoch) * len(part) / len(batch)
-            weighted.backward()
-            loss += weighted.item()
-        return loss
+        self._optimiser.zero_grad(set_to_none=not self._replay)
+        passes = parts(batch, self.task.lengths, pass_tokens)
+        return sum(self._pass(part, epoch, len(part) / len(batch)).item() for part in passes)
 
     def _step(self, progress: Progress, batch: Sequence[int], epoch: int) -> None:
         started = time.perf_counter()
@@ -125,7 +152,8 @@ class Loop:
         share = min((progress.step + 1) / warm_up, 1 - progress.step / progress.steps)
         self._optimiser.param_groups[0]["lr"] = self._recipe.learning_rate * share
         self._optimiser.step()
-        self._optimiser.zero_grad()
+        if not self._replay:
+            self._optimiser.zero_grad()  # frees their memory
         self._losses.append(loss)
         progress.step += 1
         progress.examples += len(batch)
@@ -144,6 +172,7 @@ class Loop:
             self.task.model.eval()
             with torch.no_grad(), self._mixed_precision():
                 point.validation = self.task.validate()
+            self.task.model.train()
             self._stop_early(progress, point.validation, epoch)
 
     def _stop_early(self, progress: Progress, validation: float, epoch: int) -> None:
