@@ -8,13 +8,12 @@ It uses the DGen generator of `benchmarks.distractors`. The slow paths get a sha
 import argparse
 import contextlib
 import sys
-import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import ctranslate2
 import torch
-from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+from transformers import AutoTokenizer
 
 from benchmarks.distractor_sets import (
     BASE,
@@ -27,6 +26,7 @@ from benchmarks.distractor_sets import (
     training_questions,
 )
 from benchmarks.distractors import report
+from benchmarks.rates import papers_rate, rate
 from foilsmith.core.distractors import SEPARATOR, DistractorRecipe
 from foilsmith.core.questions import Question
 from foilsmith.core.settings import Settings
@@ -42,15 +42,7 @@ from foilsmith.models.runtime import PLAIN, Runtime, detect_runtime
 
 MIN_GENERATION_RATIO, MIN_TRAINING_RATIO = 15, 3
 SLOW_STRIDE = 8
-TRAINING_EXAMPLES, PAPER_BATCH, PAPER_STEPS = 288, 4, 12
-
-
-def rate(label: str, count: int, run: Callable[[], object]) -> float:
-    started = time.perf_counter()
-    run()
-    speed = count / (time.perf_counter() - started)
-    print(f"{label}: {speed:.2f} a second", flush=True)
-    return speed
+TRAINING_EXAMPLES, PAPER_STEPS = 288, 12
 
 
 def generation(folder: Path, test: Sequence[Question]) -> float:
@@ -95,32 +87,6 @@ def generation(folder: Path, test: Sequence[Question]) -> float:
     return ours / rates["one at a time in fp32"]
 
 
-def papers_rate(base: str, questions: Sequence[Question]) -> float:
-    """Batches of four in any order, in fp32, with the model's dropout and plain AdamW."""
-    tokenizer, model = (
-        AutoTokenizer.from_pretrained(base),
-        AutoModelForSeq2SeqLM.from_pretrained(base).train(),
-    )
-    optimiser, pairs = torch.optim.AdamW(model.parameters(), lr=1e-4), examples(questions, TEMPLATE)
-
-    def steps(first: int, last: int) -> None:
-        for step in range(first, last):
-            cues, targets = zip(*pairs[step * PAPER_BATCH : (step + 1) * PAPER_BATCH], strict=True)
-            texts = [f" {SEPARATOR} ".join(each) for each in targets]
-            batch = tokenizer(
-                [cue.prompt for cue in cues], text_target=texts, padding=True, return_tensors="pt"
-            )
-            batch["labels"][batch["labels"] == tokenizer.pad_token_id] = -100
-            model(**batch).loss.backward()
-            optimiser.step()
-            optimiser.zero_grad()
-
-    steps(0, 1)
-    return rate(
-        "training by the paper's recipe", PAPER_STEPS * PAPER_BATCH, lambda: steps(1, PAPER_STEPS + 1)
-    )
-
-
 def our_rate(base: str, questions: Sequence[Question], work: Path) -> float:
     seen: list[Progress] = []
 
@@ -149,7 +115,9 @@ def main() -> None:
     trained = generator(folder, options.work, options.base, options.second_stage)
     ratio = generation(trained.folder, read(folder, "test"))
     questions = training_questions(options.data / "sciq")[:TRAINING_EXAMPLES]
-    training = our_rate(options.base, questions, options.work) / papers_rate(options.base, questions)
+    training = our_rate(options.base, questions, options.work) / papers_rate(
+        options.base, questions, PAPER_STEPS
+    )
     print(f"{training:.2f} times the paper's recipe")
     sys.exit(ratio < MIN_GENERATION_RATIO or training < MIN_TRAINING_RATIO)
 
