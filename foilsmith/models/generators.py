@@ -79,16 +79,10 @@ class TorchContinuer:
     def score(self, texts: Sequence[str]) -> list[Likelihood]:
         def total(batch: list[list[int]]) -> list[Likelihood]:
             inputs = self._pad(batch, "right")
-            logits = self._model(**inputs).logits
-            return [
-                Likelihood(
-                    -torch.nn.functional.cross_entropy(
-                        row_logits[: len(row) - 1].float(), targets[1 : len(row)], reduction="sum"
-                    ).item(),
-                    len(row) - 1,
-                )
-                for row, row_logits, targets in zip(batch, logits, inputs["input_ids"], strict=True)
-            ]
+            logits = self._model(**inputs).logits[:, :-1]
+            scores = logits.log_softmax(-1, torch.float32).gather(2, inputs["input_ids"][:, 1:, None])[..., 0]
+            totals = (scores * inputs["attention_mask"][:, 1:]).sum(dim=1).tolist()
+            return [Likelihood(each, len(row) - 1) for each, row in zip(totals, batch, strict=True)]
 
         ids = [causal_ids(self._tokenizer, text) for text in texts]
         return self._runtime.in_batches(ids, [len(row) for row in ids], total)
