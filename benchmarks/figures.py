@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, NamedTuple, TypeVar
 
 import psutil
@@ -49,8 +50,10 @@ def peak_memory() -> Iterator[Peak]:
     peak, done, own = Peak(), threading.Event(), psutil.Process()
 
     def sample() -> None:
-        while True:
-            for process in (own, *own.children(recursive=True)):
+        for turn in count():
+            if turn % 25 == 0:  # finding them reads the whole process table, which would weigh on the timings
+                processes = [own, *own.children(recursive=True)]
+            for process in processes:
                 with suppress(psutil.Error):  # it has just ended
                     peak.gigabytes = max(peak.gigabytes, process.memory_info().rss / 1e9)
             if done.wait(0.2):

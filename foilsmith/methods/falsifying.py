@@ -18,6 +18,7 @@ from foilsmith.methods.gate.judge import Hearing
 from foilsmith.methods.gate.wording import echoed_words, gives_key_away
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.slots import Slot
+from foilsmith.methods.terms import Term
 from foilsmith.methods.workshop import Workshop
 
 _SHORT_SENTENCE = 16  # words; longer ones give the filler context enough
@@ -132,6 +133,13 @@ def _continuations(shop: Workshop, slots: Sequence[Slot]) -> dict[str, str]:
     return dict(zip(texts, shop.models.continuer.extend(texts, _CONTINUATION_TOKENS), strict=True))
 
 
+def _fitting_siblings(shop: Workshop, slot: Slot, term: Term) -> dict[str, float]:
+    siblings = shop.reranked(slot, _confusable(shop, slot), shop.bar.replacement)
+    # With a word of the old term left in the sentence, only a term that shares it reads naturally.
+    echoed = {root(word) for word in echoed_words(slot.key, slot.clue) if root(word) == root(term.head)}
+    return {form: score for form, score in siblings.items() if echoed <= roots(form)}
+
+
 def _replacements(slot: Slot, siblings: dict[str, float], fills: dict[str, float]) -> list[str]:
     """A fill is used only if it is a term of the text or the keyword's opposite.
 
@@ -142,12 +150,9 @@ def _replacements(slot: Slot, siblings: dict[str, float], fills: dict[str, float
         token = next(token for token in slot.sentence.tokens if token.start == slot.mention.start)
         other = opposite(token.text, token.tag, verb_lemma(token.text))
         return [other] if other and other in list(fills)[:_NATURAL_FILLS] else []
-    ranked = sorted(
+    return sorted(
         siblings, key=lambda form: -siblings[form] - _FILL_BONUS * (singular(words(form)[0]) in guessed)
     )
-    # With a word of the old term left in the sentence, only a term that shares it reads naturally.
-    echoed = {root(word) for word in echoed_words(slot.key, slot.clue) if root(word) == root(slot.term.head)}
-    return [form for form in ranked if echoed <= roots(form)]
 
 
 def _verify(
@@ -174,16 +179,9 @@ def _verify(
 
 
 def _propose(shop: Workshop, slots: Sequence[tuple[Slot, Slot]]) -> list[tuple[Slot, Slot, list[str]]]:
-    siblings = {
-        slot: shop.reranked(slot, _confusable(shop, slot), shop.bar.replacement)
-        for _, slot in slots
-        if slot.term
-    }
-    asked = [
-        slot
-        for _, slot in slots
-        if not (shop.request.shortcuts and slot.term and _is_settled(siblings[slot]))
-    ]
+    siblings = {slot: _fitting_siblings(shop, slot, slot.term) for _, slot in slots if slot.term}
+    settled = _settled(shop, siblings) if shop.request.shortcuts else set()
+    asked = [slot for _, slot in slots if slot not in settled]
     continuations = _continuations(shop, asked)
     prompts = [_masked(slot) + continuations.get(slot.sentence.clean, "") for slot in asked]
     fills = dict(zip(asked, shop.models.filler.fill(prompts, _FILLS), strict=True))
@@ -192,9 +190,23 @@ def _propose(shop: Workshop, slots: Sequence[tuple[Slot, Slot]]) -> list[tuple[S
     ]
 
 
-def _is_settled(siblings: dict[str, float]) -> bool:
-    """Whether they lie too far apart for the filler to change their order."""
-    return all(higher - lower > _FILL_BONUS for lower, higher in pairwise(sorted(siblings.values())))
+def _settled(shop: Workshop, siblings: dict[Slot, dict[str, float]]) -> set[Slot]:
+    """Where the filler, which only reorders siblings, can change nothing.
+
+    They lie too far apart, or under two pass the gate. Its verdicts are remembered for the true hearing.
+    """
+    settled = {
+        slot
+        for slot, scores in siblings.items()
+        if all(higher - lower > _FILL_BONUS for lower, higher in pairwise(sorted(scores.values())))
+    }
+    rehearsals = [
+        Hearing(slot, list(scores), wanted=2, beyond_doubt=shop.bar.strict)
+        for slot, scores in siblings.items()
+        if slot not in settled and len(scores) <= _CANDIDATES and shop.request.verify
+    ]
+    shop.gate.hear(rehearsals)
+    return settled | {hearing.slot for hearing in rehearsals if len(hearing.passed) < 2}
 
 
 def falsify(shop: Workshop, kind: Kind, facts: Sequence[Slot]) -> dict[Slot, list[Falsehood]]:
