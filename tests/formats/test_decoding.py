@@ -4,6 +4,7 @@ from foilsmith.core.errors import InputError
 from foilsmith.formats.decoding import decode, lines
 
 ENGLISH = "Question,A,B,Answer\nAt which temperature does water boil?,100 °C,“5 µm” – it’s £5,A\n"
+PLAIN = "\nWhich of these organs makes the bile that is stored in the gall bladder?\n" * 20
 
 
 @pytest.mark.parametrize(
@@ -24,10 +25,29 @@ def test_text_as_it_is_saved(text, encoding):
 
 
 @pytest.mark.parametrize(
+    ("words", "encoding"),
+    [
+        ("Какой орган производит желчь?", "cp1251"),
+        ("Ποιο όργανο παράγει χολή;", "cp1253"),
+        ("哪个器官产生胆汁？", "gbk"),
+        ("Który narząd wytwarza żółć? Wątroba.", "cp1250"),
+        ("“Yes”—no… 37ºC, 5 cm³, 3 × 4", "cp1252"),
+        ("In città è già più caldo, perché però l’università può", "cp1252"),
+    ],
+)
+def test_english_around_a_few_words_does_not_decide_their_encoding(words, encoding):
+    text = PLAIN + words + PLAIN
+    assert decode("notes.txt", text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
     "data",
     [
         bytes(range(256)) * 4,
         bytes(400),
+        (PLAIN + "Dvořák").encode("cp1250"),
+        (PLAIN + "肝脏").encode("gbk"),
+        "It’s a café. ".encode() * 9 + b"\x92",
         "Какой орган производит желчь?".encode("utf-16-le"),
         "どの臓器が胆汁を作りますか".encode("shift_jis"),
         "It’s “damaged” UTF-8 — café. ".encode() * 9 + b"\x92",
