@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sqlalchemy import bindparam
+from sqlalchemy import bindparam, insert, literal
 from sqlmodel import Session, col, select, update
 
 from foilsmith.core.errors import InputError
@@ -19,6 +19,8 @@ from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.questions import Scope, content_columns
 from foilsmith.storage.search import QuestionFilter, question_batches
 from foilsmith.storage.tables import Bank, QuestionState, Revision, StoredQuestion
+
+_KEPT = ("version", "state", "content", "flag_data")
 
 
 @dataclass
@@ -53,30 +55,17 @@ def current_question(session: Session, question_id: int, version: int) -> Stored
     return stored
 
 
-def _revise(
-    session: Session,
-    questions: Sequence[StoredQuestion],
-    action: str,
-    author: str,
-    changes: Mapping[str, object],
-    reason: str = "",
-) -> None:
-    change: dict[str, Any] = {
-        "action": action,
-        "reason": reason,
-        "author": author,
-        "created_at": now(session),
-    }
-    tallies: dict[int | None, Counter[tuple[str, QuestionState]]] = defaultdict(Counter)
-    for stored in questions:
-        before = {name: getattr(stored, name) for name in ("version", "state", "content", "flag_data")}
-        session.add(Revision(question_id=stored.id, **before | change))
-        tallies[stored.bank_id][stored.content.get("topic") or "", stored.state] -= 1
-        stored.sqlmodel_update({**changes, "version": stored.version + 1})
-        tallies[stored.bank_id][stored.content.get("topic") or "", stored.state] += 1
-    for bank_id, counts in tallies.items():
-        if bank_id is not None:
-            adjust_tallies(session, bank_id, counts)
+def _keep_versions(session: Session, ids: Sequence[int], action: str, author: str, reason: str = "") -> None:
+    """Copies the questions, as they are before a change, into their histories."""
+    kept: dict[str, Any] = {name: getattr(StoredQuestion, name) for name in _KEPT}
+    change = {"action": action, "reason": reason, "author": author, "created_at": now(session)}
+    kept |= {"question_id": StoredQuestion.id} | {name: literal(value) for name, value in change.items()}
+    rows = select(*kept.values()).where(col(StoredQuestion.id).in_(ids)).order_by(col(StoredQuestion.id))
+    session.exec(insert(Revision).from_select(list(kept), rows))
+
+
+def _topic(stored: StoredQuestion) -> str:
+    return stored.content.get("topic") or ""
 
 
 def _flag_columns(flags: Sequence[Flag]) -> dict[str, object]:
@@ -97,24 +86,48 @@ def set_states(
 ) -> BulkResult:
     """`set_state` for each (question id, version)."""
     named = _locked(session, versions)
+    current = [stored for stored in named if stored.version == versions[stored.id]]
+    due = [stored for stored in current if stored.state != state]
     conflicts = [stored.id for stored in named if stored.version != versions[stored.id]]
-    due = [stored for stored in named if stored.version == versions[stored.id] and stored.state != state]
-    _revise(session, due, state, author, {"state": state, "reason": reason}, reason)
-    return BulkResult(len(due), conflicts)
+    return BulkResult(_move(session, due, state, author, reason).changed, conflicts)
 
 
 def set_matching_states(
     database: Database, where: QuestionFilter, state: QuestionState, author: str, reason: str = ""
 ) -> BulkResult:
-    """`set_state` for all that a filter finds, a batch to a transaction."""
+    """`set_state` for all that a filter finds. Others can write while the next batch is read."""
     total = BulkResult()
     for batch in question_batches(database, where):
-        versions = {stored.id: stored.version for stored in batch if stored.state != state}
-        with database.write() as session:
-            result = set_states(session, versions, state, author, reason)
-        total.changed += result.changed
-        total.conflicts += result.conflicts
+        if due := [stored for stored in batch if stored.state != state]:
+            with database.write() as session:
+                result = _move(session, due, state, author, reason)
+            total.changed += result.changed
+            total.conflicts += result.conflicts
     return total
+
+
+def _move(
+    session: Session, seen: Sequence[StoredQuestion], state: QuestionState, author: str, reason: str
+) -> BulkResult:
+    """Changes those that are still as they were seen. A statement for each would take many times as long."""
+    by_id = {stored.id: stored for stored in seen}
+    _lock_banks(session, by_id)
+    query = select(StoredQuestion.id, StoredQuestion.version, StoredQuestion.bank_id)
+    query = query.where(col(StoredQuestion.id).in_(by_id)).order_by(col(StoredQuestion.id))
+    due = []
+    tallies: dict[int | None, Counter[tuple[str, QuestionState]]] = defaultdict(Counter)
+    for number, version, bank_id in session.exec(query.with_for_update(**ROW_LOCK)).all():
+        if (stored := by_id[number]).version == version:
+            due.append(number)
+            tallies[bank_id][_topic(stored), stored.state] -= 1
+            tallies[bank_id][_topic(stored), state] += 1
+    _keep_versions(session, due, state, author, reason)
+    changes = {"state": state, "reason": reason, "version": StoredQuestion.version + 1}
+    session.exec(update(StoredQuestion).where(col(StoredQuestion.id).in_(due)).values(changes))
+    for bank_id, counts in tallies.items():
+        if bank_id is not None:
+            adjust_tallies(session, bank_id, counts)
+    return BulkResult(len(due), sorted(by_id.keys() - due))
 
 
 def edit_question(
@@ -152,7 +165,12 @@ def edit_question(
     changes = content_columns(edited) | _flag_columns(flags) | {"exported_at": None}
     if _asked(edited) != _asked(stored.question):
         changes |= {"verdict": None, "finding_data": None}
-    _revise(session, [stored], action, author, changes)
+    _keep_versions(session, [question_id], action, author)
+    counts = Counter({(_topic(stored), stored.state): -1})
+    stored.sqlmodel_update(changes | {"version": version + 1})
+    counts[_topic(stored), stored.state] += 1
+    if stored.bank_id is not None:
+        adjust_tallies(session, stored.bank_id, counts)
     return stored
 
 

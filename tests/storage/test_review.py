@@ -2,6 +2,7 @@ import random
 from collections import Counter
 
 import pytest
+from sqlalchemy import event
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.questions import Flag
@@ -76,6 +77,34 @@ def test_a_bulk_action_by_filter_stays_in_its_bank(queue, bank_id):
         == 3
     )
     assert stored(queue, bank_id=other)[0].state == "draft"
+
+
+def test_a_bulk_action_takes_as_many_statements_for_many_questions_as_for_few(queue, bank_id):
+    large, statements = make_bank(queue, "Large", stock=[question(n) for n in range(60)]), []
+
+    @event.listens_for(queue.database.engine, "before_cursor_execute")
+    def count(_connection, _cursor, statement, parameters, _context, many):
+        statements.extend([statement] * (len(parameters) if many else 1))
+
+    review.set_matching_states(queue.database, QuestionFilter(bank_id), State.REJECTED, "ada", "Old")
+    few = len(statements)
+    review.set_matching_states(queue.database, QuestionFilter(large), State.REJECTED, "ada", "Old")
+    assert len(statements) == 2 * few
+    last = stored(queue, bank_id=large, state=State.REJECTED, search="59")[-1]
+    with queue.database.read() as session:
+        (kept,) = review.list_revisions(session, last.id)
+    assert (last.version, last.reason, kept.version, kept.state) == (2, "Old", 1, State.DRAFT)
+    assert (kept.action, kept.author, kept.question) == ("rejected", "ada", last.question)
+
+
+def test_a_bulk_action_by_filter_leaves_alone_what_changes_after_it_was_read(queue, bank_id, monkeypatch):
+    seen = stored(queue, bank_id=bank_id)
+    monkeypatch.setattr(review, "question_batches", lambda database, where: [seen])
+    with queue.database.write() as session:
+        review.edit_question(session, 2, 1, question(2, stem="Ben's?"), "ben")
+    result = review.set_matching_states(queue.database, QuestionFilter(bank_id), State.APPROVED, "ada")
+    assert (result.changed, result.conflicts) == (2, [2])
+    assert bank_status(queue, bank_id).overall.counts[State.DRAFT] == 1
 
 
 def test_the_kept_counts_equal_a_recount_after_any_changes(queue):
