@@ -12,9 +12,7 @@ from foilsmith.core.errors import InputError
 # UTF-8 is on offer so that a damaged file in it is refused, not misread.
 _ENCODINGS = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "big5", "utf-8")
 # A word in which a letter follows a byte beyond ASCII, other than the quotes, dashes and signs of English.
-_TELLING_WORD = re.compile(
-    rb"(?<![@-\xff])[@-\x7f\x85\x91-\x97\xa0\xb0\xb1\xb5\xba]*+[\x80-\xff][@-\xff]++"
-)
+_TELLING_WORD = re.compile(rb"(?<![@-\xff])[@-\x7f\x85\x91-\x97\xa0\xb0\xb1\xb5\xba]*+[\x80-\xff][@-\xff]++")
 _SAMPLE_WORDS = 5000
 _LEAST_CONFIDENCE = 0.05  # scripts that are not on offer score below this
 _LEAST_LEAD = 3  # over the next best guess

@@ -7,11 +7,21 @@ from dataclasses import dataclass, field
 from sqlmodel import Session, col, delete, select
 
 from foilsmith.core.errors import InputError
-from foilsmith.core.jobs import MAX_COUNT, MAX_NAME_LENGTH
+from foilsmith.core.jobs import MAX_COUNT, MAX_NAME_LENGTH, JobState
+from foilsmith.storage import uploads
 from foilsmith.storage.database import ROW_LOCK, now, require, take_turns
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.postgresql import storable
-from foilsmith.storage.tables import LIVE_STATES, Bank, Job, QuestionState, Schedule, Tally, TopicTarget
+from foilsmith.storage.tables import (
+    LIVE_STATES,
+    Bank,
+    Job,
+    QuestionState,
+    Schedule,
+    StoredQuestion,
+    Tally,
+    TopicTarget,
+)
 
 MAX_TARGET = 10 * MAX_COUNT
 
@@ -105,12 +115,24 @@ def _free_name(session: Session, name: str, but_for: Bank | None = None) -> str:
 
 
 def delete_bank(session: Session, bank_id: int) -> None:
-    """Deletes its questions, jobs and schedules too."""
-    for table in (Schedule, Job):  # in the order in which sweepers and workers lock them
-        owned = select(table.id).where(table.bank_id == bank_id).order_by(col(table.id))
-        session.exec(owned.with_for_update(**ROW_LOCK)).all()
+    """Deletes its questions, jobs and schedules too, and the uploads that nothing else uses."""
+    get_bank(session, bank_id)
+    makers = select(StoredQuestion.job_id).where(StoredQuestion.bank_id == bank_id)
+    elsewhere = select(StoredQuestion.id).where(
+        StoredQuestion.job_id == Job.id, col(StoredQuestion.bank_id).is_distinct_from(bank_id)
+    )
+    # A job that had no bank is this one's too, once all that it made has been moved here.
+    adopted = col(Job.id).in_(makers) & (col(Job.state) == JobState.SUCCEEDED) & ~elsewhere.exists()
+    # In the order in which sweepers and workers lock them.
+    schedules = select(Schedule.id).where(Schedule.bank_id == bank_id).order_by(col(Schedule.id))
+    session.exec(schedules.with_for_update(**ROW_LOCK)).all()
+    owned = (col(Job.bank_id) == bank_id) | adopted
+    session.exec(select(Job.id).where(owned).order_by(col(Job.id)).with_for_update(**ROW_LOCK)).all()
+    take_turns(session)
     require(session, Bank, bank_id, lock=True)
+    session.exec(delete(Job).where(adopted))
     session.exec(delete(Bank).where(col(Bank.id) == bank_id))
+    uploads.delete_unused(session)
 
 
 def set_target(session: Session, bank_id: int, target: int | None, topic: str | None = None) -> None:

@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select, update
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import JobSpec, parse_spec
+from foilsmith.storage import uploads
 from foilsmith.storage.database import now, require
 from foilsmith.storage.jobs import create_job
 from foilsmith.storage.tables import Bank, Job, Schedule
@@ -38,6 +39,7 @@ def next_due(cron: str, timezone: str, after: float) -> float:
 def create_schedule(session: Session, spec: JobSpec, cron: str, timezone: str, author: str) -> Schedule:
     if spec.bank_id is not None:
         require(session, Bank, spec.bank_id)
+    uploads.take_up(session, spec)
     schedule = Schedule(
         bank_id=spec.bank_id,
         spec=spec.model_dump(mode="json"),
@@ -71,7 +73,9 @@ def set_enabled(session: Session, schedule_id: int, enabled: bool) -> Schedule:
 
 
 def delete_schedule(session: Session, schedule_id: int) -> None:
-    session.delete(require(session, Schedule, schedule_id, lock=True))
+    schedule = require(session, Schedule, schedule_id, lock=True)
+    uploads.let_go(session, schedule.spec)
+    session.delete(schedule)
 
 
 def due_schedules(session: Session) -> Sequence[Schedule]:

@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pydantic import TypeAdapter
-from sqlmodel import Session, select
+from sqlmodel import Session, col, select
 
 from foilsmith.core.documents import Document
-from foilsmith.core.jobs import JobSpec
+from foilsmith.core.jobs import OPEN_STATES, JobSpec
 from foilsmith.core.questions import Question
+from foilsmith.storage import uploads
 from foilsmith.storage.database import now, require, take_turns
 from foilsmith.storage.errors import NotFoundError
-from foilsmith.storage.tables import Bank, BankSource, QuestionSet, Source, SourceText, StoredQuestion
+from foilsmith.storage.tables import Bank, BankSource, Job, QuestionSet, Source, SourceText, StoredQuestion
 
+_PLANNING_SECONDS = 86400
 _QUESTIONS = TypeAdapter(list[Question])
 
 
@@ -38,7 +40,9 @@ def add_source(session: Session, document: Document, bank_id: int | None = None)
         session.add(source)
         session.flush()
         session.add(SourceText(source_id=source.id, document=text))
-    if bank_id is not None:
+    if bank_id is None:
+        uploads.hold(session, Source, [source.id])
+    else:
         attach_source(session, bank_id, source.id)
     return source
 
@@ -60,7 +64,7 @@ def _replace_if_revised(session: Session, bank_id: int, earlier_id: int, later_i
     moved = {index: places[block.text] for index, block in enumerate(earlier) if block.text in places}
     if 2 * len(moved) <= len(earlier):
         return
-    detach_source(session, bank_id, earlier_id)
+    _unlink(session, bank_id, earlier_id)
     # Its questions go on counting as coverage of the paragraphs that remain.
     citing = select(StoredQuestion).where(
         StoredQuestion.bank_id == bank_id, StoredQuestion.source_id == earlier_id
@@ -72,11 +76,20 @@ def _replace_if_revised(session: Session, bank_id: int, earlier_id: int, later_i
 
 def detach_source(session: Session, bank_id: int, source_id: int) -> None:
     """The bank makes no more questions from it. Those it has keep their evidence."""
+    take_turns(session)
+    _unlink(session, bank_id, source_id)
+    uploads.delete_unused(session)
+
+
+def _unlink(session: Session, bank_id: int, source_id: int) -> None:
     bank = require(session, Bank, bank_id, lock=True)
     link = session.get(BankSource, (bank_id, require(session, Source, source_id).id))
     if link is None:
         raise NotFoundError(f'The bank "{bank.name}" has no source {source_id}.')
     session.delete(link)
+    # A job may be planning from it just now, and nothing says so until the plan is stored.
+    busy = session.exec(select(Job.id).where(Job.bank_id == bank_id, col(Job.state).in_(OPEN_STATES))).first()
+    uploads.hold(session, Source, [source_id], _PLANNING_SECONDS if busy else 0)
 
 
 def list_sources(session: Session, bank_id: int) -> Sequence[Source]:
@@ -102,17 +115,20 @@ def job_documents(session: Session, spec: JobSpec) -> dict[int, Document]:
     return {source_id: load_document(session, source_id) for source_id in job_source_ids(session, spec)}
 
 
-def add_question_set(session: Session, name: str, questions: Sequence[Question]) -> int:
+def add_question_set(session: Session, name: str, questions: Sequence[Question], *, held: bool = True) -> int:
+    """It need not be `held` if this transaction also stores what names it."""
     text = _QUESTIONS.dump_json(list(questions), exclude_defaults=True).decode()
     digest = _digest(name + text)
     take_turns(session)
-    known = session.exec(select(QuestionSet.id).where(QuestionSet.digest == digest)).first()
-    if known is not None:
-        return known
-    row = QuestionSet(digest=digest, name=name, questions=text)
-    session.add(row)
-    session.flush()
-    return row.id
+    set_id = session.exec(select(QuestionSet.id).where(QuestionSet.digest == digest)).first()
+    if set_id is None:
+        row = QuestionSet(digest=digest, name=name, questions=text)
+        session.add(row)
+        session.flush()
+        set_id = row.id
+    if held:
+        uploads.hold(session, QuestionSet, [set_id])
+    return set_id
 
 
 def question_set_name(session: Session, set_id: int) -> str | None:

@@ -8,6 +8,12 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 CLOCK = "SELECT (julianday('now') - 2440587.5) * 86400.0"
 
 _BUSY_SECONDS = 60
+_PRAGMAS = (
+    f"busy_timeout = {_BUSY_SECONDS * 1000}",
+    "journal_mode = WAL",
+    "foreign_keys = ON",
+    "secure_delete = ON",  # or deleted text stays in the file's free pages
+)
 _OUTAGES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
@@ -20,7 +26,7 @@ def make_engine(url: URL, **options: Any) -> Engine:
 
 def _prepare(connection: sqlite3.Connection, _record: Any) -> None:
     connection.isolation_level = None  # the driver's own late BEGIN loses concurrent updates
-    for pragma in (f"busy_timeout = {_BUSY_SECONDS * 1000}", "journal_mode = WAL", "foreign_keys = ON"):
+    for pragma in _PRAGMAS:
         connection.execute(f"PRAGMA {pragma}")
 
 

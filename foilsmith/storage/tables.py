@@ -74,7 +74,11 @@ class Tally(SQLModel, table=True):
     questions: int = 0
 
 
-class Source(Numbered, table=True):
+class Upload(Numbered):
+    held_until: float | None = Field(default=None, sa_type=Double, index=True)  # see `storage.uploads`
+
+
+class Source(Upload, table=True):
     """An uploaded document. It never changes, and is stored once however many banks and jobs use it."""
 
     __table_args__ = _NO_REUSE
@@ -100,7 +104,7 @@ class BankSource(SQLModel, table=True):
     source_id: int = _owner("source", primary_key=True)
 
 
-class QuestionSet(Numbered, table=True):
+class QuestionSet(Upload, table=True):
     """An uploaded file's questions, as the input of a job. They belong to no bank."""
 
     __tablename__ = "question_set"
@@ -111,7 +115,7 @@ class QuestionSet(Numbered, table=True):
     questions: str  # a JSON list
 
 
-class StoredText(Numbered, table=True):
+class StoredText(Upload, table=True):
     """A corpus or a list of tags: plain text that is too long, or too bare, to be a source."""
 
     __tablename__ = "stored_text"
@@ -238,7 +242,7 @@ class StoredQuestion(Wording, table=True):
     # Of the latest RAD run, until what was asked is edited.
     verdict: RadVerdict | None = Field(default=None, sa_type=_choice(RadVerdict))
     finding_data: dict[str, Any] | None = Field(default=None, sa_type=JSON)
-    source_id: int | None = Field(default=None, foreign_key="source.id")
+    source_id: int | None = Field(default=None, foreign_key="source.id", index=True)
     block: int | None = None  # the source's block that holds the evidence
     exported_at: float | None = Field(default=None, sa_type=Double)  # cleared by an edit
     created_at: float = Field(sa_type=Double)

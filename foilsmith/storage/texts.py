@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, select
 
+from foilsmith.storage import uploads
 from foilsmith.storage.database import require, take_turns
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.tables import StoredText
@@ -29,11 +30,13 @@ class TextFacts(NamedTuple):
 def add_text(session: Session, new: NewText) -> int:
     """The same text again gives the same id."""
     take_turns(session)
-    if known := session.exec(select(StoredText.id).where(StoredText.digest == new.row.digest)).first():
-        return known
-    session.add(new.row)
-    session.flush()
-    return new.row.id
+    text_id = session.exec(select(StoredText.id).where(StoredText.digest == new.row.digest)).first()
+    if text_id is None:
+        session.add(new.row)
+        session.flush()
+        text_id = new.row.id
+    uploads.hold(session, StoredText, [text_id])
+    return text_id
 
 
 def describe_text(session: Session, text_id: int) -> TextFacts:

@@ -9,7 +9,7 @@ from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import OPEN_STATES, TRAINING_TYPES
 from foilsmith.storage.database import require
 from foilsmith.storage.errors import ConflictError, NotFoundError
-from foilsmith.storage.schedules import list_schedules
+from foilsmith.storage.schedules import delete_schedule, list_schedules
 from foilsmith.storage.tables import Job, ModelVersion, QuestionSet, Schedule, TrainedModel
 
 
@@ -133,7 +133,7 @@ def delete_model(session: Session, model_id: int) -> None:
     for version in list_versions(session, model_id):
         _delete(session, Trained(model, version))
     for schedule in schedules_of(session, model):
-        session.delete(schedule)
+        delete_schedule(session, schedule.id)
     session.exec(delete(TrainedModel).where(col(TrainedModel.id) == model_id))
     session.exec(delete(QuestionSet).where(col(QuestionSet.id) == model.held_out_set_id))
 

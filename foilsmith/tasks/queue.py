@@ -11,7 +11,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from foilsmith.core.jobs import GenerateSpec, JobSpec, Queue
 from foilsmith.core.settings import Settings
-from foilsmith.storage import chunks, jobs, schedules, sources, workers
+from foilsmith.storage import chunks, jobs, schedules, sources, uploads, workers
 from foilsmith.storage.database import Database, outage
 from foilsmith.storage.folders import Folders
 from foilsmith.storage.indexes import Indexes
@@ -70,6 +70,7 @@ class JobQueue:
             refuse_if_hopeless(session, spec)
         try:
             with self.database.write() as session:
+                uploads.take_up(session, spec)
                 if isinstance(spec, GenerateSpec) and spec.bank_id is not None:
                     for source_id in spec.source_ids:
                         sources.attach_source(session, spec.bank_id, source_id)
@@ -150,6 +151,7 @@ class JobQueue:
         self.dispatch()
         self.folders.delete_unused()
         self.indexes.delete_unused()
+        uploads.sweep(self.database)
 
     def sweep_until(self, stop: threading.Event, swept: Callable[[], None] = lambda: None) -> None:
         """`swept` is called after each sweep that worked."""

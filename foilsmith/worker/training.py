@@ -110,7 +110,7 @@ class Training:
             def keep(part: str) -> int:
                 # Named after the job, so that the set is this version's alone and can be deleted with it.
                 return sources.add_question_set(
-                    session, f"{part} of job {job.id}", getattr(examples.split, part)
+                    session, f"{part} of job {job.id}", getattr(examples.split, part), held=False
                 )
 
             job.warnings = [*job.warnings, *examples.warnings]
