@@ -18,57 +18,75 @@ _FILES = [
     "vocab.txt",
     "chat_template.jinja",
 ]
+_VOCABULARIES = ("tokenizer.json", "vocab.*", "*.model", "*.spm")
+_UNAVAILABLE = (
+    "The model {name} {cause}. Check the name, then connect to huggingface.co and try again, "
+    "or run `foilsmith fetch {name}` elsewhere and copy its Hugging Face cache here."
+)
 
 
 def _has_safetensors(folder: Path) -> bool:
     return any(folder.glob("*.safetensors"))
 
 
-def _complete(folder: Path) -> bool:
-    return (folder / "config.json").exists() and (_has_safetensors(folder) or (folder / PICKLED).exists())
+def _has_weights(folder: Path) -> bool:
+    if not (folder / "config.json").exists():
+        return False
+    if shards := list(folder.glob("model-*-of-?????.safetensors")):
+        index = folder / "model.safetensors.index.json"
+        return index.exists() and len(shards) >= int(shards[0].stem.rpartition("-")[2])
+    return _has_safetensors(folder) or (folder / PICKLED).exists()
 
 
-def _download(name: str, check_online: bool) -> Path:
+def _has_vocabulary(folder: Path) -> bool:
+    """Without one, transformers makes up an empty tokenizer. ByT5 alone reads bytes, and needs none."""
+    settings = folder / "tokenizer_config.json"
+    return any(any(folder.glob(pattern)) for pattern in _VOCABULARIES) or (
+        settings.exists() and b"ByT5" in settings.read_bytes()
+    )
+
+
+def _snapshot(name: str, files: list[str], offline: bool = False) -> Path:
     from huggingface_hub import snapshot_download
+
+    return Path(
+        snapshot_download(name, allow_patterns=files, ignore_patterns=["*/*"], local_files_only=offline)
+    )
+
+
+def _cached(name: str) -> Path | None:
+    """The hub's client checks the files against its list of them, but not every cache has that list."""
     from huggingface_hub.errors import LocalEntryNotFoundError
 
-    def snapshot(files: list[str], offline: bool = False) -> Path:
-        return Path(
-            snapshot_download(name, allow_patterns=files, ignore_patterns=["*/*"], local_files_only=offline)
-        )
-
-    with suppress(LocalEntryNotFoundError):
-        if not check_online and _complete(folder := snapshot(_FILES, offline=True)):
+    with suppress(LocalEntryNotFoundError, ValueError):  # not here, or not a name
+        folder = _snapshot(name, _FILES, offline=True)
+        if _has_weights(folder) and _has_vocabulary(folder):
             return folder
-    folder = snapshot(_FILES)
-    return folder if _complete(folder) else snapshot([*_FILES, PICKLED])
+    return None
+
+
+def _download(name: str) -> Path:
+    try:
+        folder = _snapshot(name, _FILES)
+        folder = folder if _has_weights(folder) else _snapshot(name, [*_FILES, PICKLED])
+    except Exception as error:  # the hub raises its own, its HTTP client's and the system's errors
+        cause = f"is not on this machine and could not be fetched ({type(error).__name__})"
+        raise ModelError(_UNAVAILABLE.format(name=name, cause=cause)) from error
+    if not (_has_weights(folder) and _has_vocabulary(folder)):
+        cause = "is only partly here: it lacks its config.json, its tokenizer or safetensors weights"
+        raise ModelError(_UNAVAILABLE.format(name=name, cause=cause))
+    return folder
 
 
 def is_fetched(name: str) -> bool:
-    from huggingface_hub import try_to_load_from_cache
-
-    if Path(name).is_dir():
-        return _complete(Path(name))
-    with suppress(ValueError):  # neither a folder nor a name
-        config = try_to_load_from_cache(name, "config.json")
-        return isinstance(config, str) and _complete(Path(config).parent)
-    return False
+    return _has_weights(Path(name)) if Path(name).is_dir() else _cached(name) is not None
 
 
 def fetch(name: str, check_online: bool = False) -> Path:
-    """The folder of a local or Hugging Face model. A model already fetched needs no network.
-
-    `check_online` asks the hub all the same, which makes up any file that an interrupted download missed.
-    """
-    try:
-        folder = Path(name) if Path(name).is_dir() else _download(name, check_online)
-    except Exception as error:  # the hub raises its own, its HTTP client's and the system's errors
-        raise ModelError(
-            f"The model {name} is not on this machine and could not be fetched "
-            f"({type(error).__name__}). Check the name, then connect to huggingface.co and try again, "
-            f"or run `foilsmith fetch {name}` elsewhere and copy its Hugging Face cache here."
-        ) from error
-    if not _complete(folder):
+    """A local or Hugging Face model's folder. A whole one needs no network, unless `check_online`."""
+    if not (folder := Path(name)).is_dir():
+        folder = (None if check_online else _cached(name)) or _download(name)
+    elif not _has_weights(folder):
         raise ModelError(f"The model {name} has no config.json or no safetensors weights.")
     # Loaders are given safetensors only: pickled weights can run code when they load.
     return folder if _has_safetensors(folder) else as_safetensors(folder)

@@ -71,6 +71,7 @@ def test_fetched_models_work_offline(run, tmp_path, monkeypatch):
     assert "1 of the models could not be fetched" in result.stderr and is_fetched(SMALL)
     (tokenizer,) = tmp_path.glob("cache/*/snapshots/*/tokenizer.json")
     tokenizer.unlink()  # as if the download had been interrupted
+    assert not is_fetched(SMALL)
     run("fetch")
     assert tokenizer.exists()
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
