@@ -11,9 +11,10 @@ from typing import IO
 
 import click
 
-from foilsmith.cli.printing import count, note
+from foilsmith.cli.printing import note
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.errors import InputError
+from foilsmith.core.wording import counted
 from foilsmith.storage.archive import Manifest
 from foilsmith.storage.backup import back_up, restore
 
@@ -28,7 +29,7 @@ _SHOWN = {
 
 
 def _contents(manifest: Manifest) -> str:
-    return ", ".join(count(manifest.tables[table].rows, noun) for table, noun in _SHOWN.items())
+    return ", ".join(counted(manifest.tables[table].rows, noun) for table, noun in _SHOWN.items())
 
 
 @contextmanager

@@ -6,9 +6,10 @@ import click
 
 from foilsmith.cli.inputs import PATH, read_documents
 from foilsmith.cli.options import bank_option
-from foilsmith.cli.printing import count, note, print_table
+from foilsmith.cli.printing import note, print_table
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.languages import resolve_language
+from foilsmith.core.wording import counted
 from foilsmith.storage import banks, sources
 from foilsmith.storage.tables import QuestionState
 
@@ -102,7 +103,7 @@ def add(services: Services, paths: tuple[Path, ...], bank: str) -> None:
         for document in documents:
             sources.add_source(session, document, bank_id)
         total = len(sources.list_sources(session, bank_id))
-    note(f'"{bank}" now has {count(total, "source")}.')
+    note(f'"{bank}" now has {counted(total, "source")}.')
 
 
 @sources_command.command()

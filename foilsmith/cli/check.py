@@ -7,10 +7,11 @@ from pathlib import Path
 import click
 
 from foilsmith.cli.inputs import PATH, input_format_option, read_documents, read_question_file, source_option
-from foilsmith.cli.printing import count, note, say
+from foilsmith.cli.printing import note, say
 from foilsmith.cli.progress import run_job
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.jobs import CheckSpec
+from foilsmith.core.wording import counted
 from foilsmith.storage.chunks import check_verdicts
 from foilsmith.storage.jobs import list_scores
 from foilsmith.storage.sources import add_question_set, add_source
@@ -70,5 +71,5 @@ def print_verdicts(services: Services, job_id: int, as_json: bool) -> None:
     tally = ", ".join(f"{rule} {number:,}" for rule, number in rules.most_common())
     flagged = sum(bool(verdict["flags"]) for verdict in verdicts)
     summarise = note if as_json else say
-    summarise(f"Flagged {flagged:,} of {count(len(verdicts), 'question')}{f': {tally}' if tally else ''}.")
+    summarise(f"Flagged {flagged:,} of {counted(len(verdicts), 'question')}{f': {tally}' if tally else ''}.")
     summarise(f"Guessing would score: {', '.join(f'{score.name} {score.value:.0%}' for score in scores)}.")

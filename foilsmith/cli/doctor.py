@@ -11,11 +11,12 @@ import click
 from sqlalchemy.exc import DBAPIError
 
 from foilsmith.cli.listening import HOST_VARIABLE, PORT_VARIABLE
-from foilsmith.cli.printing import count, say
+from foilsmith.cli.printing import say
 from foilsmith.cli.services import Services, pass_services, read_settings
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.jobs import JobState, Queue
 from foilsmith.core.settings import Settings
+from foilsmith.core.wording import counted
 from foilsmith.models.hub import is_fetched
 from foilsmith.models.residency import MEGABYTE, SHELF, default_budget
 from foilsmith.models.runtime import detect_runtime
@@ -40,7 +41,7 @@ def _variables(services: Services) -> str:
         if name.partition("__")[0] not in VARIABLES:
             nearest = difflib.get_close_matches(name, VARIABLES, n=1, cutoff=0)[0]
             raise FoilsmithError(f"{name} is no setting, and is ignored. The nearest is {nearest}.")
-    return f"Foilsmith {version('foilsmith')}, with {count(len(given), 'variable')} set"
+    return f"Foilsmith {version('foilsmith')}, with {counted(len(given), 'variable')} set"
 
 
 def _home(services: Services) -> str:
@@ -76,7 +77,7 @@ def _workers(services: Services) -> str:
         live, chunks = live_workers(session), open_chunks(session)
     serving = {queue: sum(queue in worker.queues for worker in live) for queue in Queue}
     summary = ", ".join(
-        f"{queue}: {serving[queue]} alive and {count(chunks[queue, JobState.QUEUED], 'chunk')} waiting"
+        f"{queue}: {serving[queue]} alive and {counted(chunks[queue, JobState.QUEUED], 'chunk')} waiting"
         for queue in Queue
     )
     if not all(serving.values()):
@@ -130,4 +131,4 @@ def doctor_command(services: Services) -> None:
             verdict, finding = "FAULT", " ".join(str(getattr(error, "orig", error)).split())
         say(f"{verdict:<6}{name:<10}{finding}")
     if faults:
-        raise FoilsmithError(f"Found {count(len(faults), 'fault')}: {', '.join(faults)}.")
+        raise FoilsmithError(f"Found {counted(len(faults), 'fault')}: {', '.join(faults)}.")

@@ -7,8 +7,9 @@ import click
 from foilsmith.cli.inputs import PATH, input_format_option, read_question_file
 from foilsmith.cli.options import bank_option, seed_option
 from foilsmith.cli.output import Output, output_options
-from foilsmith.cli.printing import count, note
+from foilsmith.cli.printing import note
 from foilsmith.cli.services import Services, pass_services
+from foilsmith.core.wording import counted
 from foilsmith.storage.banks import ensure_bank
 from foilsmith.storage.tables import QuestionState
 from foilsmith.tasks.exchange import export_bank, import_questions
@@ -31,7 +32,8 @@ def import_command(services: Services, file: Path, bank: str, approve: bool, for
         bank_id = ensure_bank(session, bank).id
     imported = import_questions(services.database, bank_id, questions, approve)
     repeats = f"; {imported.repeats:,} already there" if imported.repeats else ""
-    note(f'Added {count(imported.added, "approved question" if approve else "draft")} to "{bank}"{repeats}.')
+    added = counted(imported.added, "approved question" if approve else "draft")
+    note(f'Added {added} to "{bank}"{repeats}.')
 
 
 @click.command("export")

@@ -7,12 +7,13 @@ import click
 from foilsmith.cli.inputs import PATH, read_documents
 from foilsmith.cli.options import bank_option, kind_option, language_option, morphology_option, seed_option
 from foilsmith.cli.output import Output, output_options
-from foilsmith.cli.printing import count, note
+from foilsmith.cli.printing import note
 from foilsmith.cli.progress import run_job
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.jobs import MAX_COUNT, TrainMorphologySpec, parse_spec
 from foilsmith.core.languages import resolve_language
 from foilsmith.core.questions import Kind
+from foilsmith.core.wording import counted
 from foilsmith.formats.documents import find_documents
 from foilsmith.storage import trained
 from foilsmith.storage.banks import ensure_bank
@@ -89,7 +90,7 @@ def generate_command(
     with output.open() as stream:
         output.accept(export_job(services.database, job.id, stream, output.format, title))
     if bank is not None:
-        note(f'Added {count(job.done, "draft")} to "{bank}".')
+        note(f'Added {counted(job.done, "draft")} to "{bank}".')
 
 
 @click.command("replenish")
@@ -114,4 +115,4 @@ def replenish_command(
         "seed": seed,
     }
     job = run_job(services, parse_spec({"type": "replenish", **fields}))
-    note(f'Added {count(job.done, "draft")} to "{bank}".' if job.done else f'"{bank}" lacks nothing.')
+    note(f'Added {counted(job.done, "draft")} to "{bank}".' if job.done else f'"{bank}" lacks nothing.')

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import click
 
-from foilsmith.cli.printing import count, note
+from foilsmith.cli.printing import note
 from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
 from foilsmith.core.questions import Question
+from foilsmith.core.wording import counted
 from foilsmith.formats.corpora import count_words, read_text
 from foilsmith.formats.documents import find_documents, read_document
 from foilsmith.formats.limits import check_file_size
@@ -90,5 +91,5 @@ def read_question_file(
     if not result.questions:
         raise InputError(f"{name} has no single-answer multiple-choice questions ({left_out}).")
     if result.skipped or result.errors:
-        note(f"{name}: {count(len(result.questions), 'question')} read, {left_out}.")
+        note(f"{name}: {counted(len(result.questions), 'question')} read, {left_out}.")
     return result.questions

@@ -11,8 +11,9 @@ from typing import Any, BinaryIO, TypeVar
 
 import click
 
-from foilsmith.cli.printing import count, note
+from foilsmith.cli.printing import note
 from foilsmith.core.errors import InputError
+from foilsmith.core.wording import counted
 from foilsmith.formats.questions import FORMATS, WriteResult, format_for
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -61,7 +62,7 @@ class Output:
         with self._reporting_failure(), _staged(self.path) as stream:
             yield stream
         if self.path is not None:
-            note(f"Wrote {count(self._written, 'question')} to {self.path}.")
+            note(f"Wrote {counted(self._written, 'question')} to {self.path}.")
 
     def accept(self, result: WriteResult) -> None:
         for refusal in result.refused:

@@ -23,10 +23,6 @@ def note(line: str) -> None:
     click.echo(one_line(line), err=True)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def clock(seconds: float, zone: tzinfo | None = None) -> str:
     return datetime.fromtimestamp(seconds, zone).strftime("%Y-%m-%d %H:%M")
 

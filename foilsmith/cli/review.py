@@ -5,11 +5,12 @@ from string import ascii_uppercase
 import click
 
 from foilsmith.cli.options import bank_option
-from foilsmith.cli.printing import clock, count, note, print_table, say
+from foilsmith.cli.printing import clock, note, print_table, say
 from foilsmith.cli.rad import describe
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.questions import Kind
 from foilsmith.core.rad import RadVerdict
+from foilsmith.core.wording import counted
 from foilsmith.storage import review
 from foilsmith.storage.search import QuestionFilter, list_questions, question_labelled
 from foilsmith.storage.tables import QuestionState
@@ -128,9 +129,9 @@ def _add_state_command(verb: str, state: QuestionState, whole: QuestionState, su
                 named = [question_labelled(session, bank_id, label) for label in labels]
                 versions = {stored.id: stored.version for stored in named}
                 result = review.set_states(session, versions, state, services.author, reason)
-        note(f"{count(result.changed, 'question')} now {state}.")
+        note(f"{counted(result.changed, 'question')} now {state}.")
         if result.conflicts:
-            note(f"Left {count(len(result.conflicts), 'question')} that someone else changed meanwhile.")
+            note(f"Left {counted(len(result.conflicts), 'question')} that someone else changed meanwhile.")
 
 
 _add_state_command("approve", QuestionState.APPROVED, QuestionState.DRAFT, "Approve questions for export.")

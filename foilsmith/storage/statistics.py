@@ -4,11 +4,9 @@ from collections.abc import Sequence
 
 from sqlmodel import Session, col, func, select
 
-from foilsmith.core.jobs import JobState, Queue
+from foilsmith.core.jobs import OPEN_STATES, JobState, Queue
 from foilsmith.storage.database import now
 from foilsmith.storage.tables import Chunk, Job, QuestionState, Tally
-
-OPEN_STATES = (JobState.QUEUED, JobState.RUNNING)
 
 
 def jobs_by_state(session: Session) -> Sequence[tuple[str, str, int, int]]:

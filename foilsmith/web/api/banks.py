@@ -110,7 +110,7 @@ def rename_bank(bank_id: int, json: Named) -> Bank:
 @route("DELETE", "/banks/<int:bank_id>", status=204)
 @administrators_only
 def delete_bank(bank_id: int) -> tuple[str, int]:
-    """Delete a bank with its questions, jobs, schedules and the sources that only it uses. Administrators only."""
+    """Delete a bank with its questions, jobs, schedules and unshared sources. Administrators only."""
     with database().write() as session:
         banks.delete_bank(session, bank_id)
     return NO_CONTENT

@@ -5,13 +5,13 @@ from flask.typing import ResponseReturnValue
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import CheckSpec, ReplenishSpec
+from foilsmith.core.wording import counted
 from foilsmith.storage import banks, jobs, schedules, sources
 from foilsmith.web import files
 from foilsmith.web.access import administrators_only, takes_uploads
 from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import ExportRequest, ImportRequest, Named, NewBank, TargetChange
 from foilsmith.web.pages.forms import done, read, shows_errors_on
-from foilsmith.web.pages.wording import counted
 
 blueprint = Blueprint("banks", __name__, url_prefix="/banks")
 

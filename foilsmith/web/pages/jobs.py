@@ -16,6 +16,7 @@ from foilsmith.core.jobs import (
     parse_spec,
 )
 from foilsmith.core.training import Progress
+from foilsmith.core.wording import counted
 from foilsmith.storage import adoption, banks, chunks, jobs, questions, search, sources, trained, workers
 from foilsmith.storage.database import require
 from foilsmith.storage.search import QuestionFilter
@@ -26,7 +27,6 @@ from foilsmith.web.inputs import DownloadRequest, JobsQuery, Named, Paging, RadQ
 from foilsmith.web.pages.charts import loss_chart
 from foilsmith.web.pages.forms import done, read, shows_errors_on
 from foilsmith.web.pages.rad_reports import report
-from foilsmith.web.pages.wording import counted
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/jobs")
 

@@ -12,6 +12,7 @@ from sqlmodel import Session
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import Id
+from foilsmith.core.wording import counted
 from foilsmith.storage import banks, review, search, sources
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.paging import Page
@@ -28,7 +29,6 @@ from foilsmith.web.inputs import (
     VersionedDecision,
 )
 from foilsmith.web.pages.forms import done, local, read, shows_errors_on
-from foilsmith.web.pages.wording import counted
 
 blueprint = Blueprint("review", __name__, url_prefix="/review")
 

@@ -16,6 +16,7 @@ from foilsmith.core.morphology import Baseline
 from foilsmith.core.questions import GENERATED_KINDS, Kind
 from foilsmith.core.scores import VARIANTS, VERDICT_LABELS, score_label, score_text
 from foilsmith.core.splits import MIN_HELD_OUT
+from foilsmith.core.wording import counted
 from foilsmith.formats.corpora import CORPUS_SUFFIXES, TAG_SUFFIXES
 from foilsmith.formats.documents import DOCUMENT_SUFFIXES
 from foilsmith.formats.questions import FORMATS
@@ -49,10 +50,6 @@ _REJECTION_REASONS = (
     "Not worth asking",
 )
 _UNITS = ((86400, "day"), (3600, "hour"), (60, "minute"), (1, "second"))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def duration(seconds: float) -> str:
