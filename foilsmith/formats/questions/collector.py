@@ -40,10 +40,13 @@ class Malformed(Exception):
     """A question with a fault in it."""
 
 
+_ONLY_A_KEY = "the question has fewer than two options; `complete` adds distractors to a key"
+
+
 class LoneKey(Malformed):
     """A question with a key and no other option: a fault, unless the file is read to be completed."""
 
-    def __init__(self, question: Question, reason: str = "the question has fewer than two options") -> None:
+    def __init__(self, question: Question, reason: str = _ONLY_A_KEY) -> None:
         super().__init__(reason)
         self.question = question
 

@@ -85,4 +85,7 @@ def _recognise_xml(name: str, data: bytes) -> str:
 
 def _unknown(name: str) -> InputError:
     labels = ", ".join(format.label for format in FORMATS.values() if format.readable)
-    return InputError(f"{name} is not a question file in a known format ({labels}).")
+    return InputError(
+        f"{name} is not a question file in a known format ({labels}). Save a typed quiz as plain text, with "
+        'options such as "A) oak" and a line such as "Answer: A" under each question.'
+    )

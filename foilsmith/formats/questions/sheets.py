@@ -101,6 +101,8 @@ def _question(
     fields["other_fields"] = {name: row.cell(at) for name, at in columns.others.items() if row.cell(at)}
     if not columns.options:
         distractors = tuple(filter(None, map(row.cell, columns.distractors)))
+        if not distractors:
+            raise LoneKey(Question(answer=key.cell, **fields))
         return Question(answer=key.cell, distractors=distractors, **fields)
     options = _options(row, columns)
     if not options and not _LETTER.fullmatch(key.cell):

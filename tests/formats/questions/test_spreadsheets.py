@@ -114,7 +114,7 @@ def test_several_keys_are_reported_as_not_single_answer():
 def test_distractor_columns_and_none():
     (question,) = read_text("quiz.csv", "No.,Question,Answer,Wrong 1,Wrong 2\n1,Which?,B,x,y").questions
     assert (question.answer, question.distractors, question.answer_index) == ("B", ("x", "y"), None)
-    assert read_text("quiz.csv", "Question,Answer\nWhich?,x").questions[0].distractors == ()
+    assert "`complete` adds" in str(read_text("quiz.csv", "Question,Answer\nWhich?,x").errors[0])
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,8 @@ MOODLE = """<quiz><question type="{}"><questiontext><text>Which tree bears acorn
     [
         ("a.csv", "Question,A,B,C,Answer\nWhich tree bears acorns?,,,,oak"),
         ("a.csv", "Question,A,B,C,Answer\nWhich tree bears acorns?,,oak,,B"),
+        ("a.csv", "Question,Answer\nWhich tree bears acorns?,oak"),
+        ("a.csv", "Question,Answer,Wrong 1\nWhich tree bears acorns?,oak,"),
         ("a.gift", "Which tree bears acorns? {=oak}"),
         ("a.gift", "Which tree bears acorns? {oak}"),
         ("a.gift", "Which tree bears acorns? {=%50%tree =oak =the oak}"),
