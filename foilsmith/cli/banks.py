@@ -21,14 +21,21 @@ def _counts(stock: banks.Stock, missing: int) -> tuple[object, ...]:
 
 
 @click.group("banks", invoke_without_command=True)
-@pass_services
-def banks_command(services: Services) -> None:
+@click.pass_context
+def banks_command(context: click.Context) -> None:
     """List the banks, or act on one."""
-    if click.get_current_context().invoked_subcommand is None:
-        with services.database.read() as session:
-            statuses = [banks.bank_status(session, bank.id) for bank in banks.list_banks(session)]
-        rows = [(status.bank.name, *_counts(status.overall, status.missing)) for status in statuses]
-        print_table(("bank", *_COUNTS), rows, "No banks yet. `generate --bank` and `import` create one.")
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@banks_command.command("list")
+@pass_services
+def list_(services: Services) -> None:
+    """List the banks with their counts."""
+    with services.database.read() as session:
+        statuses = [banks.bank_status(session, bank.id) for bank in banks.list_banks(session)]
+    rows = [(status.bank.name, *_counts(status.overall, status.missing)) for status in statuses]
+    print_table(("bank", *_COUNTS), rows, "No banks yet. `generate --bank` and `import` create one.")
 
 
 @banks_command.command()
@@ -66,7 +73,7 @@ def rename(services: Services, name: str, new_name: str) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @pass_services
 def delete(services: Services, name: str, yes: bool) -> None:
-    """Delete a bank with its questions, jobs and schedules."""
+    """Delete a bank with its questions, jobs, schedules and unshared sources."""
     bank_id = services.bank_id(name)
     if not yes:
         click.confirm(f'Delete "{name}" and all its questions for good?', abort=True, err=True)

@@ -68,7 +68,11 @@ class _Commands(click.Group):
             ctx.exit(INTERRUPTED)
 
 
-@click.group("foilsmith", cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+# Letter case does not matter in a command, an option's name or a choice such as `--format Moodle`.
+_SETTINGS = {"help_option_names": ["-h", "--help"], "token_normalize_func": str.lower}
+
+
+@click.group("foilsmith", cls=_Commands, context_settings=_SETTINGS)
 @click.version_option(package_name="foilsmith", prog_name="foilsmith")
 def cli() -> None:
     """Multiple-choice questions from course material, with checked distractors.

@@ -35,15 +35,22 @@ def _facts(version: ModelVersion, current: int) -> Mapping[str, object]:
 
 
 @click.group("models", invoke_without_command=True)
-@pass_services
-def models_command(services: Services) -> None:
+@click.pass_context
+def models_command(context: click.Context) -> None:
     """List the trained models with their current versions, or act on one."""
-    if click.get_current_context().invoked_subcommand is None:
-        with services.database.read() as session:
-            found = trained.list_models(session)
-        rows = [(m.name, m.family, v.number, clock(v.created_at), v.base, _scores(v)) for m, v in found]
-        headings = ("model", "family", "version", "trained", "base", "held-out scores")
-        print_table(headings, rows, "No trained models yet. `foilsmith train` makes one.")
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@models_command.command("list")
+@pass_services
+def list_(services: Services) -> None:
+    """List the trained models with their current versions."""
+    with services.database.read() as session:
+        found = trained.list_models(session)
+    rows = [(m.name, m.family, v.number, clock(v.created_at), v.base, _scores(v)) for m, v in found]
+    headings = ("model", "family", "version", "trained", "base", "held-out scores")
+    print_table(headings, rows, "No trained models yet. `foilsmith train` makes one.")
 
 
 @models_command.command()

@@ -25,15 +25,22 @@ def _next(schedule: Schedule) -> str:
 
 
 @click.group("schedules", invoke_without_command=True)
-@pass_services
-def schedules_command(services: Services) -> None:
+@click.pass_context
+def schedules_command(context: click.Context) -> None:
     """List the schedules, or act on one. They fire while `serve` or a worker runs."""
-    if click.get_current_context().invoked_subcommand is None:
-        with services.database.read() as session:
-            names: dict[int | None, str] = {bank.id: bank.name for bank in banks.list_banks(session)}
-            found = schedules.list_schedules(session)
-        rows = [(s.id, _job(s), names.get(s.bank_id), s.cron, s.timezone, _next(s)) for s in found]
-        print_table(("id", "job", "bank", "cron", "time zone", "next"), rows, "No schedules yet.")
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@schedules_command.command("list")
+@pass_services
+def list_(services: Services) -> None:
+    """List the schedules."""
+    with services.database.read() as session:
+        names: dict[int | None, str] = {bank.id: bank.name for bank in banks.list_banks(session)}
+        found = schedules.list_schedules(session)
+    rows = [(s.id, _job(s), names.get(s.bank_id), s.cron, s.timezone, _next(s)) for s in found]
+    print_table(("id", "job", "bank", "cron", "time zone", "next"), rows, "No schedules yet.")
 
 
 @schedules_command.command()

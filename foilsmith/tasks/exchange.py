@@ -8,8 +8,9 @@ from foilsmith.core.arrangement import arrange
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import DATASET_TYPES
 from foilsmith.core.questions import Question
+from foilsmith.core.wording import counted
 from foilsmith.formats.questions import WriteResult, write_questions
-from foilsmith.storage.banks import get_bank
+from foilsmith.storage.banks import bank_status
 from foilsmith.storage.chunks import completed_questions
 from foilsmith.storage.database import Database, require
 from foilsmith.storage.questions import NewQuestion, Scope, add_questions, job_questions
@@ -69,11 +70,15 @@ def export_bank(
         for state in dict.fromkeys(states)
     ]
     with database.read() as session:
-        bank = get_bank(session, bank_id)
+        status = bank_status(session, bank_id)
+        bank = status.bank
         if not any(list_questions(session, where, limit=1).items for where in filters):
             which = ("new " if only_new else "") + " or ".join(str(where.state) for where in filters)
             about = "" if topic is None else f' on "{topic}"'
-            raise InputError(f'The bank "{bank.name}" has no {which} questions{about} to export.')
+            drafts = status.overall.counts[QuestionState.DRAFT]
+            unasked = drafts and all(where.state != QuestionState.DRAFT for where in filters)
+            advice = f" Approve its {counted(drafts, 'draft')}, or export drafts too." if unasked else ""
+            raise InputError(f'The bank "{bank.name}" has no {which} questions{about} to export.{advice}')
     handed_over: dict[str, tuple[int, int]] = {}
 
     def questions() -> Iterator[Question]:

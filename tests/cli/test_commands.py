@@ -148,6 +148,13 @@ def test_a_bank_can_be_run_from_the_command_line(run):
     assert run("schedules").stdout == ""
 
 
+def test_a_first_session_is_not_tripped_by_small_things(run):
+    assert "<quiz>" in run("generate cells.md -n 2 --bank Cells --kind Cloze --format Moodle").stdout
+    assert "Approve its 2 drafts" in run("export --bank Cells", status=1).stderr
+    for group in ("banks", "models", "schedules"):
+        assert run(f"{group} list").output == run(group).output != ""
+
+
 def test_help_imports_nothing_heavy():
     command = [sys.executable, "-X", "importtime", "-m", "foilsmith", "--help"]
     result = subprocess.run(command, capture_output=True, text=True, check=True)
