@@ -8,6 +8,7 @@ from sqlmodel import Field, Session, col, delete, select
 from werkzeug.security import generate_password_hash
 
 from foilsmith.core.errors import InputError
+from foilsmith.core.wording import name_key
 from foilsmith.storage.database import now, require, take_turns
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.tables import _NO_REUSE, Numbered, _choice, _owner
@@ -54,10 +55,6 @@ class Token(Numbered, table=True):
     digest: str = Field(unique=True, repr=False)
     created_at: float = Field(sa_type=Double)
     used_at: float | None = Field(default=None, sa_type=Double)
-
-
-def name_key(name: str) -> str:
-    return " ".join(name.split()).casefold()
 
 
 def tidy_name(text: str) -> str:

@@ -8,6 +8,7 @@ from sqlmodel import Session, col, delete, select
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import MAX_COUNT, MAX_NAME_LENGTH, JobState
+from foilsmith.core.wording import name_key
 from foilsmith.storage import uploads
 from foilsmith.storage.database import ROW_LOCK, now, require, take_turns
 from foilsmith.storage.errors import ConflictError, NotFoundError
@@ -63,8 +64,7 @@ def _name(text: str, what: str) -> str:
 
 
 def topic_key(topic: str | None) -> str:
-    """Topics that differ only in letter case or spacing are one topic."""
-    return " ".join((topic or "").split()).casefold()
+    return name_key(topic or "")
 
 
 def find_bank(session: Session, name: str) -> Bank | None:

@@ -9,7 +9,8 @@ from sqlmodel import Field, Session, col, delete, select
 from werkzeug.security import check_password_hash, generate_password_hash
 
 from foilsmith.core.errors import FoilsmithError
-from foilsmith.storage.accounts import Account, find_account, name_key
+from foilsmith.core.wording import name_key
+from foilsmith.storage.accounts import Account, find_account
 from foilsmith.storage.database import Database, now, take_turns
 from foilsmith.storage.tables import Numbered
 from foilsmith.storage.tokens import digest

@@ -7,6 +7,7 @@ from sqlmodel import Session, col, delete, select
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import OPEN_STATES, TRAINING_TYPES
+from foilsmith.core.wording import name_key
 from foilsmith.storage.database import require
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.schedules import delete_schedule, list_schedules
@@ -20,11 +21,6 @@ class Trained(NamedTuple):
     @property
     def label(self) -> str:
         return f"{self.model.name}@{self.version.number}"
-
-
-def name_key(name: str) -> str:
-    """Names that differ only in letter case or spacing are one name."""
-    return " ".join(name.split()).casefold()
 
 
 def find_model(session: Session, name: str, *, lock: bool = False) -> TrainedModel | None:

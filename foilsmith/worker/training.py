@@ -17,6 +17,7 @@ from foilsmith.core.estimates import Estimate
 from foilsmith.core.jobs import Queue, TrainingSpec
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Progress, Trainer
+from foilsmith.core.wording import name_key
 from foilsmith.storage import chunks, sources, trained
 from foilsmith.storage.database import now, require
 from foilsmith.storage.folders import folder_name
@@ -147,7 +148,7 @@ class Training:
         def store(session: Session, job: Job) -> None:
             model = trained.find_model(session, spec.name, lock=True) or TrainedModel(
                 name=spec.name,
-                name_key=trained.name_key(spec.name),
+                name_key=name_key(spec.name),
                 family=spec.family,
                 held_out_set_id=plan.held_out_set_id,
             )

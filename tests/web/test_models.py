@@ -66,6 +66,17 @@ def test_train_watch_compare_roll_back_and_schedule(admin, queue):
     assert "No trained models" in admin.submit(admin.get("/models/1").form("/models/1/delete")).text
 
 
+def test_training_again_keeps_the_bank_and_the_base(editor, queue):
+    make_bank(queue, "Another")
+    bank_id, base = make_bank(queue, "Biology", approved=examples(50)), queue.settings.bases("answerer")[1]
+    form = editor.get("/models").form("/answerer")
+    editor.submit(form, name="Solver", bank_id=bank_id, base=base)
+    run_job(queue, 1)
+    assert editor.get("/models/1").form("/retrain").fields["bank_id"] == str(bank_id)
+    editor.submit(form, name="Solver", bank_id=bank_id)
+    assert run_job(queue, 2).job.plan["base"] == base
+
+
 def test_evaluations_are_started_and_listed(editor, queue):
     make_bank(queue, approved=examples(10))
     form = editor.get("/evaluations").form("/distractors")

@@ -11,8 +11,8 @@ from foilsmith.core.distractors import DistractorRecipe
 from foilsmith.core.jobs import Id, TrainAnswererSpec, TrainDistractorsSpec, TrainMorphologySpec
 from foilsmith.core.morphology import MorphologyRecipe
 from foilsmith.storage import banks, trained
-from foilsmith.storage.database import require
-from foilsmith.storage.tables import TrainedModel
+from foilsmith.storage.database import find, require
+from foilsmith.storage.tables import Job, TrainedModel
 from foilsmith.tasks.examples import retraining
 from foilsmith.web import files
 from foilsmith.web.access import administrators_only, takes_uploads
@@ -82,11 +82,13 @@ def show(model_id: int) -> ResponseReturnValue:
         model = require(session, TrainedModel, model_id)
         versions = trained.list_versions(session, model_id)
         current = trained.get_version(session, model, model.current)
+        made_by = find(session, Job, current.job_id or 0)
         return render_template(
             "model.html",
             model=model,
             versions=versions,
             current=current,
+            last_bank_id=made_by and made_by.bank_id,
             changes={each.number: _differences(each.recipe, current.recipe) for each in versions},
             earlier=trained.predecessor(session, model),
             training=trained.open_trainings(session, model.name),
