@@ -1,6 +1,6 @@
-"""Page times with 10,000 and 100,000 questions in a bank, and 50 clients polling during a real job.
+"""Page times with 10,000 and 100,000 questions in a bank, 50 clients polling, and one bulk action.
 
-Usage: python -m benchmarks.web_scale [pages | polling]. It exits with 1 if a target is missed.
+Usage: python -m benchmarks.web_scale [pages | polling | bulk]. It exits with 1 if a target is missed.
 """
 
 import http.client
@@ -12,6 +12,7 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -21,13 +22,15 @@ from foilsmith.core.jobs import GenerateSpec, JobState
 from foilsmith.core.questions import GENERATED_KINDS, Question
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
-from foilsmith.storage import accounts, banks, jobs, sources, tokens
+from foilsmith.storage import accounts, banks, jobs, review, sources, tokens
 from foilsmith.storage.questions import NewQuestion, Scope, add_questions
+from foilsmith.storage.search import QuestionFilter
 from foilsmith.storage.tables import QuestionState
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.web.app import create_app
 from tests.web.browsing import CHAPTER, serving
 
+PARTS = ["pages", "polling", "bulk"]
 SMALL, LARGE = 10_000, 100_000
 MAX_RATIO = 2
 ROUNDS = 30
@@ -157,8 +160,25 @@ def poll_during_a_job(queue: JobQueue, client: FlaskClient) -> bool:
     return set(outcomes) == {"200"} and status.job.state == JobState.SUCCEEDED
 
 
+def reject_everything(queue: JobQueue) -> None:
+    """Meanwhile another writer asks for the lock three times a second."""
+    waits, started, used = [], time.perf_counter(), time.process_time()
+    with ThreadPoolExecutor() as pool:
+        bulk = pool.submit(
+            review.set_matching_states, queue.database, QuestionFilter(1), QuestionState.REJECTED, "benchmark"
+        )
+        while not wait([bulk], 0.3).done:
+            asked = time.perf_counter()
+            with queue.database.write() as session:
+                banks.set_target(session, 1, None)
+            waits.append(time.perf_counter() - asked)
+    seconds, processor = time.perf_counter() - started, time.process_time() - used
+    print(f"Rejected {bulk.result().changed:,} in {seconds:.0f} s, or {processor:.0f} s of processor time.")
+    print(f"Another writer waited {max(waits):.1f} s at most.")
+
+
 def main(parts: list[str]) -> int:
-    if not set(parts) <= {"pages", "polling"}:
+    if not set(parts) <= set(PARTS):
         sys.exit(__doc__)
     met = []
     with tempfile.TemporaryDirectory() as folder:
@@ -167,8 +187,10 @@ def main(parts: list[str]) -> int:
             met.append(time_pages({SMALL: stocked(Path(folder, "small"), SMALL)[1], LARGE: client}))
         if "polling" in parts:
             met.append(poll_during_a_job(queue, client))
+        if "bulk" in parts:
+            reject_everything(queue)
     return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1:] or ["pages", "polling"]))
+    sys.exit(main(sys.argv[1:] or PARTS))

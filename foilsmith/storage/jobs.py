@@ -84,9 +84,7 @@ def retry_job(session: Session, job_id: int) -> Job:
     job = require(session, Job, job_id, lock=True)
     stopped = (JobState.FAILED, JobState.CANCELLED)
     if job.state not in stopped:
-        raise ConflictError(
-            f"Only a failed or cancelled job can be retried; job {job_id} is {job.state}."
-        )
+        raise ConflictError(f"Only a failed or cancelled job can be retried; job {job_id} is {job.state}.")
     chunks = update(Chunk).where(col(Chunk.job_id) == job_id, col(Chunk.state).in_(stopped))
     session.exec(chunks.values(state=JobState.QUEUED, crashes=0, errors=0, error=None))
     if job.type in TRAINING_TYPES and job.folder is None:
