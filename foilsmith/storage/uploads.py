@@ -1,6 +1,7 @@
 """How long sources, question sets and texts are kept: while anything names them, or a hold lasts.
 
-A new upload is held until its first job or schedule. `held_until` is also when the sweep next looks at it.
+A new upload is held until its first job or schedule, however long that takes.
+`held_until` is also when the sweep next looks at it.
 """
 
 from collections import defaultdict
@@ -25,7 +26,7 @@ from foilsmith.storage.tables import (
     Upload,
 )
 
-HOLD_SECONDS = 7 * 86400
+_UNTIL_USED = 1e11  # seconds: thousands of years
 
 # How the fields of specs and plans end that hold an upload's id.
 _FIELDS: dict[type[Upload], tuple[str, ...]] = {
@@ -60,7 +61,7 @@ def _named_in(values: Iterable[Any]) -> dict[type[Upload], set[int]]:
     return named
 
 
-def hold(session: Session, table: type[Upload], ids: Collection[int], seconds: float = HOLD_SECONDS) -> None:
+def hold(session: Session, table: type[Upload], ids: Collection[int], seconds: float = _UNTIL_USED) -> None:
     """Keeps them for at least this long. Then the sweep deletes those that nothing names."""
     until = now(session) + seconds
     sooner = col(table.id).in_(ids), func.coalesce(table.held_until, 0) < until

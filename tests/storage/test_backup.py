@@ -253,8 +253,7 @@ def test_a_damaged_or_hostile_backup_changes_nothing(queue, tmp_path):
     assert make_bank(queue) == 1
 
 
-def test_random_damage_is_refused_or_harmless(new_store, monkeypatch):
-    monkeypatch.setattr("time.time", lambda: 2e9)  # a migration reads the clock
+def test_random_damage_is_refused_or_harmless(new_store):
     target, chance, refused = new_store(), random.Random(0), 0
     while refused < 12:
         data = bytearray(RELEASED)

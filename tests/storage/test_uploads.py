@@ -2,7 +2,7 @@ import pytest
 from sqlmodel import select, update
 
 from foilsmith.core.jobs import CheckSpec, GenerateSpec
-from foilsmith.storage import adoption, banks, schedules, sources, texts, uploads
+from foilsmith.storage import adoption, banks, schedules, sources, texts
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.tables import Job, QuestionSet, Source, SourceText, StoredText
 from tests.scripted import ScriptedToolkit, chapter, run_job
@@ -23,7 +23,7 @@ def write(queue, action, *arguments):
 def let_a_week_pass(queue):
     with queue.database.write() as session:
         for table in (Source, QuestionSet, StoredText):
-            session.exec(update(table).values(held_until=table.held_until - uploads.HOLD_SECONDS))
+            session.exec(update(table).values(held_until=table.held_until - 7 * 86400))
     queue.sweep()
 
 
@@ -116,20 +116,16 @@ def test_a_model_keeps_its_data_but_a_training_that_made_none_does_not(queue):
 
 
 @on_both_backends
-def test_the_sweep_deletes_what_was_never_used_and_what_a_deleted_schedule_leaves(queue):
+def test_the_sweep_deletes_what_a_deleted_schedule_leaves_and_keeps_what_is_still_to_be_used(queue):
     write(queue, sources.add_source, chapter(3))
     text_id = write(queue, texts.add_text, texts.NewText("words", 1))
     checked, due = (question_set(queue, examples(2), name) for name in ("checked", "due"))
     run_job(queue, submit(queue, "check", question_set_id=checked))
     schedule = queue.schedule(CheckSpec(question_set_id=due), "0 6 * * 1", "UTC", "ada")
     write(queue, schedules.delete_schedule, schedule.id)
-    queue.sweep()
+    let_a_week_pass(queue)
     assert (names(queue), names(queue, QuestionSet)) == (["cell.md"], ["checked"])
     assert write(queue, texts.load_text, text_id) == "words"
-    let_a_week_pass(queue)
-    assert (names(queue), names(queue, QuestionSet)) == ([], ["checked"])
-    with pytest.raises(NotFoundError):
-        write(queue, texts.load_text, text_id)
 
 
 @on_embedded
