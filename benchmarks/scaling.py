@@ -103,7 +103,7 @@ def _processor_seconds(pid: int) -> float:
     return sum(server.cpu_times()[:4]) + sum(sum(child.cpu_times()[:2]) for child in server.children())
 
 
-def store_rates(trivial_chunks: int = 3000, generation_chunks: int = 640) -> list[Figure]:
+def store_rates(trivial_chunks: int = 2000, generation_chunks: int = 320) -> list[Figure]:
     """What PostgreSQL sustains, with fsync on, while it shares the processors with 16 workers and Redis."""
     figures = []
     loads = {"trivial": (_trivial_job, trivial_chunks), "generation": (_generation_jobs, generation_chunks)}
