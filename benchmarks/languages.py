@@ -35,7 +35,7 @@ from foilsmith.worker.toolkit import ModelToolkit
 
 ASKED = 10
 SAMPLE = 30
-SEED = 1
+SEED = 2
 # The rules were developed on these, and on the first 18 of DRCD's.
 TUNED = (
     "amazon-rainforest apollo-program chloroplast civil-disobedience construction doctor-who "

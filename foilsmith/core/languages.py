@@ -38,10 +38,19 @@ class Wording(_Entry):
     false: str
     correction: str  # goes before the true statement that a false one was made from
     heading: str = "{heading}: {stem}"
+    cloze_heading: str | None = None  # if it differs
 
     def stem(self, kind: Kind, heading: str | None = None) -> str:
         stem = self.false if kind is Kind.FALSE_STATEMENT else self.true
-        return self.heading.replace("{stem}", stem).replace("{heading}", heading) if heading else stem
+        return _headed(self.heading, heading, stem)
+
+    def cloze(self, clue: str, heading: str | None) -> str:
+        return _headed(self.cloze_heading or self.heading, heading, clue)
+
+
+def _headed(template: str, heading: str | None, stem: str) -> str:
+    values = {"{heading}": heading or "", "{stem}": stem}
+    return re.sub("{heading}|{stem}", lambda found: values[found[0]], template) if heading else stem
 
 
 class LanguageModels(_Entry):

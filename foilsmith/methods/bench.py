@@ -2,13 +2,14 @@
 
 import random
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Generic, Protocol, TypeVar
 
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Models
-from foilsmith.core.questions import GENERATED_KINDS, Flag, Kind, Provenance, Question, Rejection
+from foilsmith.core.questions import BLANK, GENERATED_KINDS, Flag, Kind, Provenance, Question, Rejection
 from foilsmith.core.repeats import answer_key
 from foilsmith.methods.coverage import Coverage
 from foilsmith.methods.gate.repeats import are_repeats
@@ -53,19 +54,37 @@ _SUBSTITUTES = (
 _ROUND = 8  # drafts tried together: enough to fill a batch, few enough that cancelling is prompt
 
 
-class Draft(Protocol):
+class Phrase(Protocol):
+    @property
+    def text(self) -> str: ...
+    @property
+    def start(self) -> int: ...
+    @property
+    def end(self) -> int: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Draft:
     """A phrase of a sentence that a question can ask for, or that a false statement can replace."""
 
+    sentence: Sentence
+    mention: Phrase
+    score: float = field(default=0.0, kw_only=True)
+
     @property
-    def sentence(self) -> Sentence: ...
+    def key(self) -> str:
+        return self.mention.text
+
     @property
-    def score(self) -> float: ...
-    @property
-    def key(self) -> str: ...
-    @property
-    def id(self) -> str: ...
-    @property
-    def clue(self) -> str: ...
+    def id(self) -> str:
+        return f"{self.sentence.index}:{self.mention.start}"
+
+    @cached_property
+    def clue(self) -> str:
+        return self.around(BLANK)
+
+    def around(self, option: str) -> str:
+        return self.sentence.clean[: self.mention.start] + option + self.sentence.clean[self.mention.end :]
 
 
 Slot = TypeVar("Slot", bound=Draft)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from foilsmith.core.questions import BLANK
+from foilsmith.methods.bench import Draft
 from foilsmith.methods.english.mentions import Mention, Role
 from foilsmith.methods.english.words import capitalise, indefinite_article, information, roots, words
-from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.terms import Term
 
 # A clue that says less fits several answers. A plain claim must say more than a definition.
@@ -38,25 +38,9 @@ UNSPECIFIC = re.compile(r"\b(?:many|various|variety|several|different|vary|varie
 
 
 @dataclass(frozen=True, eq=False)
-class Slot:
-    """A phrase of a sentence that a question can ask for, or that a false statement can replace."""
-
-    sentence: Sentence
+class Slot(Draft):
     mention: Mention
     term: Term | None = None  # none for a year or a plain word
-    score: float = 0.0
-
-    @property
-    def key(self) -> str:
-        return self.mention.text
-
-    @property
-    def id(self) -> str:
-        return f"{self.sentence.index}:{self.mention.start}"
-
-    @cached_property
-    def clue(self) -> str:
-        return self.sentence.clean[: self.mention.start] + BLANK + self.sentence.clean[self.mention.end :]
 
     @cached_property
     def information(self) -> float:

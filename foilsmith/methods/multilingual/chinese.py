@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import combinations, groupby
 
 from foilsmith.methods.multilingual.chinese_sentences import HAN, SOUNDED, ChineseSentences, tagged_words
 from foilsmith.methods.multilingual.words import Mention, Sort, Tag
@@ -19,15 +19,24 @@ _COUNT = (
     r"(?=个(?!世纪)|[种条座颗位名项倍层]|大[^学]|年[，。的内]|次(?!世界))"
 )
 _TECHNICAL = 3.7
+_TITLE_WORDS = 4
 
 
 class Chinese(ChineseSentences):
     listing = "{key}、{other}等。"
     renames = r"\s*[(（](?:或|即)?[)）]|\s*，?(?:[又也亦或俗简别]被?(?:称|叫|名)[为作做]?|即|也就是)\s*"
     lists = r"\s*(?:、[^，。、]{1,8})*(?:、|和|与|及|以及|或)\s*"
+    no_topic = (
+        r"(?:第[\d一二三四五六七八九十百]+(?:[章节课讲]|单元|部分)|[(（]?[\d一二三四五六七八九十]+[、)）])?\s*"
+        r"(?:(?:简介|概述|引言|前言|导言|绪论|小结|总结|结语|结论)\W*$)?"
+    )
     vague = (
         "可能|也许|或许|似乎|据说|认为|有些|一些|某些|许多|重要|"
         "问题|有趣|各种|最终|最初|起初|声称|表示|指出|如今|最近|应该|相当"
+    )
+    loose = (
+        "[该这它另又也还]|他们|其[他它中]|类似|同样|一个例子|现[址在]|相[对较]之下|至此|藉此|本[身被]|"
+        r"^(?:时至)?\w{1,2}月"
     )
     shared = (
         "用[于来作在]|使用|含有|包含|包括|之一|可以|能够|影响|有助|有关|常见|常用|经常|有时|拥有|具有|有自己"
@@ -35,7 +44,7 @@ class Chinese(ChineseSentences):
     reasons = r"因此|因为|由于|所以|随着|导致|从而|更|\d.*[至到].*\d"
     trivial = "分钟|英[亩里尺镑]|平方|天|[万亿]?[美欧]?元|[万亿]英镑|分[，。]"
     unique = "最[^终后初近]|唯一|第二大|首[位个]"
-    geography = "位于|流经|流入|注入|坐落|覆盖|横跨|[东南西北]部"
+    as_of = "截[至止]"
     negation = "没有|并非|不是|并不|未能|从未|并未|无法|不能|不会"
     events = (
         "成立|建立|创[立办建]|发现|发明|签[署订]|爆发|当选|出生|去世|"
@@ -85,7 +94,9 @@ class Chinese(ChineseSentences):
                 following.tag in (Tag.NAME, Tag.NOUN)
                 or re.match("[一二三四五六七八九十]+世", following.lemma)
             )
-            part_of_one = re.match(r"\w{0,3}·", sentence[end:]) or re.search(r"·\w{0,3}$", sentence[:start])
+            part_of_one = re.match(r"[\w-]{0,3}·", sentence[end:]) or re.search(
+                r"·\w{0,3}$", sentence[:start]
+            )
             if (
                 is_name
                 and not (cut_short or part_of_one)
@@ -108,6 +119,15 @@ class Chinese(ChineseSentences):
             if named or self.frequency(self.plain(text)) < _TECHNICAL or self._defines(sentence, mention):
                 yield mention
 
+    def noun_phrases(self, sentence: str) -> Iterator[str]:
+        words = self.words(sentence)
+        for first, last in combinations(range(len(words) + 1), 2):
+            run = words[first:last]
+            if len(run) <= _TITLE_WORDS and run[0].has_content and run[-1].has_content:
+                text = sentence[run[0].start : run[-1].end]
+                if len(text) > 1 and re.fullmatch(r"[^\W的了是在]+(?:·\w+)*", text):
+                    yield text
+
     def _defines(self, sentence: str, mention: Mention) -> bool:
         plain = self.plain(sentence)
         before, after = plain[: mention.start], plain[mention.end :]
@@ -118,12 +138,14 @@ class Chinese(ChineseSentences):
     def echoes(self, mention: Mention, text: str) -> bool:
         wanted, plain, sibling = self.plain(mention.text), self.plain(text), "".join(mention.siblings[:1])
         pairs = (wanted[at : at + 2] for at in range(len(wanted) - 1))
-        telling = len(wanted) <= 2 and (
-            self.frequency(wanted[0]) < 4.6 or bool(re.search(f"{re.escape(wanted[0])}[军语文人裔]", plain))
-        )
+        # 英 stands for 英国 in 英军 and 中英.
+        telling = mention.sort is Sort.PLACE or (len(wanted) <= 2 and self.frequency(wanted[0]) < 4.6)
         return any(pair in plain and pair not in sibling for pair in pairs) or (
             telling and wanted[0] in plain
         )
+
+    def stem(self, phrase: str) -> str:
+        return re.sub("(?<=..)(?:[人语省市]|大学)$", "", self.plain(phrase).lower().rpartition("·")[2])
 
     def resemblance(self, one: str, other: str) -> float:
         return float(self.plain(one)[-1] == self.plain(other)[-1])
@@ -175,4 +197,4 @@ class Chinese(ChineseSentences):
     def fit(self, phrase: str, sentence: str, mention: Mention) -> str | None:
         if mention.is_number and mention.text != mention.lemma:
             return self.respell(_COUNTS[int(phrase) - 2]) if int(phrase) <= 10 else None
-        return phrase
+        return self.respell(phrase)

@@ -22,15 +22,17 @@ _SOUND = (
     "威韦维温文翁沃乌伍西希锡谢辛欣休逊雅亚扬耶叶伊以因英尤约泽扎詹芝兹佐治得瑞翰敦果仑"
 )
 SOUNDED = re.compile(f"[{_SOUND}]+")
-_SUBORDINATE = re.compile(
-    r"^(?:虽然|尽管|由于|因为|如果|若|假如|随着|为了|只要|"
-    r"只有|无论|不论|即使|既然|除了|自从|根据|按照|据|作为|"
-    r"对于|关于|通过|经过|当(?![今代前地])|一旦|鉴于|基于|与.*(?:相比|不同|一样|类似|相反)$)|"
-    r"^[在于从自到].*(?:[中下上里内外间初末年月日代纪期]|开始)$|"
-    r"(?:[^小同]时|[^皇太王落]后|[^年]前|以来|来说|而言|方面|起|认为|指出|表明|显示|发现|表示|"
-    r"说|称|是|在于|估计|的话|事实|不久|期间|时期|年代|年[初末底]|时候)$|在[^，是为有]*中$|"
+_SUBORDINATOR = re.compile(
+    r"虽然|尽管|由于|因为|如果|若|假如|随着|为了|只要|只有|无论|不论|即使|即便|既然|除了|自从|根据|按照|据|作为|"
+    r"对于|关于|通过|经过|当(?![今代前地])|一旦|鉴于|基于|与.*(?:相比|不同|一样|类似|相反)$|"
+    r"[在于从自到].*(?:[中下上里内外间初末年月日代纪期]|开始)$"
+)
+_UNFINISHED = re.compile(
+    r"(?:[^小同]时|[^皇太王落]后|[^年]前|以来|来说|而言|方面|起|认为|指出|表明|显示|发现|表示|估计|规定|提议|宣布|"
+    r"说|称|是|在于|的话|事实|不久|期间|时期|年代|年[初末底]|时候|写道|如下|包括|下)$|在[^，是为有]*中$|"
     r"(?<![成称作认变分])为了[^而]*$"
 )
+_NEW_CLAIM = re.compile("；|：|——|，(?=但|而(?![不非是且后後])|然而|不[过過])")
 _DATE = r"[在于从自到]?了?(?:公元前?)?\d[\d年月日世纪代初末底至到期间]*|目前|现在|如今|今天|通常|一般"
 _OPENS_A_PAIR = re.compile(
     "虽|尽管|不仅|不但|不只|不是|并非|一方面|首先|之所以|有的|有些|分别|分为|[两三四五]个?[种类]"
@@ -39,7 +41,6 @@ _GOES_ON = re.compile(
     "但|而|并|因此|因为|所以|从而|导致|使|这|其|该|它|他(?!的)|她(?!的)|"
     "例如|包括|同时|随后|后来|尽管|不过|然而|也|还|以(?!及)|是|成为"
 )
-_EVERYDAY = 4.3  # Zipf frequency from which a noun alone names nothing in particular
 
 
 @lru_cache(maxsize=20_000)
@@ -78,6 +79,7 @@ def _is_predicate(word: Word) -> bool:
 
 class ChineseSentences(Grammar):
     joiner = ""
+    everyday = 4.3
 
     def plain(self, text: str) -> str:
         return _simplified(text)
@@ -113,15 +115,30 @@ class ChineseSentences(Grammar):
         return re.sub(rf"(?<={_WIDE}) | (?={_WIDE})", "", text)
 
     def claims(self, sentence: str) -> list[str]:
-        found = []
-        for part in re.split("；", self.tidy(sentence).removesuffix("。")):
-            clauses = self.tidy(part).split("，")
-            found.append("，".join(clauses) + "。")
-            for count in range(len(clauses) - 1, 0, -1):
-                kept = "，".join(clauses[:count])
-                if not _OPENS_A_PAIR.search(self.plain(kept)) and _GOES_ON.match(self.plain(clauses[count])):
-                    found.append(kept + "。")
-        return list(dict.fromkeys(found))
+        whole = self.tidy(sentence).removesuffix("。")
+        found = [whole]
+        for clauses in (self.tidy(part).split("，") for part in _NEW_CLAIM.split(whole)):
+            for count in range(len(clauses), 0, -1):
+                kept, rest = "，".join(clauses[:count]), self.plain("，".join(clauses[count:]))
+                if whole.endswith(kept) or self._is_finished(self.plain(kept), rest):
+                    found.append(kept)
+        return [self._without_also(each) + "。" for each in dict.fromkeys(found)]
+
+    def _is_finished(self, kept: str, rest: str) -> bool:
+        last = kept.rpartition("，")[2]
+        return (
+            bool(last)
+            and not (_SUBORDINATOR.match(last) or _UNFINISHED.search(last) or _OPENS_A_PAIR.search(kept))
+            and self._has_predicate(last)
+            and (not rest or bool(_GOES_ON.match(rest)) or bool(re.search("[了是]|于\\d", last)))
+        )
+
+    def _without_also(self, claim: str) -> str:
+        """An "also" before the first verb adds to the sentence before."""
+        for word in takewhile(lambda word: not _is_predicate(word), self.words(claim)[1:]):
+            if word.lemma in ("也", "还", "亦", "则", "却"):
+                return claim[: word.start] + claim[word.end :]
+        return claim
 
     def why_dependent(self, claim: str) -> str | None:
         if why := super().why_dependent(claim):
@@ -129,33 +146,21 @@ class ChineseSentences(Grammar):
         if "。" in claim[:-1] or re.search("——|[“「][^”」]{14,}", claim):
             return "it is not one plain statement"
         main = self._main_clauses(claim)
-        predicates = (self._has_predicate(each) for each in main if not re.match("包括|例?如|以及|或", each))
-        if not (main and self.plain(claim[:-1]).endswith(main[-1]) and any(predicates)):
+        if not any(self._has_predicate(each) for each in main if not re.match("包括|例?如|以及|或", each)):
             return "it is not a whole sentence"
         if re.fullmatch(f"[^，是为了于由在]+·[{_SOUND}·]+", self.plain(claim[:-1])):
             return "it is a title and a name"
-        opening = re.sub(f"^(?:{_DATE})的?", "", main[0])
-        adverbs = "".join(word.lemma for word in self.words(opening) if word.tag is Tag.FUNCTION)
-        if re.search("[也还又则亦却仍]", adverbs) or re.search("^[又也亦]|或称", opening):
-            return "it adds to something said before"
-        first, label = next(iter(tagged_words(opening)), ("", "v"))
-        verbal = label[0] in "vdcu" and label != "vn" and not re.match("[^，]{2,7}的|[^，]+被?称为", opening)
-        if verbal or first in ("被", "将", "把", "以", "对", "与"):
+        if re.match(f"(?:{_DATE})?(?:[又也亦还则却被将并且]|或称)", main[0]):
             return "it has no subject"
-        subject = self.subject(claim)
-        dated = re.search(self.language.year, self.plain(claim))
-        if not (
-            dated or any(map(self._is_particular, subject)) or sum(word.has_content for word in subject) > 2
-        ):
-            return f"it does not say which “{first}”"
         return None
 
     def _main_clauses(self, claim: str) -> list[str]:
-        clauses = self.plain(claim[:-1]).split("，")
+        *earlier, last = self.plain(claim[:-1]).split("，")
+        clauses = [*(each for each in earlier if not _UNFINISHED.search(each)), last]
         return [
             each
             for each in clauses
-            if each and not _SUBORDINATE.search(each) and not re.fullmatch(_DATE, each)
+            if each and not _SUBORDINATOR.match(each) and not re.fullmatch(_DATE, each)
         ]
 
     def subject(self, claim: str) -> tuple[Word, ...]:
@@ -175,18 +180,15 @@ class ChineseSentences(Grammar):
         )
         return named and not self.why_dependent(claim[: found.start(1)] + "伦敦" + rest)  # any name will do
 
-    def _is_particular(self, word: Word) -> bool:
-        return (
-            word.tag is Tag.NAME
-            or (word.lemma,) in self.lexicon
-            or (word.tag is Tag.NOUN and self.frequency(word.lemma) < _EVERYDAY)
-        )
-
     def _has_predicate(self, clause: str) -> bool:
         tagged = tagged_words(clause)
         # The tagger takes some names that it lacks for verbs, and a phrase for one word.
         verbs = (label[0] == "v" and self.frequency(token) > 2.5 for token, label in tagged)
-        return any(verbs) or bool(re.search("[为了是占]|去世|重新", clause)) or tagged[-1][1] == "a"
+        return (
+            any(verbs)
+            or bool(re.search("为(?!名)|[^由对关至]于|[了是占]|去世|重新", clause))
+            or tagged[-1][1] == "a"
+        )
 
     def _leans(self, word: Word, claim: str) -> bool:
         if word.tag is Tag.NAME:
@@ -194,21 +196,23 @@ class ChineseSentences(Grammar):
         first_clause = "，" not in claim[: word.start]
         earlier = [each for each in self.words(claim) if each.end <= word.start]
         if re.match("[他她它]|其(?!实)", word.lemma):
-            subject_given = any(self._is_particular(each) for each in earlier)
-            if word.lemma in ("他", "她"):
-                is_object = claim[word.start - 1] != "，" and claim[word.end] != "的"
-                return is_object or not any(
-                    each.tag is Tag.NAME or (each.lemma,) in self.lexicon for each in earlier
-                )
-            return not subject_given or (word.lemma in ("他们", "她们") and first_clause)
+            named = any(label in ("nr", "nrt", "nrfg") for _, label in tagged_words(claim[: word.start]))
+            if word.lemma in ("他", "她", "他们"):
+                is_object = claim[word.start - 1] != "，" and not re.match("的|[^，。]{3}", claim[word.end :])
+                return is_object or not named
+            return not (named or any(map(self.is_particular, earlier)))
         if word.lemma in ("后", "之后", "此后", "以后", "之前", "最后", "最终", "另", "第二", "第三"):
             return len(earlier) < 2
         if word.lemma in ("因此", "应该", "彼此", "自我"):
             return word.lemma == "因此" and first_clause
+        if word.lemma in ("后来", "随后", "然后"):
+            return first_clause and not any(map(self.is_particular, earlier))
         if word.lemma == "当时":
             return not re.search(self.language.year, self.plain(claim[: word.start]))
-        if re.match("[该这]", word.lemma) and any(each.tag is Tag.NAME for each in earlier):
+        if re.match("这(?:是|被称|称)", self.plain(claim[word.start :])):
+            return first_clause
+        if re.match("[该这]", word.lemma) and any(map(self.is_particular, earlier)):
             noun = re.sub("^[该这][一个座所条种些项]?", "", self.plain(claim[word.start :]))
-            if re.match("[国市州省镇校]|地区", noun) or noun[:2] in self.plain(claim[: word.start]):
+            if re.match("[国市州省镇校]|地区", noun) or noun[:1] in self.plain(claim[: word.start]):
                 return False
         return any(word.lemma.startswith(each) for each in self._leaning)

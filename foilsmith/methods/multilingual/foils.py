@@ -4,17 +4,19 @@ from collections.abc import Iterator, Sequence
 
 from foilsmith.core.protocols import MASK
 from foilsmith.core.questions import Flag, Kind
-from foilsmith.methods.bench import Bench
+from foilsmith.methods.bench import BARS, Bench
 from foilsmith.methods.gate.second_key import Trial
 from foilsmith.methods.multilingual.facts import Blank, Facts
 from foilsmith.methods.multilingual.numbers import NUMBER, other_numbers
 from foilsmith.methods.multilingual.words import Sort
 
 _SPARE_TRIALS = 2  # further down the list, candidates are no longer plausible
+_GIVEN_AWAY = 0.14  # by how much the key is nearer in meaning to its stem than the other options are
 _FILLS = 30
 _MIN_FILL = 0.004
 _KNOWN_TO_THE_FILLER = 3.2  # Zipf frequency
 _RELATED = 1.4  # times the bar's closeness, between the sentences of two people
+_LIFETIME = 60  # years between the sentences of two people
 _SYNONYM = 0.88  # likeness from which two terms are one
 # The likeness that a text's other term needs, by bar.
 _ALIKE = {"best": 0.72, "good": 0.68, "fair": 0.62, "sound": 0.5}
@@ -41,8 +43,18 @@ class Foils:
                 taken = (*fitted.values(), *(() if blank.mention.is_number else (blank.key,)))
                 if form and not any(self._overlap(name, other) for name in names for other in taken):
                     fitted[form] = phrase
-            self._candidates[asked] = list(fitted)
+            self._candidates[asked] = [] if self._stands_out(blank, list(fitted)) else list(fitted)
         return self._candidates[asked]
+
+    def _stands_out(self, blank: Blank, options: Sequence[str]) -> bool:
+        """ "The Khan's tomb is in ____": the words around a country or a faith often point to it alone."""
+        mention = blank.mention
+        if not (options and mention.siblings) or mention.defined or mention.sort is Sort.PERSON:
+            return False
+        stem = f"{self._facts.source.topic(blank.sentence) or ''} {blank.around(' ')}".strip()
+        vectors = self._bench.models.embedder.embed([stem, blank.key, *options[:3]])
+        nearness = vectors[1:] @ vectors[0]
+        return self._bench.bar is not BARS[-1] and bool(nearness[0] - nearness[1:].mean() >= _GIVEN_AWAY)
 
     def _overlap(self, one: str, other: str) -> bool:
         return not one[0].isdigit() and bool(
@@ -56,26 +68,28 @@ class Foils:
         elif mention.siblings:
             yield from self._siblings(blank)
         elif mention.sort is Sort.PERSON:
-            named, vectors = self._facts.named[Sort.PERSON].values(), self._facts.source.vectors
-            full = len(self._grammar.name_parts(mention.text)) > 1
-            near = sorted(named, key=lambda each: abs(each[0].index - blank.sentence.index))
-            parts = set(self._grammar.name_parts(mention.lemma))
-            for claim, other in near:
-                own = self._grammar.name_parts(other.lemma)
-                # An athlete is no foil for a president, though one article names both.
-                related = (
-                    vectors[claim.index] @ vectors[blank.sentence.index]
-                    >= _RELATED * self._bench.bar.closeness
-                )
-                if (
-                    claim.source == blank.sentence.source
-                    and related
-                    and (len(own) > 1) == full
-                    and own[-1] not in parts
-                ):
-                    yield other.lemma
+            yield from self._people(blank)
         else:
             yield from self._like(blank)
+
+    def _people(self, blank: Blank) -> Iterator[str]:
+        """The document's other people, nearest first, with as much of a name as the key has."""
+        own, source, parts = blank.sentence, self._facts.source, self._grammar.name_parts(blank.mention.lemma)
+        named = self._facts.named[Sort.PERSON].values()
+        for claim, other in sorted(named, key=lambda each: abs(each[0].index - own.index)):
+            *given, surname = self._grammar.name_parts(other.lemma)
+            gaps = [abs(one - another) for one in claim.years for another in own.years]
+            # An athlete is no foil for a president, though one article names both.
+            related = source.vectors[claim.index] @ source.vectors[own.index]
+            if (
+                claim.source == own.source
+                and related >= _RELATED * self._bench.bar.closeness
+                and min(gaps, default=0) <= _LIFETIME
+                and surname not in parts
+                and not source.locate(surname, own.clean)
+                and (given or len(parts) == 1)
+            ):
+                yield other.lemma if len(parts) > 1 else surname
 
     def _siblings(self, blank: Blank) -> list[str]:
         """The lexicon's order, shaken a little, with those that the document names first."""
@@ -100,11 +114,10 @@ class Foils:
         grammar, bonus = self._grammar, {}
         for lemma, (claim, other) in self._facts.named[mention.sort].items():
             # Nothing else tells a street from a city, or a firm from a ship.
-            same_sort = mention.sort is Sort.TERM or grammar.same_head(lemma, mention.lemma)
-            if claim.source == blank.sentence.source and same_sort:
-                bonus[lemma] = 0.2 * self._facts.weight(other, claim) + 0.15 * grammar.resemblance(
-                    lemma, mention.lemma
-                )
+            weight = self._facts.weight(other, claim)
+            fitting = weight > 0 if mention.sort is Sort.TERM else grammar.same_head(lemma, mention.lemma)
+            if claim.source == blank.sentence.source and fitting:
+                bonus[lemma] = 0.3 * weight + 0.15 * grammar.resemblance(lemma, mention.lemma)
         # Of a rare word the filler knows only the spelling.
         if (
             mention.sort is Sort.TERM
@@ -122,11 +135,22 @@ class Foils:
         ranked = sorted(scores, key=lambda lemma: -scores[lemma])
         return [lemma for lemma in ranked if scores[lemma] >= _ALIKE[self._bench.bar.name]][:12]
 
+    def _trial(self, blank: Blank, option: str) -> Trial:
+        """What the text says of another term may rule it out where the key's own sentence cannot."""
+        described = (
+            claim.clean
+            for claim, other in self._facts.named[Sort.TERM].values()
+            if self._grammar.lemmas(other.text) == self._grammar.lemmas(option)
+            and claim.text != blank.sentence.text
+            and self._facts.weight(other, claim)
+        )
+        return Trial(blank.key, option, blank.around, blank.sentence.clean, next(described, None))
+
     def hear(self, kind: Kind, blanks: Sequence[Blank], wanted: int) -> dict[Blank, list[str]]:
         """Tries no more candidates than are still wanted, in rounds that share the model's batches."""
         said = self._bench.coverage.options
         waiting = {
-            blank: [each for each in self.candidates(blank) if not said[blank.say(each)]][
+            blank: [each for each in self.candidates(blank) if not said[blank.around(each)]][
                 : wanted + _SPARE_TRIALS
             ]
             for blank in blanks
@@ -138,7 +162,7 @@ class Foils:
             if (missing := wanted - len(passed[blank])) <= len(waiting[blank])
             for _ in range(missing)
         ]:
-            trials = [Trial(blank.key, option, blank.say, blank.sentence.clean) for blank, option in round_]
+            trials = [self._trial(blank, option) for blank, option in round_]
             for (blank, option), flag in zip(round_, self._bench.judge.judge(trials), strict=True):
                 if flag:
                     self._bench.reject(kind, blank, flag)

@@ -27,16 +27,19 @@ class Grammar:
     """Serves any language that puts spaces between its words. Russian and Chinese refine it."""
 
     joiner = " "
+    everyday = 3.9  # Zipf frequency from which a noun alone names nothing in particular
     listing = "{key}, {other}, ..."  # leads a masked language model to the key's siblings
     # Patterns. The first two match all that stands between two phrases.
     renames = r" ?\(\)"
     lists = r"(?:,? \w+){0,4},? "
+    no_topic = "(?!)"  # the number that opens a heading, and a heading such as "Introduction"
     vague = "(?!)"  # a hedge, an opinion or a loose reference
+    loose = "(?!)"  # words that may point to what was said before
     shared = "(?!)"  # a claim that may hold of several things
     reasons = "(?!)"  # the sentence explains itself, so that an opposite would make it contradict itself
     trivial = "(?!)"  # units in which nobody is asked to remember an amount
     unique = "(?!)"  # true of one thing only
-    geography = "(?!)"
+    as_of = "(?!)"  # the date is only that of a count
     negation = "(?!)"
     events = "(?!)"  # whose dates are taught
 
@@ -70,6 +73,20 @@ class Grammar:
     def frequency(self, lemma: str) -> float:
         """On the Zipf scale, from 0 for an unknown word to 7."""
         return float(wordfreq.freq_to_zipf(self._frequencies.get(lemma, 1e-9)))
+
+    def rarity(self, lemma: str) -> float:
+        return min(3.0, max(0.0, 6 - self.frequency(lemma)))
+
+    def information(self, text: str) -> float:
+        return sum(self.rarity(root) for root in sorted(self.roots(text)) if not root[0].isdigit())
+
+    def is_particular(self, word: Word) -> bool:
+        """Whether it names one thing, or one sort of thing, by itself."""
+        rare = word.tag is Tag.NOUN and self.frequency(word.lemma) < self.everyday
+        return rare or word.tag is Tag.NAME or (word.lemma,) in self.lexicon
+
+    def is_misspelt(self, word: Word) -> bool:
+        return False
 
     def lemmas(self, text: str) -> Key:
         return tuple(word.lemma for word in self.words(text) if word.tag is not Tag.MARK)
@@ -137,6 +154,10 @@ class Grammar:
         """The words that say what the claim is about."""
         return self.words(claim)[:6]
 
+    def noun_phrases(self, sentence: str) -> Iterator[str]:
+        """Every run of words that could be a title, in the form that a title would have."""
+        return iter(())
+
     def follows_on(self, claim: str, lead: str) -> bool:
         """Whether the sentence before is all that the claim needs."""
         return False
@@ -187,8 +208,10 @@ class Grammar:
 
     def is_bound(self, sentence: str, mention: Mention) -> bool:
         """If "over 500" is true, so is "over 400"."""
-        before = [word for word in self.words(sentence) if word.end <= mention.start][-3:]
-        after = [word for word in self.words(sentence) if word.start >= mention.end][:3]
+        # "After the war of 1812" leaves no doubt of the year.
+        back, ahead = (1, 2) if mention.sort is Sort.YEAR else (3, 3)
+        before = [word for word in self.words(sentence) if word.end <= mention.start][-back:]
+        after = [word for word in self.words(sentence) if word.start >= mention.end][:ahead]
         return any({word.lemma, word.text.lower()} & self._bounds for word in (*before, *after))
 
     def _listed(self, sentence: str) -> Iterator[Mention]:
@@ -210,6 +233,15 @@ class Grammar:
         stems = {root[:5] for root in self.roots(text)}
         telling = self.roots(mention.text) - self.roots("".join(mention.siblings[:1]))
         return any(root[:5] in stems for root in telling if len(root) > 3)
+
+    def stem(self, phrase: str) -> str:
+        """What a phrase shares with the words that come from it."""
+        return min(self.lemmas(phrase), key=self.frequency)[:6]
+
+    def names_topic(self, text: str, topic: str) -> bool:
+        """Whether the text has the whole phrase, or a word that comes from a name in it."""
+        names = (word.lemma[:5] for word in self.words(topic) if word.tag is Tag.NAME)
+        return bool(self.locate(topic, text)) or any(name in self.plain(text).lower() for name in names)
 
     def resemblance(self, one: str, other: str) -> float:
         """What the forms of two terms say of their sorts, from -1 to 1."""

@@ -245,7 +245,8 @@ def nominative(name: str) -> str | None:
 def agree_person(name: str, sentence: str, start: int, end: int) -> str | None:
     """`agree` for a person's name in the nominative. A name that shows no gender is taken for a man's."""
     forms = _person_forms(sentence[start:end])
-    if not forms and re.search("[бвгдзклнпрстфх]$", sentence[start:end]):
+    acts = re.match(r"(?:, [^,]+,)? (?:\w+о )?\w+л(?:ся)?\b", sentence[end:])  # a verb in the masculine
+    if not forms and (acts or re.search("[бвгдзклнпрстфх]$", sentence[start:end])):
         forms = {Form("nomn", "sing", "masc", "anim")}
     gender = next((form.gender for form in _person_forms(name) if form.case == "nomn"), None) or "masc"
     if {form.gender for form in forms} != {gender}:

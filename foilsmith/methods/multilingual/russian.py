@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from foilsmith.methods.multilingual import inflection
 from foilsmith.methods.multilingual.inflection import PROPER, form_of, parses
 from foilsmith.methods.multilingual.numbers import value
-from foilsmith.methods.multilingual.russian_sentences import CALLED, MONTH, RussianSentences
+from foilsmith.methods.multilingual.russian_names import RussianNames
+from foilsmith.methods.multilingual.russian_sentences import CALLED, MONTH
 from foilsmith.methods.multilingual.words import Mention, Sort, Tag, Word
 
 _DEFINED = (
@@ -23,16 +24,25 @@ _CENTURIES = tuple(
 _TECHNICAL = 3.6
 
 
-class Russian(RussianSentences):
+class Russian(RussianNames):
     listing = "{key}, {other} и другие."
     renames = r" ?\((?:или )?\)|,? (?:то есть|также (?:известн\w+ как|называем\w+)|иначе) |, или "
     lists = r"(?:, [\w-]+(?: [\w-]+)?)*(?:,| и| или|, а также) "
+    no_topic = (
+        r"(?:(?:глава|раздел|часть|урок|тема|лекция|параграф|§) ?[\dIVX]+(?:\.\d+)*\b[.:]? ?)?"
+        r"(?:(?:введение|вступление|заключение|выводы|итоги|обзор|общие сведения)\W*$)?"
+    )
     vague = (
         r"(?i)\b(?:возможно|вероятно|по-видимому|предпол[ао][гж]|"
         r"может быть|могл|счита[ею]т|кажется|некотор|многи[ех]|"
         r"важн|проблем|интересн|различн|сначала|со временем|в итоге|"
         r"в конечном|по мнению|заяви|утвержда|отмеча|отмети|"
         r"в случае|сейчас|недавн|бы\b)"
+    )
+    loose = (
+        r"(?i)\b(?:друг(?:о[йме]|ая|и[ехм])|еще од|также|оба|эт(?:от|у|и|их|ой|ом)\b|их\b|его\b|уже|"
+        r"подобн|остальн|противоположн|полученн|приведенн|пример(?:ом)?\b|напротив|в результате)|"
+        rf"^(?:В|К|На) (?:{MONTH})\w* \D"
     )
     shared = (
         r"\b(?:использ|примен|содерж|име[ею]т|включа|встреча|од(?:ин|на|но|ним|ной) из|мо[гж][уе]т|влия|"
@@ -41,7 +51,7 @@ class Russian(RussianSentences):
     reasons = r"поскольку|так как|потому|из-за|благодаря|привел|привод|поэтому|по мере|, что |\d.*\d"
     trivial = r"\s?(?:минут|акр|миль|мил[ия]|кв|фут|дюйм|долл|фунт|евро|мл[нр]\w*\.? (?:долл|фунт|евро)|балл)"
     unique = r"сам(?:ы|ая|ое|ой)|ейш|айш|единственн|втор(?:ым|ое|ой) "
-    geography = r"протека|впада|располож|наход|покрыва|граничит|бассейн"
+    as_of = "(?i)по состоянию"
     negation = r"\b(?:не|нет|ни|вопреки)\b"
     events = (
         r"основа[нл]|созда|откры|изобр|приня[тл]|подписа|начал|заверш|избра|роди|умер|постро|опубликова|"
@@ -87,7 +97,7 @@ class Russian(RussianSentences):
 
     def _counts(self, before: str, after: str) -> bool:
         following = re.match(r"\s?(%|°|\w+)", after)
-        if not following or re.match(rf"{MONTH}|г\b|гг|год[уа]?\b(?! назад)|и\b", following[1]):
+        if not following or re.match(rf"{MONTH}|г\b|гг|год[уаы]?\b(?! назад)|и\b", following[1]):
             return False
         labelled = re.search(r"(?:[А-ЯA-Z]\w*[а-яa-z]|стать\w+|номер\w*|\d и) $", before[1:])
         return not labelled and (
@@ -95,30 +105,11 @@ class Russian(RussianSentences):
         )
 
     def is_bound(self, sentence: str, mention: Mention) -> bool:
-        by_then = re.search(r"\b[Кк] (?:\w+ )?$", sentence[: mention.start])
+        by_then = re.search(
+            rf"\b(?:[Кк]|[Дд]о|[Пп]осле) (?:(?:\d+ )?(?:{MONTH}|начал|кон[ец]|середин)\w* )?$",
+            sentence[: mention.start],
+        ) or re.match(r" \w+ или", sentence[mention.end :])
         return bool(by_then) or super().is_bound(sentence, mention)
-
-    def _names(self, sentence: str) -> Iterator[Mention]:
-        for found in re.finditer(
-            r"(?<![\w-])[А-ЯЁA-Z][\w’'-]*\w(?: (?:(?:фон|де|ван|ди|да|ибн) |[А-Я]\. )*[А-ЯЁA-Z][\w’'-]*)*",
-            sentence,
-        ):
-            start, words = found.start(), found[0].split()
-            best = parses(words[0])[0]
-            if start == 0 and self.words(sentence)[0].tag is not Tag.NAME and best.is_known:
-                if len(words) == 1:
-                    continue
-                if not inflection.is_modifier(words[0]):
-                    start += len(words.pop(0)) + 1
-                    best = parses(words[0])[0]
-            text, sort, lemma = " ".join(words), Sort.NAME, None
-            if best.is_known and "Geox" in best.tag and len(words) == 1:
-                sort, lemma = Sort.PLACE, inflection.inflect(text, "nomn")
-            elif best.is_known and {"Name", "Surn"} & best.tag.grammemes and not re.search("[A-Z]", text):
-                sort, lemma = Sort.PERSON, inflection.nominative(text)
-            elif start == 0 and len(words) == 1 and not text.isupper() and not text.isascii():
-                continue  # a word that the dictionary lacks
-            yield Mention(text, start, found.end(), sort if lemma else Sort.NAME, lemma or text)
 
     def _terms(self, sentence: str) -> Iterator[Mention]:
         words = self.words(sentence)
@@ -183,7 +174,7 @@ class Russian(RussianSentences):
         if (
             quoted
             or in_a_name
-            or (before and before[-1].lemma == "имя")
+            or (before and before[-1].text.lower() in ("имени", "более", "менее"))
             or after.text.isdigit()
             or (mention.sort is Sort.TERM and after.text.isupper())
         ):
@@ -223,10 +214,24 @@ class Russian(RussianSentences):
             fitted = (
                 phrase if all(text.isascii() or text.isupper() for text in (phrase, mention.text)) else None
             )
+        elif mention.sort not in (Sort.PERSON, Sort.QUALITY) and self._is_misread(phrase, sentence, mention):
+            fitted = None
         else:
             agree = {Sort.PERSON: inflection.agree_person, Sort.QUALITY: inflection.agree_word}
             fitted = agree.get(mention.sort, inflection.agree)(phrase, sentence, mention.start, mention.end)
+        # Not every term has a plural.
+        if fitted and mention.sort is Sort.TERM and not mention.siblings and fitted != phrase:
+            fitted = fitted if self.frequency(fitted.split()[-1].lower()) >= 1 else None
         return fitted and super().fit(fitted, sentence, mention)
+
+    @staticmethod
+    def _is_misread(phrase: str, sentence: str, mention: Mention) -> bool:
+        """The dictionary lacks "мелатонин" and "Невада", and may take one case of them for another."""
+        forms = {form[:2] for form in inflection.readings(sentence, mention.start, mention.end)}
+        guessed = not parses(mention.text.split()[-1])[0].is_known and bool(mention.siblings)
+        if guessed and forms == {("nomn", "sing")} and mention.text.lower() != mention.lemma.lower():
+            return True
+        return all(form.case != "nomn" for form in inflection.readings(phrase, 0, len(phrase)))
 
 
 def _count_in_words(count: int, mention: Mention) -> str | None:

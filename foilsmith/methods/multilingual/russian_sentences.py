@@ -18,18 +18,22 @@ _TAGS = {
 _LIGHT_VERBS = ("быть", "являться", "мочь", "стать", "иметь")
 MONTH = "январ|феврал|март|апрел|ма[йяе]\\b|июн|июл|август|сентябр|октябр|ноябр|декабр"
 _NEW_CLAIM = re.compile(
-    r"; |, (?:а(?! также| не| именно)|но(?! и | не )|однако|в то время как|тогда как|при этом|причем),? "
+    r"; |, (?:а(?! также| не | именно)|но(?! и | не )|однако|в то время как|тогда как|при этом|причем),? "
 )
 _AFTERTHOUGHT = re.compile(
-    r": |, (?:поскольку|так как|потому что|хотя|поэтому|в результате чего|после чего|"
-    r"благодаря чему|включая|в том числе|а также|где|чь[иеяё]|несмотря|"
-    r"и(?= )|что(?= \w+(?:ло|[еи]т) )|\w+(?:[аеи]в|[^ы]я[яс]ь?|уя|ая)(?= ))|(?<=[»\"A-Za-z]), котор\w+"
+    r": |, (?:поскольку|так как|потому что|хотя|поэтому|в результате чего|после чего|благодаря чему|"
+    r"включая|в том числе|а также|где|чь[иеяё]|несмотря|в основном|например|"
+    r"(?:и|это|с|со)(?= )|что(?= \w+(?:ло|[еи]т) )|\w+(?:[аеи]в|[^ы]я[яс]ь?|уя|ая)(?= ))|"
+    r"(?<=[»\"A-Za-z]), котор\w+"
 )
+_RELATIVE = re.compile(r", (?:\w{1,3} )?котор")
+_LETTERS = "абвгдежзийклмнопрстуфхцчшщъыьэюя"
+_COMMON = 3.0  # Zipf frequency
+_FULL, _LONG = 10, 32  # words
 CALLED = (
     r"(?:называ[ею]тся|называют|стали называть|называем\w+|известн?\w+ как|"
     r"получил\w? название|именуе\w+|известен как|под названием)"
 )
-_EVERYDAY = 3.9  # Zipf frequency from which a noun alone names nothing in particular
 
 
 class RussianSentences(Grammar):
@@ -55,6 +59,8 @@ class RussianSentences(Grammar):
         text = re.sub(
             r"(?<!\bа)(?<!,) также(?= )|, (?:однако|например|тем не менее|по иронии судьбы),(?= )", "", text
         )
+        if text.count(",") == 1:  # a translator's comma
+            text = re.sub(r"^(В \d+ году),", r"\1", text)
         return re.sub(r" [-–] ", " — ", text)
 
     def claims(self, sentence: str) -> list[str]:
@@ -67,7 +73,15 @@ class RussianSentences(Grammar):
             if self._is_afterthought(cut[0])
             and not re.search(r"следующ|\b(?:то|так|там|тем|том)$", part[: cut.start()])
         ]
-        return list(dict.fromkeys([whole, *parts, *heads]))
+        # A relative clause may be what picks its noun out, so it goes only if the claim cannot stand with it.
+        stripped = [
+            part[: cut.start()] + "."
+            for part in parts
+            if self.length(part) > _LONG or self.why_dependent(part)
+            for cut in _RELATIVE.finditer(part)
+            if self.length(part[: cut.start()]) >= _FULL
+        ]
+        return list(dict.fromkeys([whole, *parts, *heads, *stripped]))
 
     @staticmethod
     def _is_afterthought(cut: str) -> bool:
@@ -97,15 +111,23 @@ class RussianSentences(Grammar):
                 word.lemma in ("который", "где", "что", "когда", "как", "чтобы") for word in clause[:2]
             )
         ]
-        if not any(self._is_predicate(word) for clause in main for word in clause):
-            return "it is not a whole sentence"
-        subject = self._subject(claim)
-        dated = re.search(self.language.year, claim) and any(word.tag is Tag.NAME for word in words)
-        if subject is None:
-            return None if dated or re.search(CALLED, claim) else "it has no subject"
-        if self._is_bare(words, subject) and not dated:
-            return f"it does not say which “{words[subject].text}”"
-        return None
+        whole = any(self._is_predicate(word) for clause in main for word in clause)
+        return None if whole else "it is not a whole sentence"
+
+    def is_misspelt(self, word: Word) -> bool:
+        """A term that the dictionary lacks is seldom one letter away from a common word, as a slip is."""
+        text = word.text.lower()
+        if re.search("[a-z][а-я]|[а-я][a-z]", text):
+            return True
+        if (
+            word.tag is Tag.NAME
+            or len(text) < 6
+            or not re.fullmatch("[а-я]+", text)
+            or parses(text)[0].is_known
+        ):
+            return False
+        near = (text[:at] + letter + text[at + 1 :] for at in range(len(text)) for letter in ("", *_LETTERS))
+        return self.frequency(text) < 1 and any(self.frequency(each) >= _COMMON for each in near)
 
     def subject(self, claim: str) -> tuple[Word, ...]:
         words, first = self.words(claim), self._subject(claim)
@@ -173,25 +195,6 @@ class RussianSentences(Grammar):
             ):
                 return at
         return None
-
-    def _is_bare(self, words: tuple[Word, ...], at: int) -> bool:
-        """Russian has no article, so "Бассейн охватывает" is "The basin covers"."""
-        word, following = words[at], words[at + 1]
-        if word.tag is Tag.NAME or (word.lemma,) in self.lexicon or self.frequency(word.lemma) < _EVERYDAY:
-            return False
-        sorted_by = at and words[at - 1].tag in (Tag.ADJECTIVE, Tag.NAME)
-        if sorted_by and self.frequency(words[at - 1].lemma) < 4.3:
-            return False
-        complemented = following.tag not in (Tag.VERB, Tag.FUNCTION) or following.lemma in (
-            "в",
-            "на",
-            "о",
-            "между",
-            "из",
-            "по",
-            "с",
-        )
-        return not complemented
 
     def _leans(self, word: Word, claim: str) -> bool:
         before, after = claim[: word.start], claim[word.end :]

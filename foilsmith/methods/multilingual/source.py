@@ -1,5 +1,6 @@
 """A text cut into claims by its language's analyser, and searchable in any inflection."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,7 +9,8 @@ from functools import cached_property
 from foilsmith.core.documents import Block, Document
 from foilsmith.core.protocols import Embedder
 from foilsmith.methods.multilingual.grammar import Grammar
-from foilsmith.methods.multilingual.words import Mention, Tag
+from foilsmith.methods.multilingual.subjects import Subjects
+from foilsmith.methods.multilingual.words import Mention
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.source import Source, Span
 
@@ -40,12 +42,13 @@ class Claim(Sentence):
         return self.roots
 
     @cached_property
-    def length(self) -> float:
-        return self.grammar.length(self.clean)
+    def years(self) -> list[int]:
+        found = re.finditer(self.grammar.language.year, self.grammar.plain(self.clean))
+        return [int(year[0]) for year in found if year[0].isdecimal()]
 
     @cached_property
-    def has_name(self) -> bool:
-        return any(word.tag is Tag.NAME for word in self.grammar.words(self.clean))
+    def length(self) -> float:
+        return self.grammar.length(self.clean)
 
 
 class AnalysedSource(Source):
@@ -57,11 +60,13 @@ class AnalysedSource(Source):
             for block in document.blocks:
                 self._read(block, document.name)
         self.sentences = self.claims
+        self.topic = Subjects(self.claims, grammar, embedder).of
 
     def _read(self, block: Block, source: str) -> None:
         grammar, previous = self.grammar, None
 
-        def add(text: str, cited: str, clean: str, alone: bool, lead: str = "") -> Claim:
+        def add(text: str, cited: str, clean: str, alone: bool, before: Claim | None = None) -> Claim:
+            lead = before.clean + grammar.joiner if before else ""
             cut = clean != lead + grammar.tidy(text)
             claim = Claim(
                 len(self.claims),
@@ -71,7 +76,7 @@ class AnalysedSource(Source):
                 source,
                 clean,
                 cut,
-                None,
+                before,
                 frozenset(),
                 grammar,
                 alone,
@@ -89,7 +94,7 @@ class AnalysedSource(Source):
                 lead, cited = previous[0].clean + grammar.joiner, block.text[previous[1] : start + len(text)]
                 for each in wordings:
                     if grammar.length(lead + each) <= _MAX_WITH_LEAD and grammar.follows_on(each, lead):
-                        add(text, cited, lead + each, True, lead)
+                        add(text, cited, lead + each, True, previous[0])
             # The whole sentence is kept even so, for it may show that an option is right.
             if all(claim.extracted for claim in alone) and (whole := grammar.tidy(text)):
                 add(text, text, whole, False)

@@ -35,7 +35,7 @@ def statements(passage: Passage) -> Iterator[Statement]:
     for place, sentence in asserted(passage):
         for claim in grammar.claims(sentence):
             # A student has the passage, and so knows which "villagers" are meant.
-            if (why := grammar.why_dependent(claim)) is None or why.startswith("it does not say which"):
+            if grammar.why_dependent(claim) is None and grammar.subject(claim):
                 yield Statement(claim, place, sentence, 0.1 * len(re.findall("[,，]", claim)))
 
 

@@ -22,8 +22,12 @@ def marked(code, text):
     return sentence, next(m for m in grammar(code).mentions(sentence) if (m.start, m.end) == span)
 
 
+def source(code, text):
+    return AnalysedSource([document(text)], None, grammar(code))
+
+
 def blanks(code, text):
-    return Facts(AnalysedSource([document(text)], None, grammar(code))).blanks
+    return Facts(source(code, text)).blanks
 
 
 @pytest.mark.parametrize(
@@ -40,6 +44,10 @@ def blanks(code, text):
         ("Добыча угля [увеличилась] за год.", "уменьшиться", "уменьшилась"),
         ("Река течет по [пяти] странам.", "7", "семи"),
         ("Храм построен в [XII] веке.", "14", "XIV"),
+        ("[Перотти] показал вред неравенства.", "Стиглиц", "Стиглиц"),
+        # The dictionary misreads one word of each pair, and the foil would stay in the nominative.
+        ("Сон зависит от уровня [мелатонина].", "инсулин", None),
+        ("Шоссе идет по долинам [Калифорнии].", "Невада", None),
         # The predicate, the adjective, the preposition or the noun would give these away.
         ("[Кислород] был открыт в Швеции.", "сера", None),
         ("Провод сделан из чистой [меди].", "алюминий", None),
@@ -60,7 +68,6 @@ def test_a_russian_foil_agrees_with_its_place_or_is_refused(text, foil, form):
         ("ru", "Менделеев составил таблицу, и она носит имя ученого.", False),
         ("ru", "Он составил таблицу элементов.", False),
         ("ru", "Этот закон был открыт позже всех.", False),
-        ("ru", "Проект оказался очень дорогим.", False),
         ("ru", "Таблица элементов Дмитрия Менделеева.", False),
         ("ru", "Волга is the longest river of Europe.", False),
         ("zh-Hans", "长江注入东海。", True),
@@ -85,7 +92,7 @@ def test_tidying_drops_asides_and_stray_spaces():
 def test_a_pronoun_keeps_the_sentence_that_explains_it():
     text = "Пулковская обсерватория стоит под Петербургом. Она была открыта в 1839 году."
     [blank] = [each for each in blanks("ru", text) if each.key == "1839"]
-    assert blank.say("1839") == blank.sentence.evidence.text == text
+    assert blank.around("1839") == blank.sentence.evidence.text == text
 
 
 @pytest.mark.parametrize(
@@ -128,7 +135,7 @@ def test_damaged_text_raises_nothing(code, text, joiner):
         pieces = [each for each in (text.split() if joiner else text) if chance.random() < 0.85]
         damaged = joiner.join(each + chance.choice([""] * 20 + [*".。，,0·«"]) for each in pieces)
         for blank in blanks(code, damaged.replace("#", "")):
-            assert blank.say(blank.key) == blank.sentence.clean
+            assert blank.around(blank.key) == blank.sentence.clean
             found += 1
     assert found
 
@@ -139,3 +146,70 @@ def test_half_a_name_is_no_person():
 
     assert people("詹姆斯·杜瓦制成了液氧。") == ["詹姆斯·杜瓦"]
     assert people("阿布·拉伊汗·比鲁尼测量了地球。") == []
+
+
+@pytest.mark.parametrize(
+    ("code", "clear", "unclear"),
+    [
+        (
+            "ru",
+            "Суэцкий канал оказался очень дорогим для Египта.",
+            "Проект оказался очень дорогим для казны.",
+        ),
+        (
+            "ru",
+            "В 1869 году Лессепс открыл судоходный канал.",
+            "В 1869 году комиссия открыла судоходный канал.",
+        ),
+        ("ru", "Волга впадает в Каспийское море.", "Волга впадаетв Каспийское море и мелеет."),
+        ("zh-Hans", "莱茵河发源于阿尔卑斯山的冰川。", "学校吸引了很多学生前来学习。"),
+    ],
+)
+def test_a_claim_that_leans_or_is_damaged_ranks_lower(code, clear, unclear):
+    def clarity(text):
+        return max(Facts(source(code, text)).clarity.values())
+
+    assert clarity(clear) > clarity(unclear) + 0.1
+
+
+@pytest.mark.parametrize(
+    ("code", "sentence", "claim"),
+    [
+        ("ru", "Город взяли в 1930 году, а немецкая армия ушла из него.", "Город взяли в 1930 году."),
+        ("zh-Hant", "鐵路於1909年建成，但它很快就停運了。", "鐵路於1909年建成。"),
+        ("zh-Hans", "伽利略也发现了四颗卫星。", "伽利略发现了四颗卫星。"),
+    ],
+)
+def test_what_leans_is_cut_from_a_claim(code, sentence, claim):
+    assert claim in grammar(code).claims(sentence)
+
+
+@pytest.mark.parametrize(
+    ("code", "text", "topic"),
+    [
+        ("ru", "# Глава 2. Реки\n\n## Волга\n\nПлотину построили в 1961 году.", "Реки / Волга"),
+        ("ru", "# Реки\n\n## Введение\n\nПлотину построили в 1961 году.", "Реки"),
+        ("ru", "Плотину построили в 1961 году.\n\nМост открыли в 1965 году.", None),
+        ("zh-Hant", "# 第三章 长江\n\n## 簡介\n\n大壩於2006年建成完工。", "長江"),
+    ],
+    ids=range(4),
+)
+def test_the_topic_is_the_headings_that_say_something(code, text, topic):
+    analysed = source(code, text)
+    assert analysed.topic(analysed.claims[0]) == topic
+
+
+def test_without_a_heading_the_topic_is_what_recurs_throughout():
+    text = "\n\n".join(f"Енисей проходит через город на {mile}-м километре." for mile in range(12))
+    analysed = source("ru", text.replace("город", "село", 6))
+    assert analysed.topic(analysed.claims[0]) == "Енисей"
+
+
+def test_what_the_whole_text_is_about_is_a_poor_key():
+    fact = "В 1206 году Чингисхан собрал съезд князей в Монголии."
+    theme = " Монгольские воины ездили верхом. Монгольские луки били далеко. Монголы жили в юртах."
+
+    def score(text):
+        return next(blank.score for blank in blanks("ru", text) if blank.key == "Монголии")
+
+    assert score(fact + theme) < 0.5 * score(fact)

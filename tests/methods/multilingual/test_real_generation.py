@@ -41,7 +41,9 @@ def test_each_kind_is_made_in_the_language_and_script_of_the_source(models, code
         assert not re.search("[A-Za-z]", shown(question))
         assert language.respell(shown(question)) == shown(question)
     cloze, false, true = made
-    assert cloze.stem.replace(BLANK, cloze.answer).rstrip(".。") in source
+    headed = language.wording.cloze("", document(text).blocks[0].headings[0])
+    assert cloze.stem.startswith(headed)
+    assert cloze.stem.removeprefix(headed).replace(BLANK, cloze.answer).rstrip(".。") in source
     for question, true_options in ((false, false.distractors), (true, [true.answer])):
         assert {each for each in question.options if each.rstrip(".。") in source} == set(true_options)
         assert set(question.option_feedback) == set(question.options) - set(true_options)
@@ -64,6 +66,36 @@ def test_the_lexicon_is_written_in_traditional_characters(models):
     assert all(convert_script(each, "s2tw") == each for each in question.distractors)
 
 
+def test_each_part_of_a_true_statement_is_right_in_half_the_options(models):
+    text = "# Железные дороги\n\nПервая паровая железная дорога открылась в Англии в 1825 году."
+    [question] = generate(models, "ru", text, {Kind.TRUE_STATEMENT: 1}).questions
+    parts = [("Англии" in each, "1825" in each) for each in question.options]
+    assert len(set(parts)) == 4 and parts[question.options.index(question.answer)] == (True, True)
+    assert question.stem.startswith("Тема «Железные дороги».")
+
+
+def test_a_foreign_title_gives_way_to_the_texts_own_words(models):
+    text = (
+        "# The Volga\n\nВолга начинается на Валдае.\n\nПо Волге ходят суда.\n\nВолга замерзает зимой.\n\n"
+        "Первую плотину у Дубны построили в 1937 году."
+    )
+    [question] = generate(models, "ru", text, {Kind.CLOZE: 1}).questions
+    assert question.stem == f"Тема «Волга». Первую плотину у Дубны построили в {BLANK} году."
+
+
+def test_the_topic_is_not_named_where_it_is_the_key(models):
+    text = "# Юпитер\n\nСамая большая планета Солнечной системы называется Юпитером."
+    [question] = generate(models, "ru", text, {Kind.CLOZE: 1}).questions
+    assert "Юпитер" not in question.stem
+
+
+def test_people_from_the_lexicon_are_in_the_script_of_the_source(models):
+    text = "1785年，查爾斯·庫侖發現了電荷定律。1767年，約瑟夫·普利斯特里發現了電荷的分布。"
+    text += "1780年，安托萬·拉瓦錫發現了電荷與氣體的關係。1771年，亨利·卡文迪什發現了電容。"
+    [question] = generate(models, "zh-Hant", text, {Kind.TRUE_STATEMENT: 1}).questions
+    assert convert_script(shown(question), "s2tw").replace("裡", "里") == shown(question)
+
+
 def test_the_filler_suggests_siblings_of_a_defined_term(models):
     text = "Строительство — это возведение новых зданий и сооружений по утвержденному проекту."
     batch = generate(models, "ru", text, {Kind.FALSE_STATEMENT: 1, Kind.CLOZE: 1})
@@ -82,9 +114,8 @@ def test_a_language_that_a_user_adds_gets_its_own_questions(models, tmp_path, mo
     (tmp_path / "more.toml").write_text(GERMAN_ENTRY, encoding="utf-8")
     monkeypatch.setenv("FOILSMITH_LANGUAGE_FILE", str(tmp_path / "more.toml"))
     [question] = generate(models, "de", GERMAN, {Kind.CLOZE: 1}).questions
-    assert (
-        question.language == "de" and question.stem.replace(BLANK, question.answer) == question.evidence.text
-    )
+    assert question.language == "de"
+    assert question.stem.replace(BLANK, question.answer).endswith(question.evidence.text)
 
 
 @pytest.mark.parametrize("code", ["ru", "zh-Hans", "zh-Hant"])
