@@ -92,7 +92,7 @@ class Chinese(ChineseSentences):
             following = next((word for word in words if word.start >= end), None)
             cut_short = following and (
                 following.tag in (Tag.NAME, Tag.NOUN)
-                or re.match("[一二三四五六七八九十]+世", following.lemma)
+                or re.match("[一二三四五六七八九十]+世|[利尔斯克特]", following.lemma)
             )
             part_of_one = re.match(r"[\w-]{0,3}·", sentence[end:]) or re.search(
                 r"·\w{0,3}$", sentence[:start]

@@ -41,7 +41,12 @@ class Foils:
                     continue
                 form = grammar.fit(phrase, clean, blank.mention)
                 taken = (*fitted.values(), *(() if blank.mention.is_number else (blank.key,)))
-                if form and not any(self._overlap(name, other) for name in names for other in taken):
+                repeated = form and not blank.mention.is_number and len(form) > 2 and form in clean
+                if (
+                    form
+                    and not repeated
+                    and not any(self._overlap(name, other) for name in names for other in taken)
+                ):
                     fitted[form] = phrase
             self._candidates[asked] = [] if self._stands_out(blank, list(fitted)) else list(fitted)
         return self._candidates[asked]
@@ -106,7 +111,8 @@ class Foils:
         """In Chinese, 浙江省 goes with 四川省, and 浙江 with 四川."""
         key = self._grammar.plain(blank.key)
         names = () if self._grammar.joiner else self._grammar.names_for(sibling)
-        return self._grammar.respell(next((name for name in names if name[-1] == key[-1]), sibling))
+        alike = [name for name in names if name[-1] == key[-1]]
+        return min(alike, key=lambda name: abs(len(name) - len(key)), default=sibling)
 
     def _like(self, blank: Blank) -> list[str]:
         """The document's other terms, and the filler's guesses at what would be named beside the key."""

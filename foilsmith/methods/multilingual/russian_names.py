@@ -25,7 +25,8 @@ class RussianNames(RussianSentences):
         ):
             start, words = found.start(), found[0].split()
             best = parses(words[0])[0]
-            common = self.words(sentence)[0].tag is not Tag.NAME and "Fixd" not in best.tag
+            opening = self.words(sentence)[0].tag
+            common = opening is not Tag.NAME and not {"NOUN", "anim", "Fixd"} <= best.tag.grammemes
             if start == 0 and common and best.is_known:
                 if len(words) == 1:
                     continue
@@ -50,7 +51,12 @@ class RussianNames(RussianSentences):
         before = [word for word in self.words(sentence) if word.end <= start][-1:]
         led = before and before[0].tag is not Tag.MARK and before[0].lemma not in ("год", "что")
         titled = before and _is_calling(before[0].text)
-        if re.search(r"[A-Za-z\d]|[А-Я]{2}", sentence[start:end]) or (led and not titled):
+        name = sentence[start:end]
+        if (
+            re.search(r"[A-Za-z\d]|[А-Я]{2}", name)
+            or parses(name)[0].tag.POS == "NPRO"
+            or (led and not titled)
+        ):
             return False
         apposed = re.match(r", (?:как )?(\w+)", sentence[end:])
         return bool(titled or re.match(_HUMAN, sentence[end:]) or (apposed and _is_calling(apposed[1])))

@@ -213,3 +213,11 @@ def test_what_the_whole_text_is_about_is_a_poor_key():
         return next(blank.score for blank in blanks("ru", text) if blank.key == "Монголии")
 
     assert score(fact + theme) < 0.5 * score(fact)
+
+
+def test_a_name_that_acts_is_a_person_and_a_pronoun_is_not():
+    def people(text):
+        return [each.text for each in grammar("ru").mentions(text) if each.sort == "person"]
+
+    assert people("Перотти показал вред неравенства.") == ["Перотти"]
+    assert people("Он показал вред неравенства.") == people("Их считали опасными.") == []
