@@ -41,9 +41,9 @@ class Drafter:
         for blank in blanks:
             if blank not in enough:
                 self.too_few(kind, blank, "The text and the lexicon have too few things of its sort.")
-        return self._supported(kind, enough)
+        return self.supported(kind, enough)
 
-    def _supported(self, kind: Kind, blanks: Sequence[Blank]) -> list[Blank]:
+    def supported(self, kind: Kind, blanks: Sequence[Blank]) -> list[Blank]:
         supported = self._bench.supported(kind, [blank for blank in blanks if blank.sentence.extracted])
         return [blank for blank in blanks if blank in supported or not blank.sentence.extracted]
 

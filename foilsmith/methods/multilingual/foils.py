@@ -152,15 +152,18 @@ class Foils:
         )
         return Trial(blank.key, option, blank.around, blank.sentence.clean, next(described, None))
 
-    def hear(self, kind: Kind, blanks: Sequence[Blank], wanted: int) -> dict[Blank, list[str]]:
-        """Tries no more candidates than are still wanted, in rounds that share the model's batches."""
-        said = self._bench.coverage.options
-        waiting = {
-            blank: [each for each in self.candidates(blank) if not said[blank.around(each)]][
-                : wanted + _SPARE_TRIALS
-            ]
-            for blank in blanks
-        }
+    def hear(
+        self, kind: Kind, blanks: Sequence[Blank], wanted: int, again: bool = False
+    ) -> dict[Blank, list[str]]:
+        """Tries no more candidates than are still wanted, in rounds that share the model's batches.
+
+        A false statement that another question has is offered `again` only after the others.
+        """
+        said, waiting = self._bench.coverage.options, {}
+        for blank in blanks:
+            uses = {each: said[blank.around(each)] for each in self.candidates(blank)}
+            allowed = sorted((each for each in uses if again or not uses[each]), key=uses.__getitem__)
+            waiting[blank] = allowed[: wanted + _SPARE_TRIALS]
         passed: dict[Blank, list[str]] = {blank: [] for blank in blanks}
         while round_ := [
             (blank, waiting[blank].pop(0))

@@ -46,7 +46,11 @@ class MultilingualGenerator:
         def attempt(kind: Kind, count: int) -> bool:
             if kind is Kind.CLOZE:
                 return drafter.cloze(count)
-            return (_gives_way(kind, bench) and drafter.cloze(count, _POOR_CLOZE)) or statements.attempt(kind)
+            if (_gives_way(kind, bench) and drafter.cloze(count, _POOR_CLOZE)) or statements.attempt(kind):
+                return True
+            if kind is Kind.TRUE_STATEMENT and bench.bar is BARS[-1]:
+                return (_gives_way(kind, bench) and drafter.cloze(count)) or statements.last_resort()
+            return False
 
         return bench.fill(attempt, on_question)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -14,12 +15,13 @@ from foilsmith.methods.multilingual.drafting import OTHERS, Drafter
 from foilsmith.methods.multilingual.facts import Blank, Facts
 from foilsmith.methods.multilingual.numbers import NUMBER
 from foilsmith.methods.multilingual.source import Claim
-from foilsmith.methods.multilingual.words import Sort
+from foilsmith.methods.multilingual.words import Mention, Sort
 
 _STATEMENT_WORDS = 28
 _REPEATED_WORDS = 20  # of a statement that a student reads four times
 _TWO_CHANGES = 1.3  # times the weaker's score, since each needs one wrong option and not three
 _ONE_CHANGE = 0.55  # four statements that differ in one place are a cloze at length
+_MOST_SHOWINGS = 8  # of one fact among the options, where nothing else is left
 _LENGTH_RATIO = 2.6
 _ALL_FOUR = {"best": 0.5, "good": 0.3, "fair": 0.2, "sound": 0.0}  # the product of their scores, by bar
 # A wrong date is always believable. Another country or the opposite often clashes with the rest of a
@@ -45,6 +47,12 @@ class _Pair(Blank):
         )
 
 
+class _Whole(Blank):
+    @property
+    def id(self) -> str:
+        return f"{self.sentence.index}:all"
+
+
 class Statements:
     def __init__(self, facts: Facts, bench: Bench[Blank], drafter: Drafter) -> None:
         self._facts, self._bench, self._source, self._drafter = facts, bench, facts.source, drafter
@@ -67,6 +75,55 @@ class Statements:
         for blank in taken:
             (self._ask_for_false if is_false else self._ask_for_true)(blank)
         return bool(taken)
+
+    def last_resort(self) -> bool:
+        """For a text with no key left: a claim that has none, among false versions of others."""
+        kind, bench = Kind.TRUE_STATEMENT, self._bench
+        wholes = (
+            _Whole(claim, Mention(claim.clean, 0, len(claim.clean), Sort.TERM, claim.clean), score=clarity)
+            for claim, clarity in self._facts.clarity.items()
+            if _can_be_option(claim)
+        )
+        taken = bench.take(kind, wholes, 1, self._drafter.merit())
+        for anchor in self._drafter.supported(kind, taken):
+            corrections = self._falsehoods(anchor.sentence)
+            if len(corrections) < OTHERS:
+                self._drafter.too_few(kind, anchor, "Too few other statements could be made false.")
+                return False
+            question = Question(
+                kind=kind,
+                stem=self._wording.stem(kind),
+                answer=anchor.key,
+                distractors=tuple(corrections),
+                option_feedback=corrections,
+            )
+            self._drafter.keep(anchor, question)
+        return bool(taken)
+
+    def _falsehoods(self, own: Claim) -> dict[str, str]:
+        """Up to three, each from another fact and with its correction. The least shown come first."""
+        bench, used, found = self._bench, [own], dict[str, str]()
+
+        def rank(blank: Blank) -> tuple[bool, float]:
+            return blank.sentence.source != own.source, bench.coverage.shown(blank.sentence) - 4 * blank.score
+
+        kind, drafter = Kind.TRUE_STATEMENT, self._drafter
+        for blank in sorted(self._changeable, key=rank):
+            claim = blank.sentence
+            free = bench.coverage.shown(claim) < _MOST_SHOWINGS and bench.topics.relevance(claim)
+            if len(found) == OTHERS or not (free and self._differs(claim, used)):
+                continue
+            if options := drafter.foils.hear(kind, drafter.sound(kind, [blank], 1), 1, again=True):
+                found[blank.around(options[blank][0])] = self._wording.correction + claim.clean
+                used.append(claim)
+        return found
+
+    def _differs(self, claim: Claim, others: Sequence[Claim]) -> bool:
+        vectors = self._source.vectors
+        return not any(
+            claim.text == other.text or vectors[claim.index] @ vectors[other.index] >= SAME_FACT
+            for other in others
+        )
 
     @cached_property
     def _variable(self) -> list[Blank]:
@@ -132,7 +189,7 @@ class Statements:
 
     def _beside(self, anchor: Blank) -> list[Claim]:
         """Three true statements for a false one, or none. The question is only as good as all four."""
-        bench, clarity, vectors = self._bench, self._facts.clarity, self._source.vectors
+        bench, clarity = self._bench, self._facts.clarity
         last_bar, waiting = bench.bar is BARS[-1], self._rivals(anchor.sentence)
         chosen: list[Claim] = []
         while len(chosen) < OTHERS:
@@ -142,10 +199,7 @@ class Statements:
                 claim
                 for claim in waiting
                 if (last_bar or not alone or NUMBER.search(claim.clean))
-                and not any(
-                    claim.text == other.text or vectors[claim.index] @ vectors[other.index] >= SAME_FACT
-                    for other in (anchor.sentence, *chosen)
-                )
+                and self._differs(claim, [anchor.sentence, *chosen])
             )
             if (claim := next(fitting, None)) is None:
                 return []

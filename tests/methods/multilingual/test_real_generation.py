@@ -74,6 +74,17 @@ def test_each_part_of_a_true_statement_is_right_in_half_the_options(models):
     assert question.stem.startswith("Тема «Железные дороги».")
 
 
+def test_a_claim_without_a_key_is_asked_when_no_key_is_left(models):
+    plain = "Байкал славится чистотой своей воды."
+    text = (
+        "Московский университет основали в 1755 году. Спутник запустили с Байконура в 1957 году. "
+        f"Павлов получил Нобелевскую премию в 1904 году. {plain}"
+    )
+    *_, last = made = generate(models, "ru", text, {Kind.TRUE_STATEMENT: 4}).questions
+    assert len(made) == 4 and last.answer == plain
+    assert all(each not in text for each in last.distractors)
+
+
 def test_a_foreign_title_gives_way_to_the_texts_own_words(models):
     text = (
         "# The Volga\n\nВолга начинается на Валдае.\n\nПо Волге ходят суда.\n\nВолга замерзает зимой.\n\n"
