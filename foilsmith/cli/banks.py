@@ -6,9 +6,10 @@ import click
 
 from foilsmith.cli.inputs import PATH, read_documents
 from foilsmith.cli.options import bank_option
-from foilsmith.cli.printing import count, note, print_table
+from foilsmith.cli.printing import note, print_table
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.languages import resolve_language
+from foilsmith.core.wording import counted
 from foilsmith.storage import banks, sources
 from foilsmith.storage.tables import QuestionState
 
@@ -20,14 +21,21 @@ def _counts(stock: banks.Stock, missing: int) -> tuple[object, ...]:
 
 
 @click.group("banks", invoke_without_command=True)
-@pass_services
-def banks_command(services: Services) -> None:
+@click.pass_context
+def banks_command(context: click.Context) -> None:
     """List the banks, or act on one."""
-    if click.get_current_context().invoked_subcommand is None:
-        with services.database.read() as session:
-            statuses = [banks.bank_status(session, bank.id) for bank in banks.list_banks(session)]
-        rows = [(status.bank.name, *_counts(status.overall, status.missing)) for status in statuses]
-        print_table(("bank", *_COUNTS), rows, "No banks yet. `generate --bank` and `import` create one.")
+    if context.invoked_subcommand is None:
+        context.invoke(list_)
+
+
+@banks_command.command("list")
+@pass_services
+def list_(services: Services) -> None:
+    """List the banks with their counts."""
+    with services.database.read() as session:
+        statuses = [banks.bank_status(session, bank.id) for bank in banks.list_banks(session)]
+    rows = [(status.bank.name, *_counts(status.overall, status.missing)) for status in statuses]
+    print_table(("bank", *_COUNTS), rows, "No banks yet. `generate --bank` and `import` create one.")
 
 
 @banks_command.command()
@@ -65,7 +73,7 @@ def rename(services: Services, name: str, new_name: str) -> None:
 @click.option("--yes", is_flag=True, help="Do not ask first.")
 @pass_services
 def delete(services: Services, name: str, yes: bool) -> None:
-    """Delete a bank with its questions, jobs and schedules."""
+    """Delete a bank with its questions, jobs, schedules and unshared sources."""
     bank_id = services.bank_id(name)
     if not yes:
         click.confirm(f'Delete "{name}" and all its questions for good?', abort=True, err=True)
@@ -102,7 +110,7 @@ def add(services: Services, paths: tuple[Path, ...], bank: str) -> None:
         for document in documents:
             sources.add_source(session, document, bank_id)
         total = len(sources.list_sources(session, bank_id))
-    note(f'"{bank}" now has {count(total, "source")}.')
+    note(f'"{bank}" now has {counted(total, "source")}.')
 
 
 @sources_command.command()

@@ -7,9 +7,10 @@ from sqlmodel import Session, col, delete, select
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import OPEN_STATES, TRAINING_TYPES
+from foilsmith.core.wording import name_key
 from foilsmith.storage.database import require
 from foilsmith.storage.errors import ConflictError, NotFoundError
-from foilsmith.storage.schedules import list_schedules
+from foilsmith.storage.schedules import delete_schedule, list_schedules
 from foilsmith.storage.tables import Job, ModelVersion, QuestionSet, Schedule, TrainedModel
 
 
@@ -20,11 +21,6 @@ class Trained(NamedTuple):
     @property
     def label(self) -> str:
         return f"{self.model.name}@{self.version.number}"
-
-
-def name_key(name: str) -> str:
-    """Names that differ only in letter case or spacing are one name."""
-    return " ".join(name.split()).casefold()
 
 
 def find_model(session: Session, name: str, *, lock: bool = False) -> TrainedModel | None:
@@ -133,7 +129,7 @@ def delete_model(session: Session, model_id: int) -> None:
     for version in list_versions(session, model_id):
         _delete(session, Trained(model, version))
     for schedule in schedules_of(session, model):
-        session.delete(schedule)
+        delete_schedule(session, schedule.id)
     session.exec(delete(TrainedModel).where(col(TrainedModel.id) == model_id))
     session.exec(delete(QuestionSet).where(col(QuestionSet.id) == model.held_out_set_id))
 
