@@ -42,7 +42,7 @@ from tests.stocking import make_bank, stored, submit_generate
 
 EXAMPLE = ROOT / "examples" / "restless-earth.md"
 WORKERS = 16
-# Five questions at 100 times the plain pipeline's 10 s a question, which is the target for a GPU.
+# Supposed, and on the fast side: a core takes about 11 s for a chunk's five questions.
 GPU_CHUNK_SECONDS = 0.5
 
 
