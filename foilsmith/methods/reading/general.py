@@ -3,11 +3,12 @@
 import random
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
 from foilsmith.methods.multilingual.analysers import grammar_of
-from foilsmith.methods.multilingual.inflection import parses
+from foilsmith.methods.multilingual.inflection import nominative, parses
 from foilsmith.methods.multilingual.numbers import other_numbers
 from foilsmith.methods.multilingual.words import Mention, Sort
 from foilsmith.methods.reading.claims import Change, Edit, Statement, asserted, pairs, spliced
@@ -39,10 +40,20 @@ def statements(passage: Passage) -> Iterator[Statement]:
                 yield Statement(claim, place, sentence, 0.1 * len(re.findall("[,，]", claim)))
 
 
+def _mentions_in(text: str, passage: Passage) -> Iterator[Mention]:
+    """In a story, unlike an article, a first name alone is a person."""
+    for mention in grammar_of(passage.entry).mentions(text):
+        if passage.entry.analyser == "russian" and mention.sort is Sort.NAME and not mention.siblings:
+            best = parses(mention.text)[0]
+            if best.is_known and "Name" in best.tag and (name := nominative(mention.text)):
+                mention = replace(mention, sort=Sort.PERSON, lemma=name)
+        yield mention
+
+
 @lru_cache(maxsize=64)
 def _mentions(passage: Passage) -> list[tuple[Mention, int]]:
-    grammar = grammar_of(passage.entry)
-    found = ((each, place) for place, text in enumerate(passage.sentences) for each in grammar.mentions(text))
+    sentences = enumerate(passage.sentences)
+    found = ((each, place) for place, text in sentences for each in _mentions_in(text, passage))
     # A capital at the start of a sentence makes "Куда" a town.
     return [(each, place) for each, place in found if each.start or not _is_common(each, passage)]
 
@@ -87,7 +98,7 @@ def _swaps(
 
 def name_edits(text: str, passage: Passage) -> Iterator[Edit]:
     """A name that the passage never uses is easier to rule out than one of its own."""
-    for mention in grammar_of(passage.entry).mentions(text):
+    for mention in _mentions_in(text, passage):
         if mention.sort in _NAMED:
             rivals = (name for name, _ in _rivals(mention, text, passage))
             yield from _swaps(text, mention, rivals, passage, Change.NAME)
