@@ -15,7 +15,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from foilsmith.core.answerers import DEFAULT_ENCODER, AnswererRecipe, answerer_split, as_choice, marks
+from foilsmith.core.answerers import AnswererRecipe, answerer_split, as_choice, marks
 from foilsmith.core.answering import Answerer
 from foilsmith.core.estimates import mean_of
 from foilsmith.core.questions import Question
@@ -26,6 +26,7 @@ from foilsmith.models.runtime import detect_runtime
 from foilsmith.models.training.answerers import answerer_trainer
 
 DEFAULT_DATA = Path(__file__).resolve().parents[2] / "shared" / "data" / "reclor"
+BASE = "cross-encoder/nli-deberta-v3-xsmall"
 LOSSES = ("polytuplet", "cross-entropy")
 MIN_ACCURACY = 0.4
 STRETCH_SECONDS = 240
@@ -33,8 +34,8 @@ SHUFFLED = 50
 # What two cores can do in well under an hour.
 BUDGET = {
     "epochs": 1,
-    "learning_rate": 1.5e-4,
-    "frozen_layers": 3,
+    "learning_rate": 2e-4,
+    "frozen_layers": 8,
     "passage_tokens": 24,
     "withheld_share": 0.5,
     "checks_per_epoch": 1,
@@ -96,7 +97,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--data", type=Path, default=DEFAULT_DATA)
-    parser.add_argument("--base", default=DEFAULT_ENCODER)
+    parser.add_argument("--base", default=BASE)
     parser.add_argument("--recipe", type=json.loads, default={}, help='changes, such as {"epochs": 4}')
     parser.add_argument("--only", choices=LOSSES, help="train this model and stop, to run two side by side")
     arguments = parser.parse_args()
