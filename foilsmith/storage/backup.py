@@ -169,9 +169,10 @@ def _fill(connection: sa.Connection, tables: Sequence[sa.Table], archive: Archiv
             sa.column(each.name, sa.JSON(none_as_null=True) if isinstance(each.type, sa.JSON) else each.type)
             for each in table.c
         ]
+        insert = sa.table(table.name, *columns).insert()
         try:
             for batch in archive.batches(table):
-                connection.execute(sa.table(table.name, *columns).insert(), batch)
+                connection.execute(insert, batch)
             _continue_ids(connection, table, archive.manifest.tables[table.name].last_id)
         except (IntegrityError, DataError, OverflowError) as error:
             # Only the first line: the others quote the row.

@@ -97,6 +97,22 @@ def test_a_store_goes_to_postgresql_and_back_unchanged(queue, new_store):
     assert len(identities) == 3
 
 
+@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
+def test_a_table_of_several_batches_restores(queue, new_store, kind):
+    make_bank(queue, stock=[question(number, feedback="x" * 20_000) for number in range(500)])
+    data = saved(queue)
+    assert len(members(data)["tables/question.jsonl"]) > 2 * archive._BATCH_BYTES
+    restore(target := new_store(kind), data)
+    assert contents(target) == contents(queue)
+
+
+def test_an_older_backup_of_several_batches_restores(new_store, monkeypatch):
+    restore(whole := new_store(), RELEASED)
+    monkeypatch.setattr(archive, "_BATCH_BYTES", 1000)
+    restore(batched := new_store(), RELEASED)
+    assert contents(batched) == contents(whole)
+
+
 @on_both_backends
 def test_a_backup_is_of_one_moment_and_holds_up_no_writer(queue, new_store, monkeypatch):
     make_bank(queue, "Before", stock=examples(3))
