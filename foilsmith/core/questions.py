@@ -16,6 +16,14 @@ class Kind(StrEnum):
     TITLE = "title"
 
 
+class Level(StrEnum):
+    """What answering takes."""
+
+    RECALL = "recall"
+    UNDERSTAND = "understand"
+    APPLY = "apply"  # a new case, a calculation, code to trace
+
+
 GENERATED_KINDS = (Kind.CLOZE, Kind.QUESTION, Kind.FALSE_STATEMENT, Kind.TRUE_STATEMENT)
 STATEMENT_KINDS = (Kind.FALSE_STATEMENT, Kind.TRUE_STATEMENT)
 READING_KINDS = (Kind.TITLE, *STATEMENT_KINDS)
@@ -36,6 +44,7 @@ class Provenance(_Value):
     method: str
     model: str = ""
     seed: int | None = None
+    prompt: str | None = None  # the name and version of a chat model's prompt
 
 
 class Flag(_Value):
@@ -59,6 +68,8 @@ class Question(_Value):
     feedback: str | None = None
     option_feedback: dict[str, str] = {}  # by the option's text
     topic: str | None = None
+    level: Level | None = None
+    objective: str | None = None
     tags: tuple[str, ...] = ()
     spares: tuple[str, ...] = ()  # further distractors that passed the gate
     shuffle: bool = True  # false when the options' order carries meaning

@@ -13,6 +13,7 @@ from foilsmith.core.questions import Rejection
 from foilsmith.storage.database import now, require
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.paging import PAGE_SIZE, Page, paginate
+from foilsmith.storage.replies import Usage, forget_texts, job_usage
 from foilsmith.storage.tables import Chunk, Job, Score, StoredRejection
 from foilsmith.storage.workers import live_workers
 
@@ -24,6 +25,7 @@ class JobStatus:
     seconds_left: float | None
     rejections: dict[str, int]  # by rule, commonest first
     notice: str | None  # why an open job is not moving
+    usage: Usage  # of a chat model
 
     @property
     def finished(self) -> bool:
@@ -65,6 +67,8 @@ def close_job(session: Session, job: Job, state: JobState, error: str | None = N
     job.state, job.error, job.finished_at = state, error, now(session)
     if state != JobState.FAILED:
         job.folder = None  # a checkpoint is gigabytes
+    if state == JobState.SUCCEEDED:
+        forget_texts(session, job.id)
     unfinished = update(Chunk).where(col(Chunk.job_id) == job.id, col(Chunk.state).in_(OPEN_STATES))
     session.exec(unfinished.values(state=JobState.CANCELLED))
 
@@ -132,7 +136,8 @@ def job_status(session: Session, job_id: int) -> JobStatus:
             pace = (job.progressed_at - job.started_at) / job.done
             left = pace * (job.total - job.done) - (now(session) - job.progressed_at)
             seconds_left = left if left > 0 else None  # an estimate that has run out says nothing
-    return JobStatus(job, alive, seconds_left, dict(Counter(job.rejections).most_common()), notice)
+    rejections = dict(Counter(job.rejections).most_common())
+    return JobStatus(job, alive, seconds_left, rejections, notice, job_usage(session, job_id))
 
 
 def record_rejections(session: Session, job: Job, rejections: Sequence[Rejection]) -> None:

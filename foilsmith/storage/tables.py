@@ -338,6 +338,8 @@ class Worker(SQLModel, table=True):
     pid: int
     only_job_id: int | None = None  # set for a command that runs its own job and serves no queue
     queues: list[str] = Field(default_factory=list, sa_type=JSON)
+    chat_model: str = ""  # its author, if it has one
+    chat_url: str = ""
     started_at: float = Field(sa_type=Double)
     seen_at: float = Field(default=0, sa_type=Double)
     alive_until: float = Field(default=0, sa_type=Double)

@@ -3,10 +3,11 @@
 import os
 import socket
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlmodel import Session, col, delete, select, update
 
+from foilsmith.core.chat import ChatSettings
 from foilsmith.core.jobs import JobState, Queue
 from foilsmith.storage.database import now
 from foilsmith.storage.tables import Chunk, Worker
@@ -18,12 +19,14 @@ def record_heartbeat(
     only_job_id: int | None,
     lease_seconds: float,
     queues: Collection[Queue] = tuple(Queue),
+    chat: ChatSettings | None = None,
 ) -> None:
     time = now(session)
     signs: dict[str, Any] = {"seen_at": time, "alive_until": time + lease_seconds}
     signs["queues"] = [] if only_job_id else list(queues)
     if not session.exec(update(Worker).where(col(Worker.id) == worker_id).values(**signs)).rowcount:
         place: dict[str, Any] = {"host": socket.gethostname(), "pid": os.getpid()}
+        place |= {"chat_model": chat.model, "chat_url": chat.url} if chat else {}
         session.add(Worker(id=worker_id, only_job_id=only_job_id, started_at=time, **place, **signs))
 
 
@@ -37,6 +40,19 @@ def remove_worker(session: Session, worker_id: str) -> None:
 def live_workers(session: Session) -> Sequence[Worker]:
     query = select(Worker).where(Worker.alive_until >= now(session))
     return session.exec(query.order_by(col(Worker.started_at))).all()
+
+
+class Author(NamedTuple):
+    model: str  # empty for the built-in models
+    url: str  # where the text is sent; empty if it stays on the worker
+
+
+def authors(session: Session, own: ChatSettings) -> list[Author]:
+    """Who may write the next job's questions: the live workers' chat models or, with no worker, `own`."""
+    serving = [worker for worker in live_workers(session) if Queue.GENERAL in worker.queues]
+    return sorted(
+        {Author(each.chat_model, each.chat_url) for each in serving} or {Author(own.model, own.url)}
+    )
 
 
 def silent_workers(session: Session) -> Sequence[str]:

@@ -28,6 +28,7 @@ from foilsmith.worker.training import Training
 HANDLERS = {
     "generate": "generation",
     "replenish": "generation",
+    "rewrite": "rewriting",
     "check": "checking",
     "complete": "completion",
     "train-distractors": "distractor_training",
@@ -94,7 +95,8 @@ class Runner:
     def _beat(self) -> None:
         claim, lease = self._held, self._settings.lease_seconds
         with self._database.write() as session:
-            workers.record_heartbeat(session, self.id, self._only_job_id, lease, self._queues)
+            chat = self._settings.chat
+            workers.record_heartbeat(session, self.id, self._only_job_id, lease, self._queues, chat)
             if claim and not chunks.renew_lease(session, claim, lease):
                 self._lost = claim
 

@@ -25,7 +25,14 @@ from foilsmith.core.jobs.evaluations import (
     EvaluateDistractorsSpec,
     EvaluateRadSpec,
 )
-from foilsmith.core.jobs.questions import CheckSpec, CompleteSpec, CompletionSpec, GenerateSpec, ReplenishSpec
+from foilsmith.core.jobs.questions import (
+    CheckSpec,
+    CompleteSpec,
+    CompletionSpec,
+    GenerateSpec,
+    ReplenishSpec,
+    RewriteSpec,
+)
 from foilsmith.core.jobs.training import (
     TrainAnswererSpec,
     TrainDistractorsSpec,
@@ -59,6 +66,7 @@ __all__ = [
     "PickQuestionsSpec",
     "Queue",
     "ReplenishSpec",
+    "RewriteSpec",
     "TrainAnswererSpec",
     "TrainDistractorsSpec",
     "TrainMorphologySpec",
@@ -79,6 +87,7 @@ EVALUATION_SPECS: dict[str, type[EvaluateRadSpec | EvaluateDistractorsSpec | Eva
 JobSpec = Annotated[
     GenerateSpec
     | ReplenishSpec
+    | RewriteSpec
     | CheckSpec
     | CompleteSpec
     | PickQuestionsSpec

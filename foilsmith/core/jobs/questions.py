@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, StringConstraints, model_validator
 
 from foilsmith.core.completion import Method
 from foilsmith.core.jobs.base import (
@@ -17,7 +17,14 @@ from foilsmith.core.jobs.base import (
     distinct,
 )
 from foilsmith.core.morphology import Baseline
-from foilsmith.core.questions import GENERATED_KINDS, Kind
+from foilsmith.core.questions import GENERATED_KINDS, Kind, Level
+
+MAX_OBJECTIVES = 200
+MAX_SENTENCE_LENGTH = 500
+
+Objective = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_SENTENCE_LENGTH)
+]
 
 
 def _generated(kinds: tuple[Kind, ...]) -> tuple[Kind, ...]:
@@ -28,6 +35,9 @@ def _generated(kinds: tuple[Kind, ...]) -> tuple[Kind, ...]:
 
 class GenerationSpec(Spec):
     kinds: Annotated[tuple[Kind, ...], AfterValidator(_generated)] = GENERATED_KINDS
+    levels: Annotated[tuple[Level, ...], AfterValidator(distinct)] = Field(
+        default=(), description="None means a mix. Those above recall need a chat model."
+    )
     language: str | None = Field(
         default=None,
         max_length=20,
@@ -59,6 +69,9 @@ class GenerateSpec(GenerationSpec):
     bank_id: Id | None = None
     count: int = Field(default=20, ge=1, le=MAX_COUNT)
     topics: Annotated[tuple[Topic, ...], Field(max_length=50), AfterValidator(distinct)] = ()
+    objectives: Annotated[
+        tuple[Objective, ...], Field(max_length=MAX_OBJECTIVES), AfterValidator(distinct)
+    ] = Field(default=(), description="What students should be able to do. They need a chat model.")
 
     @model_validator(mode="after")
     def _has_text(self) -> Self:
@@ -72,6 +85,17 @@ class ReplenishSpec(GenerationSpec):
 
     type: Literal["replenish"] = "replenish"
     bank_id: Id
+
+
+class RewriteSpec(Spec):
+    """Have the chat model redo a bank's question, or one of its distractors, as a new version in draft."""
+
+    type: Literal["rewrite"] = "rewrite"
+    bank_id: Id
+    question_id: Id
+    version: Id = Field(description="The version to redo. The job fails if the question has changed since.")
+    distractor: str | None = Field(default=None, description="Its text. None means the whole question.")
+    instruction: str = Field(default="", max_length=MAX_SENTENCE_LENGTH)
 
 
 class CheckSpec(Spec):
