@@ -5,7 +5,7 @@ import json
 import re
 import unicodedata
 
-from foilsmith.core.questions import Question
+from foilsmith.core.questions import IMAGE_MARK, Question
 
 _ARTICLE = re.compile(r"^(?:the|an?) (?=\w)")
 
@@ -24,10 +24,14 @@ def fingerprint(question: Question) -> str:
 
     Letter case counts in options, where it can be the whole point (`Aa` and `AA`, `Co` and `CO`).
     """
-    parts = [
+    parts: list[str | list[str]] = [
         _tidy(question.passage or "").casefold(),
         _tidy(question.stem).casefold(),
         _tidy(question.answer),
         sorted(_tidy(option) for option in question.distractors),
     ]
+    if question.images:  # those in the feedback do not count, as the feedback does not
+        asked = "\n".join([question.passage or "", question.stem, *question.options])
+        names = sorted(question.images.keys() & IMAGE_MARK.findall(asked))
+        parts += [question.images[name].data for name in names]
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
