@@ -23,7 +23,7 @@ def _pieces(texts, path, **special):
         sentence_iterator=iter(texts),
         model_writer=model,
         model_type="unigram",
-        vocab_size=200,
+        vocab_size=400,
         hard_vocab_limit=False,
         character_coverage=1.0,
         minloglevel=2,
@@ -41,9 +41,15 @@ def _publish(model, folder):
 
 
 def t5(texts, folder):
-    """Its vocabulary has no "|", and its end is token 2."""
+    """Its vocabulary has no "|", and its end is token 2.
+
+    Each word is one piece. So small a T5 cannot learn to spell letter by letter: whether it then loops
+    depends on rounding, and so on the processor and the number of threads.
+    """
     torch.manual_seed(0)
-    size = len(_pieces([*texts, "; :"], folder / "spiece.model", pad_id=0, unk_id=1, eos_id=2, bos_id=-1))
+    words = sorted({f"▁{word}" for text in texts for word in text.split()})
+    special = {"pad_id": 0, "unk_id": 1, "eos_id": 2, "bos_id": -1, "user_defined_symbols": [*words, "▁;"]}
+    size = len(_pieces([*texts, "; :"], folder / "spiece.model", **special))
     config = transformers.T5Config(vocab_size=size + 100, eos_token_id=2, **T5)
     return _publish(transformers.T5ForConditionalGeneration(config), folder)
 

@@ -61,7 +61,9 @@ def test_a_russian_base_learns_the_template_and_its_options_pass_the_gate(models
     trainer = kit.trainer(base, Split([QUESTION] * 3, [QUESTION]), "reading", recipe)
     trainer.advance(None, tmp_path / "model", lambda _: False)
     generator = TrainedGenerator("ru@1", tmp_path / "model", "reading", [QUESTION])
-    assert kit.held_out_scores(generator, lambda: None)["chrf"].value > 0.3
+    scores = kit.held_out_scores(generator, lambda: None)
+    # Either option may come first, so the best is log 0.5. A model far below it passes only by luck.
+    assert scores["likelihood"].value > -1.2 and scores["chrf"].value > 0.9
     (made,) = kit.complete([hidden], 2, Resources(generator=generator, method="beam"), lambda: None)
     assert made.question.distractors and set(made.question.distractors) <= set(WRONG)
     assert made.question.provenance.model == "ru@1"
