@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, TypeVar
 
+from foilsmith.core.cancellation import stop_if_cancelled
 from foilsmith.core.errors import InputError
 from foilsmith.models.residency import SHELF, is_out_of_memory, release_memory
 
@@ -27,6 +28,7 @@ class BatchLimit:
         """`whole` is the size that takes all the work at once, and `least` one that takes it item by item."""
         size = self.size
         while True:
+            stop_if_cancelled()
             try:
                 result = attempt(size)
             except Exception as error:
@@ -69,6 +71,7 @@ class Runtime:
                     batches.append([])
                 batches[-1].append(index)
             for batch in batches:
+                stop_if_cancelled()
                 results.update(zip(batch, run([items[index] for index in batch]), strict=True))
 
         if items:

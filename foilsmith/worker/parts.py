@@ -9,6 +9,7 @@ from foilsmith.core.documents import Block, Document, count_words
 from foilsmith.core.questions import Evidence
 
 PART_WORDS = 25_000
+_LONGEST_WORD = 12  # characters on average; text with fewer spaces is measured by its length
 
 
 class Span(NamedTuple):
@@ -47,7 +48,7 @@ def split_sources(documents: Mapping[int, Document], limit: int = PART_WORDS) ->
 
 
 def _words(blocks: Sequence[Block]) -> int:
-    return sum(count_words(block.text) for block in blocks)
+    return sum(max(count_words(block.text), len(block.text) // _LONGEST_WORD) for block in blocks)
 
 
 def _divide(

@@ -41,3 +41,8 @@ def test_every_block_is_in_one_part_and_no_part_is_too_big(shapes):
         b for d in documents.values() for b in d.blocks
     ]
     assert max(sum(d.word_count for d in part) for part in parts) <= 100
+
+
+def test_text_without_spaces_is_divided_by_its_length():
+    unspaced = Document(name="d", blocks=[Block(text="x" * 600, location="p")] * 4)
+    assert split_sources({1: unspaced}, 100) == [[Span(1, 0, 2)], [Span(1, 2, 4)]]
