@@ -91,11 +91,12 @@ class Question(_Value):
     feedback: str | None = None
     option_feedback: dict[str, str] = {}  # by the option's text
     topic: str | None = None  # for a category, its whole path: "Biology/Week 1"
-    category: tuple[str, ...] = ()  # the steps of that path, where a slash in one would hide them
+    topic_path: tuple[str, ...] = ()  # the steps of that path, where a slash in one would hide them
     level: Level | None = None
     objective: str | None = None
     difficulty: str | None = None  # in the teacher's own words: "hard", "3"
     points: float | None = Field(default=None, ge=0, le=MAX_POINTS)  # None counts as 1
+    marked: bool = False  # whether its texts and evidence are in `core.markup`'s notation, or literal
     images: dict[str, Image] = {}  # by the name in their marks, "[image: leaf.png]"
     tags: tuple[str, ...] = ()
     spares: tuple[str, ...] = ()  # further distractors that passed the gate
