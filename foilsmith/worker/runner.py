@@ -12,6 +12,7 @@ from importlib import import_module
 from sqlalchemy.exc import DBAPIError
 from sqlmodel import Session
 
+from foilsmith.core.cancellation import cancellable
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.jobs import TRAINING_TYPES, JobState, Queue, parse_spec
 from foilsmith.core.logs import log_context
@@ -180,7 +181,9 @@ class Runner:
                 self._folders,
                 self._should_yield,
             )
-            self._commit(claim, handler, handler.run(work))
+            with cancellable(self._checkpoint):
+                outcome = handler.run(work)
+            self._commit(claim, handler, outcome)
         except KeyboardInterrupt:
             self._insist(partial(chunks.release_chunk, claim=claim), seconds=0)
             raise
