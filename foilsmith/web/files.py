@@ -1,38 +1,66 @@
-"""Uploads and downloads, for pages and the API alike."""
+"""Uploads, for pages and the API alike. Each is read and stored by a child process."""
 
 import re
-import threading
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from tempfile import TemporaryFile
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
-from flask import Response, send_file
+from flask import Response, request, send_file
 from werkzeug.datastructures import FileStorage
 
-from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import MAX_NAME_LENGTH
 from foilsmith.formats import corpora
 from foilsmith.formats.documents import read_document
 from foilsmith.formats.questions import FORMATS, ReadResult, WriteResult, read_questions
 from foilsmith.storage import banks, sources, texts
+from foilsmith.storage.database import Database
 from foilsmith.storage.tables import Source
 from foilsmith.tasks import exchange
 from foilsmith.web import context
 from foilsmith.web.errors import DetailedError
 from foilsmith.web.inputs import DownloadRequest, ExportRequest
+from foilsmith.web.subprocesses import on_uploads, reading
 
 MAX_DETAILS = 100
 _WARNINGS = 10
 
-# One at a time: the PDF library is not thread-safe, and each reader holds a whole file in memory.
-_reading = threading.Lock()
-
 
 class PartialExportError(DetailedError):
     """The format cannot carry everything, and the user has not agreed to go without it."""
+
+
+class File(NamedTuple):
+    name: str
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Faults:
+    """What a question file holds besides whole questions."""
+
+    errors: list[str]
+    skipped: list[str]
+    notes: list[str]  # about questions that were read
+
+    @classmethod
+    def of(cls, result: ReadResult) -> "Faults":
+        skipped = [str(fault) for fault in result.skipped if not fault.question_kept]
+        notes = [str(fault) for fault in result.skipped if fault.question_kept]
+        return cls([*map(str, result.errors)], skipped, notes)
+
+
+@dataclass(frozen=True)
+class StoredSet(Faults):
+    id: int
+    questions: int
+
+
+@dataclass(frozen=True)
+class ImportReport(Faults, exchange.Imported):
+    pass
 
 
 def file_name(upload: FileStorage) -> str:
@@ -41,76 +69,113 @@ def file_name(upload: FileStorage) -> str:
     return "".join(filter(str.isprintable, name)).strip()[-MAX_NAME_LENGTH:] or "upload"
 
 
-def read_text(name: str, data: bytes) -> Document:
-    with _reading:
-        return read_document(name, data)
+def _file(upload: FileStorage) -> File:
+    return File(file_name(upload), upload.read())
 
 
-def read_documents(uploads: Sequence[FileStorage]) -> list[Document]:
+def chosen(uploads: Sequence[FileStorage]) -> list[File]:
     # A file box that was left empty still sends a part, with no name.
-    return [read_text(file_name(upload), upload.read()) for upload in uploads if upload.filename]
+    return [_file(upload) for upload in uploads if upload.filename]
 
 
-def store_sources(documents: Sequence[Document], bank_id: int | None) -> list[Source]:
+def store_sources(documents: Sequence[File], bank_id: int | None) -> list[Source]:
+    """All of them, or none."""
     if not documents:
         raise InputError("Choose at least one document.")
-    with context.database().write() as session:
+    return on_uploads(_store_sources, documents, bank_id)
+
+
+def _store_sources(database: Database, files: Sequence[File], bank_id: int | None) -> list[Source]:
+    documents = []
+    for file in files:
+        with reading(file.name, len(file.data)):
+            documents.append(read_document(*file))
+    with database.write() as session:
         return [sources.add_source(session, document, bank_id) for document in documents]
 
 
 def store_text(upload: FileStorage) -> int:
-    with _reading:
-        text = corpora.read_text(file_name(upload), upload.read())
+    return on_uploads(_store_text, _file(upload))
+
+
+def _store_text(database: Database, file: File) -> int:
+    with reading(file.name, len(file.data)):
+        text = corpora.read_text(*file)
         new = texts.NewText(text, corpora.count_words(text))
-    with context.database().write() as session:
+    with database.write() as session:
         return texts.add_text(session, new)
 
 
-@dataclass(frozen=True)
-class ImportReport:
-    added: int
-    repeats: int
-    errors: list[str]
-    skipped: list[str]
+def _question_file(upload: FileStorage | None) -> File:
+    if upload is None or not upload.filename:
+        raise InputError("Choose a file of questions.")
+    if len(request.files.getlist("file")) > 1:
+        raise InputError("Send one file of questions at a time.")
+    return _file(upload)
+
+
+def _read_questions(
+    file: File, format: str | None, unfinished: bool = False, several_keys: bool = False
+) -> ReadResult:
+    with reading(file.name, len(file.data)):
+        result = read_questions(*file, format, unfinished, several_keys)
+        if not result.questions:
+            faults = [str(fault) for fault in (*result.errors, *result.skipped)[:MAX_DETAILS]]
+            raise DetailedError(f"{file.name} has no multiple-choice question that can be used.", faults)
+    return result
 
 
 def read_question_file(
-    upload: FileStorage | None, format: str | None, unfinished: bool = False, several_keys: bool = False
+    upload: FileStorage, format: str | None, unfinished: bool, several: bool
 ) -> ReadResult:
-    if upload is None or not upload.filename:
-        raise InputError("Choose a file of questions.")
-    with _reading:
-        result = read_questions(file_name(upload), upload.read(), format, unfinished, several_keys)
-    if not result.questions:
-        faults = [str(fault) for fault in (*result.errors, *result.skipped)[:MAX_DETAILS]]
-        raise DetailedError(f"{file_name(upload)} has no multiple-choice question that can be used.", faults)
-    return result
+    return on_uploads(_read_for_api, _question_file(upload), format, unfinished, several)
+
+
+def _read_for_api(_: Database, file: File, format: str | None, unfinished: bool, several: bool) -> ReadResult:
+    return _read_questions(file, format, unfinished, several)
+
+
+def store_question_set(
+    upload: FileStorage | None, format: str | None, unfinished: bool, several_keys: bool
+) -> StoredSet:
+    return on_uploads(_store_question_set, _question_file(upload), format, unfinished, several_keys)
+
+
+def _store_question_set(
+    database: Database, file: File, format: str | None, unfinished: bool, several_keys: bool
+) -> StoredSet:
+    result = _read_questions(file, format, unfinished, several_keys)
+    with database.write() as session:
+        set_id = sources.add_question_set(session, file.name, result.questions)
+    return StoredSet(id=set_id, questions=len(result.questions), **vars(Faults.of(result)))
 
 
 def store_questions(
     upload: FileStorage | None, unfinished: bool, several_keys: bool = False
 ) -> tuple[int, list[str]]:
     """Returns the set's id, and warnings for its job of what was not read."""
-    result = read_question_file(upload, None, unfinished, several_keys)
+    stored = store_question_set(upload, None, unfinished, several_keys)
     assert upload is not None
-    name, faults = file_name(upload), (*result.errors, *result.skipped)
-    warnings = [
-        f"{name}, {fault}{'' if fault.question_kept else '; left out'}." for fault in faults[:_WARNINGS]
-    ]
+    name = file_name(upload)
+    faults = [*(f"{fault}; left out" for fault in (*stored.errors, *stored.skipped)), *stored.notes]
+    warnings = [f"{name}, {fault}." for fault in faults[:_WARNINGS]]
     if len(faults) > _WARNINGS:
         warnings.append(f"{name} has {len(faults) - _WARNINGS:,} more such entries.")
-    with context.database().write() as session:
-        return sources.add_question_set(session, name, result.questions), warnings
+    return stored.id, warnings
 
 
 def import_file(bank_id: int, upload: FileStorage | None, format: str | None, approve: bool) -> ImportReport:
     with context.database().read() as session:
         banks.get_bank(session, bank_id)
-    result = read_question_file(upload, format)
-    imported = exchange.import_questions(context.database(), bank_id, result.questions, approve)
-    return ImportReport(
-        imported.added, imported.repeats, [*map(str, result.errors)], [*map(str, result.skipped)]
-    )
+    return on_uploads(_import_file, bank_id, _question_file(upload), format, approve)
+
+
+def _import_file(
+    database: Database, bank_id: int, file: File, format: str | None, approve: bool
+) -> ImportReport:
+    result = _read_questions(file, format)
+    imported = exchange.import_questions(database, bank_id, result.questions, approve)
+    return ImportReport(**vars(imported), **vars(Faults.of(result)))
 
 
 def export_bank(bank_id: int, wanted: ExportRequest, *, ask_about_notes: bool = False) -> Response:

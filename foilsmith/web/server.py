@@ -1,6 +1,7 @@
 """The HTTP server."""
 
 import logging
+import sys
 from typing import Any
 
 from pydantic import ValidationError
@@ -11,9 +12,13 @@ from foilsmith.core.errors import FoilsmithError, InputError
 from foilsmith.core.jobs import explain
 from foilsmith.core.settings import Settings
 from foilsmith.storage.tokens import issue_setup
-from foilsmith.web import context
+from foilsmith.web import context, subprocesses
 from foilsmith.web.app import create_app
 from foilsmith.web.settings import WebSettings
+
+_PAGE_THREADS = 8
+_MAX_CONNECTIONS = 2000
+_FILES_PER_CONNECTION = 3  # its socket, and files for a large request and a large answer
 
 
 def run(settings: Settings, host: str, port: int) -> None:
@@ -39,6 +44,7 @@ def run(settings: Settings, host: str, port: int) -> None:
             f"Create the administrator with this link, which works once:\n{address}/setup?token={secret}",
             flush=True,
         )
+    subprocesses.warm_up()
     try:
         server.run()
     finally:
@@ -51,11 +57,26 @@ def _reachable(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
 
+def _connection_limit() -> int:
+    """Browsers keep idle connections open, and past this limit a new one has to wait."""
+    if sys.platform == "win32":
+        return 500  # it has only select(), for 512 sockets
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = _MAX_CONNECTIONS * _FILES_PER_CONNECTION
+    allowed = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    if 0 <= soft < allowed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))
+    return allowed // _FILES_PER_CONNECTION
+
+
 def _tuning(options: WebSettings) -> dict[str, Any]:
     tuning: dict[str, Any] = {
         "ident": "Foilsmith",
-        "threads": 8,
-        "connection_limit": 400,
+        "threads": _PAGE_THREADS + subprocesses.MAX_REQUESTS,
+        "connection_limit": _connection_limit(),
+        "asyncore_use_poll": True,  # select() fails past 1,024 open files
         # Above the app's own limit, so that the app, which words it better, refuses most large uploads.
         "max_request_body_size": 2 * options.max_upload_bytes,
     }

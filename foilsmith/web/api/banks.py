@@ -47,6 +47,7 @@ class ImportReport(Output):
     repeats: int = Field(description="Already in the bank, or twice in the file.")
     errors: list[str] = Field(description="Bad rows.")
     skipped: list[str] = Field(description="Items that are not single-answer multiple choice.")
+    notes: list[str] = Field(description="About questions that went in, such as a part that was lost.")
 
 
 class FileFormat(Output):
@@ -128,7 +129,7 @@ def set_target(bank_id: int, json: TargetChange) -> Bank:
 @takes_uploads
 def upload_source(form: SourceUpload) -> tuple[Source, int]:
     """Upload a document, into a bank or for jobs to name. The same file again gives the same source."""
-    [source] = files.store_sources(files.read_documents([form.file]), form.bank_id)
+    [source] = files.store_sources(files.chosen([form.file]), form.bank_id)
     return Source.model_validate(source), 201
 
 

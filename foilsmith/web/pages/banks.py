@@ -66,7 +66,7 @@ def set_target(bank_id: int) -> ResponseReturnValue:
 @takes_uploads
 @shows_errors_on(show)
 def add_sources(bank_id: int) -> ResponseReturnValue:
-    added = files.store_sources(files.read_documents(request.files.getlist("files")), bank_id)
+    added = files.store_sources(files.chosen(request.files.getlist("files")), bank_id)
     return _back(bank_id, f"Added {counted(len(added), 'source')}.")
 
 
@@ -98,7 +98,7 @@ def check(bank_id: int) -> ResponseReturnValue:
 def import_questions(bank_id: int) -> ResponseReturnValue:
     wanted = read(ImportRequest, request.form)
     report = files.import_file(bank_id, request.files.get("file"), wanted.format, wanted.approve)
-    if report.errors or report.skipped:
+    if report.errors or report.skipped or report.notes:
         return render_template("imported.html", report=report, bank_id=bank_id)
     repeats = f" Left out {counted(report.repeats, 'repeat')}." if report.repeats else ""
     return _back(bank_id, f"Imported {counted(report.added, 'question')}.{repeats}")

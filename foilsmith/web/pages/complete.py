@@ -27,7 +27,7 @@ def completion_choices(session: Session) -> dict[str, Any]:
 
 
 def store_source_uploads() -> list[int]:
-    documents = files.read_documents(request.files.getlist("sources"))
+    documents = files.chosen(request.files.getlist("sources"))
     return [source.id for source in files.store_sources(documents, None)] if documents else []
 
 

@@ -10,10 +10,12 @@ from flask import flash, g, make_response, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 from pydantic import BaseModel, ValidationError
 from werkzeug.datastructures import MultiDict
+from werkzeug.exceptions import ServiceUnavailable
 
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.jobs import JobSpec
 from foilsmith.storage.tokens import digest
+from foilsmith.web import kept_uploads
 from foilsmith.web.context import author, queue
 from foilsmith.web.errors import describe, invalid
 from foilsmith.web.files import PartialExportError
@@ -53,21 +55,25 @@ def start_job(spec: JobSpec, warnings: Sequence[str] = ()) -> ResponseReturnValu
 
 
 def shows_errors_on(page: View) -> Callable[[View], View]:
-    """When the form is refused, shows `page` again with the cause. Its boxes keep what was typed."""
+    """When the form is refused, shows `page` again with the cause. Its boxes keep their text and files."""
     wanted = inspect.signature(page).parameters
 
     def decorate(view: View) -> View:
         @wraps(view)
         def attempt(**path: Any) -> ResponseReturnValue:
             try:
-                return view(**path)
-            except FoilsmithError as error:
+                kept_uploads.restore()
+                answer = view(**path)
+            except (FoilsmithError, ServiceUnavailable) as error:
+                g.kept_files = kept_uploads.keep(error)
                 g.problem = problem = describe(error)
                 if isinstance(error, PartialExportError):
                     body: ResponseReturnValue = render_template("partial_export.html")
                 else:
                     body = page(**{name: value for name, value in path.items() if name in wanted})
                 return make_response(body, problem.status, problem.headers)
+            kept_uploads.forget()
+            return answer
 
         return attempt
 

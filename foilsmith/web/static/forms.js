@@ -1,54 +1,53 @@
 // Conveniences for every form. Each page works without them.
+import "./uploads.js";
+
 const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) {
     event.preventDefault();
-  } else if (!event.defaultPrevented && !("download" in form.dataset)) {
+  } else if (!event.defaultPrevented) {
     form.ariaBusy = "true"; // a second click would send it twice
-    setTimeout(() => (form.ariaBusy = null), 15000);
+    setTimeout(() => (form.ariaBusy = null), "download" in form.dataset ? 2000 : 15000);
   }
 });
 addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
-for (const input of all(".file-box input")) {
-  const box = input.closest(".file-box");
-  const checkSize = () => {
-    const limit = Number(input.dataset.maxBytes);
-    const size = [...input.files].reduce((sum, file) => sum + file.size, 0);
-    input.setCustomValidity(size > limit ? `That is more than the limit of ${limit / 1e6} MB.` : "");
-    if (size > limit) input.reportValidity();
-  };
-  input.addEventListener("change", checkSize);
-  box.addEventListener("dragover", (event) => {
-    event.preventDefault();
-    box.classList.add("over");
-  });
-  box.addEventListener("dragleave", () => box.classList.remove("over"));
-  box.addEventListener("drop", (event) => {
-    event.preventDefault();
-    box.classList.remove("over");
-    input.files = event.dataTransfer.files;
-    checkSize();
-  });
-}
+// What is typed or chosen outlives a reload, or a sign-in that has lapsed, until the form has been accepted.
+const SENT = "form-sent";
+const refused = document.querySelector(".gate, .notice.danger[autofocus]");
+if (!refused) sessionStorage.removeItem(sessionStorage.getItem(SENT));
+sessionStorage.removeItem(SENT);
 
-// What is typed or ticked outlives a reload, or a sign-in that has lapsed, for as long as the tab is open.
 for (const form of all("form[data-keep]")) {
   const key = form.dataset.keep;
-  const boxes = all("textarea, input[type=checkbox][name]:not([data-forget])", form);
+  const boxes = all("textarea, select, input:not([type=hidden], [type=file], [name^=kept_])", form);
   const isTick = (box) => box.type === "checkbox";
   const nameOf = (box) => (isTick(box) ? `${box.name}=${box.value}` : box.name);
-  const kept = JSON.parse(sessionStorage.getItem(key)) ?? {};
-  for (const box of boxes.filter((box) => nameOf(box) in kept)) {
-    box[isTick(box) ? "checked" : "value"] = kept[nameOf(box)];
-  }
-  form.addEventListener("input", () => {
+  const chosen = () => all("input[type=file]", form).flatMap((input) => [...input.files].map((file) => file.name));
+  const save = () => {
     const values = boxes.map((box) => [nameOf(box), isTick(box) ? box.checked : box.value]);
-    sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(values)));
-  });
-  form.querySelector("[data-discard]")?.addEventListener("click", () => sessionStorage.removeItem(key));
+    sessionStorage.setItem(key, JSON.stringify({ values: Object.fromEntries(values), files: chosen() }));
+  };
+  const kept = JSON.parse(sessionStorage.getItem(key));
+  if (kept?.values && !refused) {
+    const linked = new URLSearchParams(location.search); // such as the bank whose page led here
+    for (const box of boxes.filter((box) => nameOf(box) in kept.values && !linked.has(box.name))) {
+      const value = kept.values[nameOf(box)];
+      if (isTick(box)) box.checked = value;
+      else if (box.value !== value && (!box.options || [...box.options].some((each) => each.value === value))) {
+        box.value = value;
+        box.closest("details")?.setAttribute("open", "");
+      }
+    }
+    const notice = document.getElementById("kept-notice");
+    notice.textContent = `A browser cannot keep files. Choose ${kept.files.join(", ")} again.`;
+    notice.hidden = !kept.files.length;
+    form.addEventListener("input", () => (notice.hidden ||= chosen().length > 0));
+  }
+  form.addEventListener("input", save);
+  form.addEventListener("submit", () => sessionStorage.setItem(SENT, key));
 }
 
 for (const input of all("[data-local-zone]")) input.value ||= Intl.DateTimeFormat().resolvedOptions().timeZone;
