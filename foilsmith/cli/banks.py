@@ -6,11 +6,12 @@ import click
 
 from foilsmith.cli.inputs import PATH, read_documents
 from foilsmith.cli.options import bank_option
-from foilsmith.cli.printing import note, print_table
+from foilsmith.cli.printing import note, print_table, say
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.languages import resolve_language
 from foilsmith.core.wording import counted
-from foilsmith.storage import banks, sources
+from foilsmith.storage import accounts, banks, members, sources
+from foilsmith.storage.members import Right
 from foilsmith.storage.tables import QuestionState
 
 _COUNTS = (*QuestionState, "target", "missing")
@@ -79,6 +80,36 @@ def delete(services: Services, name: str, yes: bool) -> None:
         click.confirm(f'Delete "{name}" and all its questions for good?', abort=True, err=True)
     with services.database.write() as session:
         banks.delete_bank(session, bank_id)
+
+
+@banks_command.command("members")
+@click.argument("name")
+@click.option("--private/--shared", default=None, help="Keep it to its members, or open it to every account.")
+@click.option(
+    "--add",
+    type=(str, click.Choice([right.value for right in Right])),
+    multiple=True,
+    metavar="USER RIGHT",
+    help="Let an account view, edit or approve.",
+)
+@click.option("--remove", multiple=True, metavar="USER", help="Take an account off the members.")
+@pass_services
+def members_(
+    services: Services, name: str, private: bool | None, add: list[tuple[str, str]], remove: list[str]
+) -> None:
+    """List or change who may work in a bank on the web."""
+    with services.database.write() as session:
+        bank = banks.bank_named(session, name)
+        if private is not None:
+            members.set_shared(session, bank.id, not private)
+        for user, right in add:
+            members.set_member(session, bank.id, accounts.account_named(session, user), Right(right))
+        for user in remove:
+            members.remove_member(session, bank.id, accounts.account_named(session, user))
+        rows = [(account.name, right) for account, right in members.list_members(session, bank.id)]
+    reach = "shared with every account" if bank.shared else "private to its members and administrators"
+    say(f'"{bank.name}" is {reach}.')
+    print_table(("member", "may"), rows, "It has no members.")
 
 
 @click.group("sources")

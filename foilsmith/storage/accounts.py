@@ -57,6 +57,12 @@ class Token(Numbered, table=True):
     used_at: float | None = Field(default=None, sa_type=Double)
 
 
+def acting(session: Session) -> Account | None:
+    """Who is signed in; nobody for a command or a worker. See `permissions.seen_by`."""
+    account: Account | None = session.info.get("account")
+    return account
+
+
 def tidy_name(text: str) -> str:
     name = " ".join(text.split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():

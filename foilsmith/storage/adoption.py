@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Collection
 
 from sqlmodel import Session, col, or_, select
 
@@ -20,6 +21,13 @@ def has_loose_questions(session: Session, job_id: int) -> bool:
         StoredQuestion.job_id == job_id, col(StoredQuestion.bank_id).is_(None)
     )
     return session.exec(loose.limit(1)).first() is not None
+
+
+def banks_filled_by(session: Session, job_ids: Collection[int]) -> set[int]:
+    """Of jobs that had no bank. Those that had one filled no other."""
+    loose = select(Job.id).where(col(Job.id).in_(job_ids), col(Job.bank_id).is_(None))
+    query = select(StoredQuestion.bank_id).where(col(StoredQuestion.job_id).in_(loose)).distinct()
+    return set(filter(None, session.exec(query)))
 
 
 def adopt_questions(session: Session, job_id: int, bank_id: int) -> tuple[int, int]:

@@ -4,24 +4,29 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from sqlmodel import Session, col, delete, select
+from sqlmodel import Session, col, delete, select, update
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import MAX_COUNT, MAX_NAME_LENGTH, JobState
 from foilsmith.core.wording import name_key
 from foilsmith.storage import uploads
+from foilsmith.storage.accounts import acting
 from foilsmith.storage.database import ROW_LOCK, now, require, take_turns
 from foilsmith.storage.errors import ConflictError, NotFoundError
+from foilsmith.storage.members import Right, set_member
+from foilsmith.storage.permissions import may
 from foilsmith.storage.postgresql import storable
 from foilsmith.storage.tables import (
     LIVE_STATES,
     Bank,
     Job,
+    ModelVersion,
     QuestionState,
     Schedule,
     StoredQuestion,
     Tally,
     TopicTarget,
+    TrainedModel,
 )
 
 MAX_TARGET = 10 * MAX_COUNT
@@ -89,15 +94,22 @@ def list_banks(session: Session) -> Sequence[Bank]:
 
 
 def create_bank(session: Session, name: str) -> Bank:
-    bank = Bank(name=_free_name(session, name), created_at=now(session))
+    """One that a signed-in person makes is private to them. One made at the command line is shared."""
+    maker = acting(session)
+    bank = Bank(name=_free_name(session, name), shared=maker is None, created_at=now(session))
     session.add(bank)
     session.flush()
+    if maker:
+        set_member(session, bank.id, maker, Right.APPROVE)
     return bank
 
 
 def ensure_bank(session: Session, name: str) -> Bank:
     take_turns(session)
-    return find_bank(session, name) or create_bank(session, name)
+    bank, account = find_bank(session, name), acting(session)
+    if bank and account and not may(session, account, Right.EDIT, Bank, bank.id):
+        raise ConflictError(f'The name "{name}" is taken by a bank that you may not edit.')
+    return bank or create_bank(session, name)
 
 
 def rename_bank(session: Session, bank_id: int, name: str) -> Bank:
@@ -129,10 +141,19 @@ def delete_bank(session: Session, bank_id: int) -> None:
     owned = (col(Job.bank_id) == bank_id) | adopted
     session.exec(select(Job.id).where(owned).order_by(col(Job.id)).with_for_update(**ROW_LOCK)).all()
     take_turns(session)
-    require(session, Bank, bank_id, lock=True)
+    _release_models(session, require(session, Bank, bank_id, lock=True))
     session.exec(delete(Job).where(adopted))
     session.exec(delete(Bank).where(col(Bank.id) == bank_id))
     uploads.delete_unused(session)
+
+
+def _release_models(session: Session, bank: Bank) -> None:
+    """Models outlive the bank that they learnt from. A private bank's go to whoever trained them."""
+    for version in session.exec(select(ModelVersion).where(ModelVersion.bank_id == bank.id)).all():
+        version.bank_id = None
+        if not bank.shared:
+            unowned = col(TrainedModel.id) == version.model_id, col(TrainedModel.owner).is_(None)
+            session.exec(update(TrainedModel).where(*unowned).values(owner=version.author))
 
 
 def set_target(session: Session, bank_id: int, target: int | None, topic: str | None = None) -> None:

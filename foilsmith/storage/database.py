@@ -1,19 +1,16 @@
 """Connections, transactions, locks and the clock. They mean the same on SQLite and on PostgreSQL."""
 
+import copy
 import errno
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock
 from pydantic_core import to_json
-from sqlalchemy import URL, func, make_url, text
+from sqlalchemy import URL, func, inspect, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 from sqlmodel import Session, SQLModel, select
 
@@ -23,6 +20,9 @@ from foilsmith.core.settings import Settings
 from foilsmith.storage import postgresql, sqlite
 from foilsmith.storage.errors import NotFoundError
 
+if TYPE_CHECKING:
+    from alembic.config import Config
+
 Row = TypeVar("Row", bound=SQLModel)
 
 # FOR NO KEY UPDATE: it keeps out other writers of the row, but not rows that refer to it.
@@ -31,6 +31,7 @@ ROW_LOCK: dict[str, Any] = {"key_share": True}
 _MIGRATIONS = Path(__file__).parent / "migrations"
 _CLOCKS = {"sqlite": text(sqlite.CLOCK), "postgresql": text(postgresql.CLOCK)}
 _ADVISORY_LOCK = int.from_bytes(b"foil")
+_LOG_WAIT_SECONDS = 1
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _URL_ADVICE = "FOILSMITH_DATABASE_URL must be like postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE."
 
@@ -42,6 +43,7 @@ class Database:
         url = _url(settings)
         # Where a SQLite file lies. Whoever can open the file shares that disk.
         self.directory: Path | None = None
+        self._info: dict[str, Any] = {}
         options = {"json_serializer": _to_json, "max_overflow": 40}
         try:
             settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -62,10 +64,16 @@ class Database:
         except DBAPIError as error:
             raise FoilsmithError(f"Cannot open the database: {error.orig}") from error
 
+    def with_info(self, **info: Any) -> Self:
+        """The same store and connections, with this in each of its sessions' `info`."""
+        twin = copy.copy(self)
+        twin._info = info
+        return twin
+
     @contextmanager
     def read(self) -> Iterator[Session]:
         """One snapshot, however many queries it takes."""
-        with Session(self._reader, expire_on_commit=False) as session:
+        with Session(self._reader, expire_on_commit=False, info=self._info | {"reads": True}) as session:
             yield session
 
     @contextmanager
@@ -75,7 +83,7 @@ class Database:
         On PostgreSQL it does not, so lock what a change depends on: schedule, then job, then bank.
         """
         try:
-            with Session(self._writer, expire_on_commit=False) as session, session.begin():
+            with Session(self._writer, expire_on_commit=False, info=self._info) as session, session.begin():
                 yield session
         except DBAPIError as error:
             if postgresql.sqlstate(error) == postgresql.TOO_LONG:
@@ -83,18 +91,28 @@ class Database:
                     "An id or a topic is too long to store. Keep each under 2,600 bytes."
                 ) from error
             raise
+        if session.info.get("erased"):
+            self.empty_log(_LOG_WAIT_SECONDS)
+
+    def empty_log(self, wait_seconds: float = 0) -> None:
+        """SQLite's write-ahead log holds old pages. If a reader keeps it in use, the next sweep does this."""
+        if self.directory:
+            sqlite.empty_log(self.engine, wait_seconds)
 
     def close(self) -> None:
         self.engine.dispose()
 
     def _migrate(self) -> None:
-        config = migration_config()
-        scripts = ScriptDirectory.from_config(config)
+        known = revisions()
         with self.engine.connect() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-        if current == scripts.get_current_head():
+            versioned = inspect(connection).has_table("alembic_version")
+            current = versioned and connection.scalar(text("SELECT version_num FROM alembic_version"))
+        if current == known[-1]:
             return
-        if current and current not in {script.revision for script in scripts.walk_revisions()}:
+        from alembic import command  # slow to import, and seldom needed
+
+        config = migration_config()
+        if current and current not in known:
             raise FoilsmithError("The database was written by a newer Foilsmith. Upgrade this one.")
         with self.write() as session:
             take_turns(session)  # whoever comes second finds nothing left to do
@@ -104,7 +122,14 @@ class Database:
             command.upgrade(config, "head")
 
 
-def migration_config() -> Config:
+def revisions() -> list[str]:
+    """Of the schema, the oldest first. A migration's file name begins with its revision."""
+    return sorted(file.name.partition("_")[0] for file in _MIGRATIONS.glob("versions/[0-9]*.py"))
+
+
+def migration_config() -> "Config":
+    from alembic.config import Config
+
     config = Config()
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     return config
@@ -154,11 +179,20 @@ def take_turns(session: Session) -> None:
         session.exec(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
 
 
+def mark_erased(session: Session) -> None:
+    """For a transaction that deletes people's text: no old copy of it stays in the database's files."""
+    session.info["erased"] = True
+
+
+def missing(table_name: str, row_id: int) -> NotFoundError:
+    return NotFoundError(f"There is no {table_name.replace('_', ' ')} {row_id}.")
+
+
 def require(session: Session, table: type[Row], row_id: int, *, lock: bool = False) -> Row:
     """The row with this id. `lock` reads it afresh, and keeps other writers off it until the commit."""
     row = find(session, table, row_id, lock=lock)
     if row is None:
-        raise NotFoundError(f"There is no {str(table.__tablename__).replace('_', ' ')} {row_id}.")
+        raise missing(str(table.__tablename__), row_id)
     return row
 
 

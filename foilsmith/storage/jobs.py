@@ -8,13 +8,21 @@ from sqlmodel import Session, col, select, update
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.estimates import Estimate
-from foilsmith.core.jobs import MAX_NAME_LENGTH, OPEN_STATES, TRAINING_TYPES, JobSpec, JobState, parse_spec
+from foilsmith.core.jobs import (
+    MAX_NAME_LENGTH,
+    OPEN_STATES,
+    TRAINING_TYPES,
+    JobSpec,
+    JobState,
+    parse_spec,
+)
 from foilsmith.core.questions import Rejection
+from foilsmith.storage import uploads
 from foilsmith.storage.database import now, require
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.paging import PAGE_SIZE, Page, paginate
 from foilsmith.storage.replies import Usage, forget_texts, job_usage
-from foilsmith.storage.tables import Chunk, Job, Score, StoredRejection
+from foilsmith.storage.tables import Chunk, Job, Score, Source, StoredRejection
 from foilsmith.storage.workers import live_workers
 
 
@@ -46,6 +54,11 @@ def find_submission(session: Session, spec: JobSpec, author: str, idempotency_ke
     return job
 
 
+def is_private(spec: JobSpec) -> bool:
+    """A job is its bank's, unless it has none, or works on its author's own questions or corpus."""
+    return spec.bank_id is None or bool(uploads.named_in(spec.model_dump(mode="json")).keys() - {Source})
+
+
 def create_job(session: Session, spec: JobSpec, author: str, idempotency_key: str | None = None) -> Job:
     """Stores a job with the chunk that will plan it."""
     job = Job(
@@ -53,6 +66,7 @@ def create_job(session: Session, spec: JobSpec, author: str, idempotency_key: st
         spec=spec.model_dump(mode="json"),
         bank_id=spec.bank_id,
         author=author,
+        private=is_private(spec),
         idempotency_key=idempotency_key,
         created_at=now(session),
     )

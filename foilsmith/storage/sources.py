@@ -41,7 +41,7 @@ def add_source(session: Session, document: Document, bank_id: int | None = None)
         session.flush()
         session.add(SourceText(source_id=source.id, document=text))
     if bank_id is None:
-        uploads.hold(session, Source, [source.id])
+        uploads.receive(session, Source, source.id)
     else:
         attach_source(session, bank_id, source.id)
     return source
@@ -127,7 +127,7 @@ def add_question_set(session: Session, name: str, questions: Sequence[Question],
         session.flush()
         set_id = row.id
     if held:
-        uploads.hold(session, QuestionSet, [set_id])
+        uploads.receive(session, QuestionSet, set_id)
     return set_id
 
 

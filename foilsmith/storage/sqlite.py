@@ -1,6 +1,8 @@
 """What is particular to SQLite."""
 
 import sqlite3
+from contextlib import closing, suppress
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, create_engine, event
@@ -17,7 +19,15 @@ _PRAGMAS = (
 _OUTAGES = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN)
 
 
+def keep_private(file: Path) -> None:
+    """Creates a database file for its owner alone. SQLite gives its logs the same permissions."""
+    if not file.exists():  # closing a file that this process has open would drop SQLite's locks on it
+        with suppress(FileExistsError):
+            file.touch(0o600, exist_ok=False)
+
+
 def make_engine(url: URL, **options: Any) -> Engine:
+    keep_private(Path(str(url.database)))
     engine = create_engine(url, **options)
     event.listen(engine, "connect", _prepare)
     event.listen(engine, "begin", _begin)
@@ -33,6 +43,15 @@ def _prepare(connection: sqlite3.Connection, _record: Any) -> None:
 def _begin(connection: Connection) -> None:
     writes = connection.get_execution_options().get("writes")
     connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+
+
+def empty_log(engine: Engine, wait_seconds: float) -> None:
+    """Writers are held up while it waits for readers, so it has a connection with its own short limit."""
+    file = str(engine.url.database)
+    with suppress(FileNotFoundError, sqlite3.OperationalError):
+        if Path(f"{file}-wal").stat().st_size:
+            with closing(sqlite3.connect(file, timeout=wait_seconds)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
 
 def is_outage(error: sqlite3.Error) -> bool:

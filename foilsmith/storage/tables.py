@@ -54,6 +54,7 @@ class Bank(Numbered, table=True):
 
     name: str = Field(unique=True)
     target: int | None = None
+    shared: bool = True  # every account may work in it; otherwise only its members
     created_at: float = Field(sa_type=Double)
 
 
@@ -136,6 +137,7 @@ class Schedule(Numbered, table=True):
     enabled: bool = True
     next_due: float = Field(sa_type=Double)
     author: str
+    private: bool = False  # as a job's
 
 
 class Job(Numbered, table=True):
@@ -152,6 +154,7 @@ class Job(Numbered, table=True):
     state: JobState = Field(default=JobState.QUEUED, sa_type=_choice(JobState))
     bank_id: int | None = _owner("bank", default=None)
     author: str
+    private: bool = False  # its author's, and not its bank's; see `storage.jobs.is_private`
     idempotency_key: str | None = None
     schedule_id: int | None = Field(default=None, foreign_key="schedule.id", ondelete="SET NULL")
     due_at: float | None = Field(default=None, sa_type=Double)
@@ -380,6 +383,7 @@ class TrainedModel(Numbered, table=True):
     name: str
     name_key: str = Field(unique=True)
     family: str
+    owner: str | None = None  # the author whose own files it learnt from, if it is theirs alone
     held_out_set_id: int = Field(foreign_key="question_set.id")  # frozen, so that all versions compare
     current: int = 0  # the number of the version that the name stands for
     # These outlive a deleted version: its number is not given again, nor its data trained on by a schedule.
@@ -396,6 +400,7 @@ class ModelVersion(Numbered, table=True):
     model_id: int = _owner("trained_model")
     number: int
     job_id: int | None = Field(default=None, foreign_key="job.id", ondelete="SET NULL")
+    bank_id: int | None = None  # that it learnt from, until that bank is deleted
     folder: str
     base: str
     template: str

@@ -35,7 +35,7 @@ def add_text(session: Session, new: NewText) -> int:
         session.add(new.row)
         session.flush()
         text_id = new.row.id
-    uploads.hold(session, StoredText, [text_id])
+    uploads.receive(session, StoredText, text_id)
     return text_id
 
 

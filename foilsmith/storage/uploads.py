@@ -1,18 +1,19 @@
 """How long sources, question sets and texts are kept: while anything names them, or a hold lasts.
 
-A new upload is held until its first job or schedule, however long that takes.
+A new upload is held until its first job or schedule, for a day at most.
 `held_until` is also when the sweep next looks at it.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from typing import Any
 
-from sqlmodel import Session, col, delete, func, select, update
+from sqlalchemy import Double
+from sqlmodel import Field, Session, SQLModel, col, delete, func, select, update
 
 from foilsmith.core.jobs import JobSpec, JobState
-from foilsmith.storage.database import Database, now, take_turns
-from foilsmith.storage.errors import NotFoundError
+from foilsmith.storage.accounts import acting
+from foilsmith.storage.database import Database, mark_erased, missing, now, take_turns
 from foilsmith.storage.tables import (
     BankSource,
     Job,
@@ -24,9 +25,10 @@ from foilsmith.storage.tables import (
     StoredText,
     TrainedModel,
     Upload,
+    _owner,
 )
 
-_UNTIL_USED = 1e11  # seconds: thousands of years
+_UNUSED_SECONDS = 86400
 
 # How the fields of specs and plans end that hold an upload's id.
 _FIELDS: dict[type[Upload], tuple[str, ...]] = {
@@ -34,6 +36,7 @@ _FIELDS: dict[type[Upload], tuple[str, ...]] = {
     QuestionSet: ("set_id", "set_ids"),
     StoredText: ("text_ids", "tags_id"),
 }
+TABLES = tuple(_FIELDS)
 _COLUMNS: list[tuple[type[Upload], Any]] = [
     (Source, BankSource.source_id),
     (Source, StoredQuestion.source_id),
@@ -42,26 +45,60 @@ _COLUMNS: list[tuple[type[Upload], Any]] = [
 ]
 
 
-def _named_in(values: Iterable[Any]) -> dict[type[Upload], set[int]]:
-    """The uploads that specs or plans name, at any depth."""
-    named: dict[type[Upload], set[int]] = defaultdict(set)
-    pending = [("", value) for value in values]
+class UploadOwner(SQLModel, table=True):
+    """An upload is stored once, and belongs to each person who sent it."""
+
+    __tablename__ = "upload_owner"
+
+    kind: str = Field(primary_key=True)  # the name of its table
+    upload_id: int = Field(primary_key=True)
+    account_id: int = _owner("account", primary_key=True, index=True)
+    created_at: float = Field(sa_type=Double)
+
+
+def table_named_by(field: str) -> type[Upload] | None:
+    return next((table for table, endings in _FIELDS.items() if field.endswith(endings)), None)
+
+
+def ids_in(data: Any) -> dict[str, set[int]]:
+    """The numbers in specs or plans, at any depth, by their field's name."""
+    found: dict[str, set[int]] = defaultdict(set)
+    pending = [("", data)]
     while pending:
         field, value = pending.pop()
         if field == "parts":  # of a generation's plan; a span begins with its source's id
-            named[Source].update(span[0] for part in value for span in part)
+            found["source_ids"].update(span[0] for part in value for span in part)
         elif isinstance(value, dict):
             pending += value.items()
         elif isinstance(value, list):
             pending += ((field, each) for each in value)
         elif isinstance(value, int):
-            for table, endings in _FIELDS.items():
-                if field.endswith(endings):
-                    named[table].add(value)
+            found[field].add(value)
+    return found
+
+
+def named_in(data: Any) -> dict[type[Upload], set[int]]:
+    """The uploads that specs or plans name."""
+    named: dict[type[Upload], set[int]] = defaultdict(set)
+    for field, ids in ids_in(data).items():
+        if table := table_named_by(field):
+            named[table] |= ids
     return named
 
 
-def hold(session: Session, table: type[Upload], ids: Collection[int], seconds: float = _UNTIL_USED) -> None:
+def owners_of(table: type[Upload], upload_id: Any) -> tuple[Any, ...]:
+    return col(UploadOwner.kind) == table.__tablename__, col(UploadOwner.upload_id) == upload_id
+
+
+def receive(session: Session, table: type[Upload], upload_id: int) -> None:
+    """For an upload that was sent just now, and has no use yet."""
+    hold(session, table, [upload_id], _UNUSED_SECONDS)
+    if account := acting(session):
+        key: dict[str, Any] = {"kind": table.__tablename__, "upload_id": upload_id, "account_id": account.id}
+        session.merge(UploadOwner(**key, created_at=now(session)))
+
+
+def hold(session: Session, table: type[Upload], ids: Collection[int], seconds: float) -> None:
     """Keeps them for at least this long. Then the sweep deletes those that nothing names."""
     until = now(session) + seconds
     sooner = col(table.id).in_(ids), func.coalesce(table.held_until, 0) < until
@@ -71,15 +108,17 @@ def hold(session: Session, table: type[Upload], ids: Collection[int], seconds: f
 def take_up(session: Session, spec: JobSpec) -> None:
     """Ends the holds on the uploads of a job or schedule that this transaction makes."""
     take_turns(session)
-    for table, ids in _named_in([spec.model_dump(mode="json")]).items():
-        taken = update(table).where(col(table.id).in_(ids)).values(held_until=None).returning(col(table.id))
-        if gone := ids - set(session.exec(taken).scalars()):
-            raise NotFoundError(f"There is no {str(table.__tablename__).replace('_', ' ')} {min(gone)}.")
+    for table, ids in named_in(spec.model_dump(mode="json")).items():
+        if gone := ids - set(session.exec(select(table.id).where(col(table.id).in_(ids)))):
+            raise missing(str(table.__tablename__), min(gone))
+        # With a second owner, the hold may be that one's.
+        owners = select(func.count()).where(*owners_of(table, table.id)).scalar_subquery()
+        session.exec(update(table).where(col(table.id).in_(ids), owners < 2).values(held_until=None))
 
 
 def let_go(session: Session, spec: dict[str, Any]) -> None:
     """For a spec that is deleted: the next sweep looks at its uploads."""
-    for table, ids in _named_in([spec]).items():
+    for table, ids in named_in(spec).items():
         hold(session, table, ids, 0)
 
 
@@ -88,7 +127,7 @@ def delete_unused(session: Session) -> None:
     take_turns(session)
     # Read in the order in which an upload changes hands, so that none is missed.
     specs = [*session.exec(select(Schedule.spec)), *session.exec(select(Job.spec))]
-    used = _named_in([*specs, *session.exec(select(Job.plan).where(Job.state != JobState.SUCCEEDED))])
+    used = named_in([*specs, *session.exec(select(Job.plan).where(Job.state != JobState.SUCCEEDED))])
     for table, column in _COLUMNS:
         used[table].update(session.exec(select(column).distinct()))
     time = now(session)
@@ -96,6 +135,8 @@ def delete_unused(session: Session) -> None:
         free = session.exec(select(table.id).where(func.coalesce(table.held_until, 0) <= time))
         for unused in set(free) - used[table]:
             session.exec(delete(table).where(col(table.id) == unused))
+            session.exec(delete(UploadOwner).where(*owners_of(table, unused)))
+            mark_erased(session)
         session.exec(update(table).where(col(table.held_until) <= time).values(held_until=None))
 
 

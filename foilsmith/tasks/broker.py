@@ -13,6 +13,7 @@ from sqlalchemy.exc import DBAPIError
 
 from foilsmith.core.jobs import Queue
 from foilsmith.core.settings import Settings
+from foilsmith.storage.sqlite import keep_private
 
 RUN_CHUNK = "foilsmith.run_chunk"
 QUEUE_NAMES = {Queue.GENERAL: "foilsmith", Queue.TRAINING: "foilsmith-training"}
@@ -56,7 +57,8 @@ def create_celery(settings: Settings) -> Celery:
     app = Celery("foilsmith", set_as_current=False, fixups=[])
     url = settings.broker_url
     if not url:
-        url = make_url("sqlite://").set(database=str(settings.home / "broker.db")).render_as_string()
+        keep_private(file := settings.home / "broker.db")
+        url = make_url("sqlite://").set(database=str(file)).render_as_string()
         app.conf.broker_transport = f"{__name__}:{EmbeddedTransport.__name__}"
     elif url.startswith(("redis://", "rediss://")):
         app.conf.broker_transport_options = _REDIS_OPTIONS

@@ -9,15 +9,17 @@ from typing import Any
 
 from sqlalchemy.exc import DBAPIError, IntegrityError
 
-from foilsmith.core.jobs import GenerateSpec, JobSpec, Queue
+from foilsmith.core.errors import FoilsmithError
+from foilsmith.core.jobs import GenerateSpec, JobSpec, Queue, parse_spec
 from foilsmith.core.settings import Settings
 from foilsmith.storage import chunks, jobs, schedules, sources, uploads, workers
-from foilsmith.storage.database import Database, outage
+from foilsmith.storage.database import Database, outage, require
 from foilsmith.storage.folders import Folders
 from foilsmith.storage.indexes import Indexes
 from foilsmith.storage.tables import Job, Schedule
 from foilsmith.tasks.presence import has_died, presence_file
 from foilsmith.tasks.refusals import refuse_if_hopeless, refuse_if_under_way, refuse_unlisted_base
+from foilsmith.tasks.rights import require_spec
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +68,7 @@ class JobQueue:
         with self.database.read() as session:
             if earlier := jobs.find_submission(session, spec, author, idempotency_key):
                 return earlier
+            require_spec(session, author, spec)
             refuse_if_under_way(session, spec)
             refuse_if_hopeless(session, spec)
         try:
@@ -89,9 +92,23 @@ class JobQueue:
     def schedule(self, spec: JobSpec, cron: str, timezone: str, author: str) -> Schedule:
         refuse_unlisted_base(spec, self.settings)
         with self.database.read() as session:
+            require_spec(session, author, spec)
             refuse_if_hopeless(session, spec)
         with self.database.write() as session:
-            return schedules.create_schedule(session, spec, cron, timezone, author)
+            schedule = schedules.create_schedule(session, spec, cron, timezone, author)
+            schedule.private = jobs.is_private(spec)
+            return schedule
+
+    def _fire(self, schedule: Schedule) -> None:
+        """A bank's schedule runs for the bank. A person's own pauses when they lose what it uses."""
+        with self.database.write() as session:
+            try:
+                if schedule.private:
+                    require_spec(session, schedule.author, parse_spec(schedule.spec), again=True)
+            except FoilsmithError:
+                schedules.set_enabled(session, schedule.id, False)
+            else:
+                schedules.fire_schedule(session, schedule)
 
     def cancel(self, job_id: int) -> Job:
         with self.database.write() as session:
@@ -99,8 +116,11 @@ class JobQueue:
         self.folders.delete_unused()
         return job
 
-    def retry(self, job_id: int) -> Job:
+    def retry(self, job_id: int, author: str = "") -> Job:
+        """`author` is who asks, if they are signed in."""
         with self.database.write() as session:
+            spec = parse_spec(require(session, Job, job_id).spec)
+            require_spec(session, author, spec, again=True)
             job = jobs.retry_job(session, job_id)
         self.dispatch()
         return job
@@ -146,12 +166,12 @@ class JobQueue:
             with self.database.write() as session:
                 chunks.record_crash(session, chunk_id, self.settings.max_crashes)
         for schedule in due:
-            with self.database.write() as session:
-                schedules.fire_schedule(session, schedule)
+            self._fire(schedule)
         self.dispatch()
         self.folders.delete_unused()
         self.indexes.delete_unused()
         uploads.sweep(self.database)
+        self.database.empty_log()
 
     def sweep_until(self, stop: threading.Event, swept: Callable[[], None] = lambda: None) -> None:
         """`swept` is called after each sweep that worked."""

@@ -1,4 +1,7 @@
-"""Who may do what. A route is closed to strangers unless it is marked `public`."""
+"""Who may do what. A route is closed to strangers unless it is marked `public`.
+
+An editor is refused any request that names another's row, and reads a store that hides those rows.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -12,9 +15,12 @@ from werkzeug.exceptions import Forbidden, Unauthorized
 
 from foilsmith.core.errors import InputError
 from foilsmith.formats.limits import MEGABYTE
-from foilsmith.storage import accounts, passwords, tokens
+from foilsmith.storage import accounts, passwords, permissions, tokens
 from foilsmith.storage.accounts import Account, Purpose
-from foilsmith.web import context
+from foilsmith.storage.errors import ForbiddenError
+from foilsmith.storage.members import Right
+from foilsmith.storage.tables import Numbered
+from foilsmith.web import context, guarded_ids
 from foilsmith.web.inputs import AccountChange
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -24,9 +30,9 @@ MAX_BODY_BYTES = 5 * MEGABYTE  # of anything but an upload; also of pasted text
 _csrf = CSRFProtect()
 
 
-def _mark(name: str) -> Callable[[View], View]:
+def _mark(name: str, value: object = True) -> Callable[[View], View]:
     def mark(view: View) -> View:
-        setattr(view, name, True)
+        setattr(view, name, value)
         return view
 
     return mark
@@ -35,6 +41,17 @@ def _mark(name: str) -> Callable[[View], View]:
 public = _mark("is_public")
 administrators_only = _mark("is_for_administrators")
 takes_uploads = _mark("takes_uploads")
+
+
+def needs(right: Right) -> Callable[[View], View]:
+    """In place of viewing for a GET, and editing for anything else."""
+    return _mark("needed_right", right)
+
+
+def may(right: str, row: Numbered) -> bool:
+    """For a page to leave out the buttons that would be refused."""
+    with context.queue().database.read() as transaction:
+        return permissions.may(transaction, context.account(), Right(right), type(row), row.id)
 
 
 class _Cookies(SecureCookieSessionInterface):
@@ -56,6 +73,7 @@ def install(app: Flask, key: str) -> None:
     app.session_interface = _Cookies()
     _csrf.init_app(app)
     app.before_request(_guard)
+    app.add_template_global(may)
 
 
 def _identify() -> tuple[Account | None, Purpose]:
@@ -86,6 +104,12 @@ def _guard() -> ResponseReturnValue | None:
     # A browser sends its cookie with another site's request, but never a bearer token.
     if view and purpose == Purpose.BROWSER:
         _csrf.protect()
+    if view and g.account and not g.account.is_administrator:
+        with context.queue().database.read() as transaction:
+            try:
+                guarded_ids.require_rights(transaction, g.account, getattr(view, "needed_right", None))
+            except ForbiddenError as error:
+                raise Forbidden(str(error)) from error
     return None
 
 

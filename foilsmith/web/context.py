@@ -6,6 +6,7 @@ from flask import current_app, g, request
 
 from foilsmith.storage.accounts import Account
 from foilsmith.storage.database import Database
+from foilsmith.storage.permissions import seen_by
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.web.settings import WebSettings
 
@@ -15,7 +16,8 @@ def queue() -> JobQueue:
 
 
 def database() -> Database:
-    return queue().database
+    """As whoever is asking may see it. `queue().database` hides nothing."""
+    return seen_by(queue().database, g.get("account"))
 
 
 def options() -> WebSettings:

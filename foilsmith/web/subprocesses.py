@@ -19,12 +19,14 @@ from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO, Concatenate, ParamSpec, TypeVar, cast
 
 import psutil
+from flask import g
 from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import ServiceUnavailable
 
 from foilsmith.core.errors import FoilsmithError, InputError
 from foilsmith.formats.limits import MEGABYTE
 from foilsmith.storage.database import Database
+from foilsmith.storage.permissions import seen_by
 from foilsmith.web import context
 from foilsmith.web.errors import DetailedError
 
@@ -163,7 +165,7 @@ def _turn(slots: threading.Semaphore) -> Iterator[None]:
 def _run(function: Callable[..., Result], args: Sequence[Any], kwargs: dict[str, Any]) -> Result:
     child = _take_child()
     try:
-        kind, content = child.call((context.queue().settings, function, args, kwargs))
+        kind, content = child.call((context.queue().settings, g.get("account"), function, args, kwargs))
     except BaseException:
         child.stop()
         raise
@@ -224,10 +226,12 @@ def serve() -> None:
             _send(_to_server, _attempt(*pickle.load(sys.stdin.buffer)))
 
 
-def _attempt(settings: Any, function: Callable[..., Any], args: Any, kwargs: Any) -> tuple[str, Any]:
+def _attempt(
+    settings: Any, account: Any, function: Callable[..., Any], args: Any, kwargs: Any
+) -> tuple[str, Any]:
     try:
         with closing(Database(settings)) as database:
-            return "returned", function(database, *args, **kwargs)
+            return "returned", function(seen_by(database, account), *args, **kwargs)
     except (FoilsmithError, DBAPIError) as error:
         return "raised", (type(error), error.args, vars(error))
     except Exception:

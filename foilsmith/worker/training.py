@@ -18,7 +18,7 @@ from foilsmith.core.jobs import Queue, TrainingSpec
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Progress, Trainer
 from foilsmith.core.wording import name_key
-from foilsmith.storage import chunks, sources, trained
+from foilsmith.storage import accounts, chunks, sources, trained
 from foilsmith.storage.database import now, require
 from foilsmith.storage.folders import folder_name
 from foilsmith.storage.jobs import record_scores
@@ -150,6 +150,7 @@ class Training:
                 name=spec.name,
                 name_key=name_key(spec.name),
                 family=spec.family,
+                owner=job.author if job.private and accounts.find_account(session, job.author) else None,
                 held_out_set_id=plan.held_out_set_id,
             )
             _require_same_model(model, spec, plan)
@@ -160,6 +161,7 @@ class Training:
                 model_id=model.id,
                 number=model.last_number + 1,
                 job_id=job.id,
+                bank_id=job.bank_id,
                 folder=folder,
                 score_data={name: score._asdict() for name, score in scores.items()},
                 author=job.author,

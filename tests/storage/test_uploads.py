@@ -116,16 +116,20 @@ def test_a_model_keeps_its_data_but_a_training_that_made_none_does_not(queue):
 
 
 @on_both_backends
-def test_the_sweep_deletes_what_a_deleted_schedule_leaves_and_keeps_what_is_still_to_be_used(queue):
+def test_the_sweep_deletes_what_a_deleted_schedule_leaves_and_a_day_later_what_was_never_used(queue):
     write(queue, sources.add_source, chapter(3))
     text_id = write(queue, texts.add_text, texts.NewText("words", 1))
     checked, due = (question_set(queue, examples(2), name) for name in ("checked", "due"))
     run_job(queue, submit(queue, "check", question_set_id=checked))
     schedule = queue.schedule(CheckSpec(question_set_id=due), "0 6 * * 1", "UTC", "ada")
     write(queue, schedules.delete_schedule, schedule.id)
-    let_a_week_pass(queue)
+    queue.sweep()
     assert (names(queue), names(queue, QuestionSet)) == (["cell.md"], ["checked"])
     assert write(queue, texts.load_text, text_id) == "words"
+    let_a_week_pass(queue)
+    assert (names(queue), names(queue, QuestionSet)) == ([], ["checked"])
+    with pytest.raises(NotFoundError):
+        write(queue, texts.load_text, text_id)
 
 
 @on_embedded

@@ -10,7 +10,7 @@ from foilsmith.core.jobs import EVALUATION_SPECS, Id, JobSpec, JobState
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.rad import RadScore
 from foilsmith.core.training import CurvePoint
-from foilsmith.storage import adoption, chunks, jobs, rad, sources, texts, workers
+from foilsmith.storage import adoption, chunks, jobs, rad, texts, workers
 from foilsmith.web import files
 from foilsmith.web.access import takes_uploads
 from foilsmith.web.api.routing import Upload, route, stream
@@ -99,6 +99,7 @@ class QuestionSet(Output):
     questions: int
     errors: list[str]
     skipped: list[str]
+    notes: list[str]
 
 
 class Adopted(Output):
@@ -194,7 +195,7 @@ def cancel_job(job_id: int) -> Job:
 @route("POST", "/jobs/<int:job_id>/retry", Job)
 def retry_job(job_id: int) -> Job:
     """Resume a failed or cancelled job where it stopped."""
-    return _job(queue().retry(job_id).id)
+    return _job(queue().retry(job_id, author()).id)
 
 
 @route("GET", "/jobs/<int:job_id>/rejections", PageOf[Rejection])
@@ -248,11 +249,8 @@ def move_questions(job_id: int, json: Destination) -> Adopted:
 @takes_uploads
 def upload_question_set(form: QuestionSetUpload) -> tuple[QuestionSet, int]:
     """Upload a file of questions for a job, without putting them in a bank."""
-    read = files.read_question_file(form.file, form.format, form.unfinished, form.several_keys)
-    with database().write() as session:
-        set_id = sources.add_question_set(session, files.file_name(form.file), read.questions)
-    errors, skipped = [*map(str, read.errors)], [*map(str, read.skipped)]
-    return QuestionSet(id=set_id, questions=len(read.questions), errors=errors, skipped=skipped), 201
+    stored = files.store_question_set(form.file, form.format, form.unfinished, form.several_keys)
+    return QuestionSet.model_validate(stored), 201
 
 
 @route("POST", "/texts", StoredText, 201)

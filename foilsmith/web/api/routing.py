@@ -15,6 +15,7 @@ from spectree.models import SecureType, SecuritySchemeData
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import BadRequest, UnsupportedMediaType
 
+from foilsmith.core.errors import InputError
 from foilsmith.web.errors import invalid
 
 
@@ -88,6 +89,8 @@ def route(
                 _require_json()
             if "form" in parts and request.mimetype != "multipart/form-data":
                 raise UnsupportedMediaType("Send the file as `multipart/form-data`.")
+            if "form" in parts and [name for name, _ in request.files.items(multi=True)] != ["file"]:
+                raise InputError("Send one file, with its name, as the field `file`.")
             return validated(**path)
 
         blueprint.add_url_rule(rule, view_func=checked, methods=[method])

@@ -13,6 +13,7 @@ from foilsmith.web.pages import (
     edit,
     evaluations,
     jobs,
+    members,
     models,
     review,
     schedules,
@@ -32,7 +33,7 @@ class Section(NamedTuple):
 NAVIGATION = (
     Section("Create", "create.form", ("create",)),
     Section("Complete", "complete.form", ("complete",)),
-    Section("Banks", "banks.index", ("banks",)),
+    Section("Banks", "banks.index", ("banks", "members")),
     Section("Review", "review.index", ("review", "edit")),
     Section("Jobs", "jobs.index", ("jobs",)),
     Section("Models", "models.index", ("models", "datasets")),
@@ -45,7 +46,7 @@ NAVIGATION = (
 
 def install(app: Flask) -> None:
     sections = (accounts, banks, complete, create, evaluations, jobs, models, review, schedules, workers)
-    for module in (*sections, datasets, edit, signin):
+    for module in (*sections, datasets, edit, members, signin):
         app.register_blueprint(module.blueprint)
     app.register_blueprint(accounts.profile)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

@@ -22,7 +22,7 @@ from foilsmith.storage.database import require
 from foilsmith.storage.search import QuestionFilter
 from foilsmith.storage.tables import Job, Source
 from foilsmith.web import files
-from foilsmith.web.context import database, queue
+from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import DownloadRequest, JobsQuery, Named, Paging, RadQuery, RejectionsQuery
 from foilsmith.web.pages.charts import loss_chart
 from foilsmith.web.pages.forms import done, read, shows_errors_on
@@ -140,7 +140,7 @@ def cancel(job_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:job_id>/retry")
 @shows_errors_on(show)
 def retry(job_id: int) -> ResponseReturnValue:
-    job = queue().retry(job_id)
+    job = queue().retry(job_id, author())
     anew = job.type in TRAINING_TYPES and not job.folder
     message = "Training starts again." if anew else "The job goes on from where it stopped."
     return done(url_for(".show", job_id=job_id), message)
