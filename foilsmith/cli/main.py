@@ -1,5 +1,7 @@
 """The `foilsmith` command."""
 
+import atexit
+import gc
 import signal
 from importlib import import_module
 from typing import Any
@@ -38,6 +40,7 @@ COMMANDS = {
     "restore": ("backup", "Fill an empty store from a backup."),
 }
 INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class _Commands(click.Group):
@@ -85,4 +88,8 @@ def main(services: object = None) -> None:
     """`services` is a `foilsmith.cli.services.Services`, for a program that brings its own toolkit."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
+    # Imports make a great many objects and no garbage. Looking through them again and again, and once more
+    # on the way out, would take a quarter of a short command's time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     cli(prog_name="foilsmith", obj=services)

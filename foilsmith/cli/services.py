@@ -13,8 +13,6 @@ from pydantic_settings import BaseSettings, SettingsError
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import explain
 from foilsmith.core.settings import Settings
-from foilsmith.models.residency import MEGABYTE, SHELF
-from foilsmith.models.runtime import take_device
 from foilsmith.storage.banks import bank_named
 from foilsmith.storage.database import Database
 from foilsmith.tasks.queue import JobQueue
@@ -51,6 +49,9 @@ class Services:
         return ModelToolkit(self.settings)
 
     def prepare_device(self) -> None:
+        from foilsmith.models.residency import MEGABYTE, SHELF
+        from foilsmith.models.runtime import take_device
+
         take_device(self.settings.device)
         SHELF.budget = self.settings.model_memory_mb and self.settings.model_memory_mb * MEGABYTE
 

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 _RESAMPLES = 2000
 
 
@@ -17,6 +15,8 @@ class Estimate(NamedTuple):
 
 def mean_of(values: Sequence[float]) -> Estimate:
     """By a seeded bootstrap over items. For a paired interval, pass each item's difference."""
+    import numpy as np  # slow to import, and every command reads this module
+
     levels, counts = np.unique(np.asarray(values, dtype=float), return_counts=True)
     chance, n = np.random.default_rng(0), len(values)
     means = [chance.multinomial(n, counts / n) @ levels / n for _ in range(_RESAMPLES)]

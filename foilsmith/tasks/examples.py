@@ -21,8 +21,6 @@ from foilsmith.core.morphology import MAX_WORDS, MIN_WORDS
 from foilsmith.core.questions import Question
 from foilsmith.core.repeats import fingerprint
 from foilsmith.core.splits import Split, split
-from foilsmith.methods.completion.templates import teachable, template_for
-from foilsmith.methods.reading.asking import main_language
 from foilsmith.storage import banks, questions, sources, texts, trained
 from foilsmith.storage.tables import QuestionState
 
@@ -86,6 +84,10 @@ def _hash(digests: Iterable[str]) -> str:
 
 
 def distractor_examples(session: Session, spec: TrainDistractorsSpec) -> Examples:
+    # Slow to import, and every command reads this module.
+    from foilsmith.methods.completion.templates import teachable, template_for
+    from foilsmith.methods.reading.asking import main_language
+
     offered = _offered(session, spec)
     bare = [question.id for question in offered if not teachable(question)]
     usable = {fingerprint(question): question for question in offered if teachable(question)}
