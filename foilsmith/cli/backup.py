@@ -13,7 +13,7 @@ import click
 
 from foilsmith.cli.printing import note
 from foilsmith.cli.services import Services, pass_services
-from foilsmith.core.errors import InputError
+from foilsmith.core.errors import FoilsmithError, InputError
 from foilsmith.core.wording import counted
 from foilsmith.storage.archive import Manifest
 from foilsmith.storage.backup import back_up, restore
@@ -39,7 +39,7 @@ def _new_file(path: Path) -> Iterator[IO[bytes]]:
         raise InputError(f"{path} exists already. Choose another name, so that no backup is lost.")
     handle, draft = tempfile.mkstemp(prefix=".foilsmith-", dir=path.parent)
     try:
-        with os.fdopen(handle, "wb") as file:
+        with os.fdopen(handle, "w+b") as file:
             yield file
             file.flush()
             os.fsync(handle)
@@ -55,6 +55,7 @@ def backup_command(services: Services, file: Path) -> None:
     """Write the whole store to the new zip FILE, or with - to standard output. The service may keep running.
 
     It holds banks, sources, jobs, schedules, trained models, and accounts with their password hashes.
+    All of it is read back before success is reported.
     """
     try:
         if file != _STREAM:
@@ -63,7 +64,11 @@ def backup_command(services: Services, file: Path) -> None:
         elif sys.stdout.isatty():
             raise InputError("A backup is not text. Redirect it to a file; with Docker Compose, add -T.")
         else:
-            manifest = back_up(services.database, services.queue.folders, sys.stdout.buffer)
+            database = services.database
+            with tempfile.TemporaryFile(dir=services.settings.home) as stream:  # a pipe cannot be read back
+                manifest = back_up(database, services.queue.folders, stream)
+                stream.seek(0)
+                shutil.copyfileobj(stream, sys.stdout.buffer)
             sys.stdout.buffer.flush()
     except OSError as error:
         raise InputError(f"Cannot write {file}: {error.strerror}.") from error
@@ -86,4 +91,6 @@ def restore_command(services: Services, file: IO[bytes]) -> None:
             manifest = restore(database, services.queue.folders, file if file.seekable() else copy, home)
     except OSError as error:
         raise InputError(f"Nothing was restored: {error.strerror}.") from error
+    except FoilsmithError as error:
+        raise InputError(f"Nothing was restored. {error}") from error
     note(f"Restored {_contents(manifest)}.")

@@ -4,6 +4,7 @@ import json
 import shutil
 import zipfile
 import zlib
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -116,6 +117,18 @@ class Archive:
         # zipfile reads no further than the sizes declared.
         self.unpacked_bytes = sum(member.file_size for member in self._zip.infolist())
 
+    def read_through(self, tables: Sequence[sa.Table]) -> None:
+        """Reads every row and file as a restore would, and keeps none."""
+        self.require_tables(tables)
+        for table in tables:
+            deque(self.batches(table), maxlen=0)
+        for name, files in self.manifest.folders.items():
+            with _reporting_damage(f"the folder {name}"):
+                for file in files:
+                    with self._open(f"folders/{name}/{file}") as member:
+                        while member.read(_BATCH_BYTES):  # zipfile compares the checksum at the end
+                            pass
+
     def unpack(self, name: str, folder: Path) -> None:
         folder.mkdir(parents=True)
         with _reporting_damage(f"the folder {name}"):
@@ -176,6 +189,4 @@ def _reporting_damage(where: str) -> Iterator[None]:
     except _DAMAGE as error:
         # Pydantic's own message quotes its input, which may be a password's hash.
         cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
-        raise InputError(
-            f"This is no Foilsmith backup, or it is damaged in {where} ({cause}). Nothing was restored."
-        ) from None
+        raise InputError(f"This is no Foilsmith backup, or it is damaged in {where} ({cause}).") from None

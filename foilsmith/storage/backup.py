@@ -44,7 +44,7 @@ def _reflected_tables(connection: sa.Connection) -> list[sa.Table]:
 
 
 def back_up(database: Database, folders: Folders, file: IO[bytes]) -> Manifest:
-    """The store as it was at one moment. Writers are not held up."""
+    """The store as it was at one moment. Writers are not held up. `file` is then read back."""
     with database.read() as session:
         connection = session.connection()
         _lift_time_limits(connection)
@@ -58,6 +58,10 @@ def back_up(database: Database, folders: Folders, file: IO[bytes]) -> Manifest:
                         "back up again. Otherwise put them back, or delete that version."
                     )
             _add_tables(writer, connection, store_tables())
+    try:
+        Archive(file).read_through(store_tables())
+    except InputError as error:
+        raise FoilsmithError(f"The backup could not be read back, so it is not kept. {error}") from None
     return writer.manifest
 
 
@@ -121,7 +125,7 @@ def restore(database: Database, folders: Folders, file: IO[bytes], scratch: Path
 def _restore_folders(session: Session, folders: Folders, archive: Archive) -> None:
     held = archive.manifest.folders.keys()
     if lost := set(session.exec(select(ModelVersion.folder))) - held:
-        raise InputError(f"The backup lacks {len(lost)} of its trained models. Nothing was restored.")
+        raise InputError(f"The backup lacks {len(lost)} of its trained models.")
     # A job whose checkpoint was replaced during the backup trains again from the start.
     session.exec(update(Job).where(col(Job.folder).not_in(held)).values(folder=None))
     with ExitStack() as undo:
@@ -143,7 +147,7 @@ def _require_empty(connection: sa.Connection, tables: Sequence[sa.Table]) -> Non
     for table in tables:
         if table.name != _SETUP_LINKS and connection.scalar(sa.select(sa.exists().select_from(table))):
             raise ConflictError(
-                f"This store already holds data (in the table {table.name}), so nothing was restored. "
+                f"This store already holds data (in the table {table.name}). "
                 "Point FOILSMITH_HOME at a new folder, or FOILSMITH_DATABASE_URL at a new database."
             )
 
@@ -178,7 +182,7 @@ def _fill(connection: sa.Connection, tables: Sequence[sa.Table], archive: Archiv
             # Only the first line: the others quote the row.
             cause = str(getattr(error, "orig", error)).partition("\n")[0]
             raise InputError(
-                f"The backup's table {table.name} does not fit this database ({cause}). Nothing was restored."
+                f"The backup's table {table.name} does not fit this database ({cause})."
             ) from None
 
 

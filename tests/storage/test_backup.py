@@ -155,6 +155,33 @@ def test_a_training_goes_on_after_a_restore(new_store, monkeypatch, backend, rep
     assert [each["model.json"] for each in contents(target)[1].values()] == [b"[1, 2, 3, 4]"]
 
 
+@pytest.mark.parametrize("damaged", [b'{"stem', b"11, 12]"], ids=["row", "model"])
+def test_a_backup_that_cannot_be_read_back_fails(queue, monkeypatch, damaged):
+    class BadDisk(io.BytesIO):
+        def write(self, data):
+            return super().write(bytes(data).replace(damaged[1:], damaged[1:].upper()[::-1]))
+
+    restore(queue, RELEASED)
+    stored_plainly = SimpleNamespace(**vars(zipfile) | {"ZIP_DEFLATED": zipfile.ZIP_STORED})
+    monkeypatch.setattr(archive, "zipfile", stored_plainly)  # so that rows lie open to the damage
+    with pytest.raises(FoilsmithError, match=r"could not be read back.*damaged in the (table|folder)"):
+        backup.back_up(queue.database, queue.folders, BadDisk())
+
+
+def test_a_value_that_a_restore_would_refuse_fails_the_backup(queue):
+    make_bank(queue)
+    with queue.database.write() as session:
+        session.connection().exec_driver_sql("UPDATE bank SET target = 'many'")  # SQLite takes it
+    with pytest.raises(FoilsmithError, match=r"read back.*table bank"), pytest.warns(UserWarning):
+        saved(queue)
+
+
+def test_a_backup_goes_through_a_pipe(queue, new_store):
+    restore(queue, RELEASED)
+    restore(target := new_store(), CliRunner().invoke(cli, ["backup", "-"]).stdout_bytes)
+    assert contents(target) == contents(queue)
+
+
 def test_a_missing_model_fails_the_backup(queue):
     restore(queue, RELEASED)
     shutil.rmtree(queue.settings.home / "trained")
