@@ -8,12 +8,12 @@ import traceback
 
 from benchmarks.figures import Figure, in_fresh_process, peak_memory
 from benchmarks.growth import textbook_growth
-from benchmarks.imports import torch_imports
+from benchmarks.imports import start_costs
 from benchmarks.scaling import queue_ratios, repeat_costs, store_rates
 from benchmarks.speed import generate_ratios
 
 PARTS = {
-    "imports": torch_imports,
+    "imports": start_costs,
     "generate": generate_ratios,
     "queue": queue_ratios,
     "textbook": textbook_growth,
