@@ -66,9 +66,21 @@ def _cached(name: str) -> Path | None:
 
 
 def _download(name: str) -> Path:
+    from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
+
     try:
         folder = _snapshot(name, _FILES)
         folder = folder if _has_weights(folder) else _snapshot(name, [*_FILES, PICKLED])
+    except GatedRepoError as error:
+        raise ModelError(
+            f"The model {name} is gated. Accept its terms at https://huggingface.co/{name}, "
+            "and set HF_TOKEN to an access token of that account."
+        ) from error
+    except RepositoryNotFoundError as error:
+        raise ModelError(
+            f"The model {name} was not found at huggingface.co. Check the name. If it is private, "
+            "set HF_TOKEN to an access token of an account that may read it."
+        ) from error
     except Exception as error:  # the hub raises its own, its HTTP client's and the system's errors
         cause = f"is not on this machine and could not be fetched ({type(error).__name__})"
         raise ModelError(_UNAVAILABLE.format(name=name, cause=cause)) from error

@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 GRACE_SECONDS = 8
 _LONGEST_PAUSE = 30.0
@@ -37,9 +38,14 @@ def supervise(command: Sequence[str], stop: threading.Event) -> None:
 
 def end_with_supervisor() -> None:
     """Stops this process when the supervisor closes its pipe, as even a killed supervisor does."""
+    # On Windows, loading a library such as numpy's hangs while a thread is reading standard input. So the
+    # pipe is read under another descriptor, and standard input becomes empty.
+    pipe = os.dup(sys.stdin.fileno())
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), sys.stdin.fileno())
 
     def watch() -> None:
-        os.read(sys.stdin.fileno(), 1)
+        os.read(pipe, 1)
         signal.raise_signal(signal.SIGTERM)
         time.sleep(GRACE_SECONDS)
         os._exit(1)  # still inside a model call; the sweeper recovers its chunk

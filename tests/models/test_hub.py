@@ -1,6 +1,8 @@
 """Downloads that were cut short, in a cache with no list of the model's files, as older clients leave it."""
 
 import json
+import subprocess
+import sys
 
 import huggingface_hub
 import pytest
@@ -63,3 +65,24 @@ def test_a_model_that_reads_bytes_needs_no_vocabulary(folder):
     (folder / "tokenizer.json").unlink()
     (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "ByT5Tokenizer"}')
     assert fetch(NAME) == folder
+
+
+@pytest.mark.parametrize(
+    ("refusal", "advice"),
+    [("GatedRepoError", "Accept its terms at"), ("RepositoryNotFoundError", "is private")],
+)
+def test_a_model_that_needs_a_token_says_so(monkeypatch, refusal, advice):
+    def refuse(*_, **__):
+        kind = getattr(huggingface_hub.errors, refusal)
+        raise kind.__new__(kind)
+
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", refuse)
+    with pytest.raises(ModelError, match=f"{advice}.*HF_TOKEN"):
+        fetch("someone/closed", check_online=True)
+
+
+def test_torch_compiles_no_kernel_at_run_time():
+    code = (
+        "import foilsmith.models, torch._native.common_utils as jit; assert jit.check_native_jit_disabled()"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
