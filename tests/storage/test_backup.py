@@ -155,11 +155,11 @@ def test_a_training_goes_on_after_a_restore(new_store, monkeypatch, backend, rep
     assert [each["model.json"] for each in contents(target)[1].values()] == [b"[1, 2, 3, 4]"]
 
 
-@pytest.mark.parametrize("damaged", [b'{"stem', b"11, 12]"], ids=["row", "model"])
+@pytest.mark.parametrize("damaged", [b"What comes", b"11, 12]"], ids=["row", "model"])
 def test_a_backup_that_cannot_be_read_back_fails(queue, monkeypatch, damaged):
     class BadDisk(io.BytesIO):
         def write(self, data):
-            return super().write(bytes(data).replace(damaged[1:], damaged[1:].upper()[::-1]))
+            return super().write(bytes(data).replace(damaged, damaged[::-1]))
 
     restore(queue, RELEASED)
     stored_plainly = SimpleNamespace(**vars(zipfile) | {"ZIP_DEFLATED": zipfile.ZIP_STORED})
