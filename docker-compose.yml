@@ -21,12 +21,13 @@ x-foilsmith: &foilsmith
   env_file:
     - path: foilsmith.env # any other settings
       required: false
-  environment:
+  environment: &environment
     FOILSMITH_DATABASE_URL: postgresql://foilsmith@postgres:5432/foilsmith
     PGPASSWORD: ${POSTGRES_PASSWORD:?put one in .env}
     FOILSMITH_BROKER_URL: redis://:${REDIS_PASSWORD:?put one in .env}@redis:6379/0
     FOILSMITH_LOG_FORMAT: json
-  depends_on:
+  extra_hosts: ["host.docker.internal:host-gateway"] # for a chat server on the host, such as Ollama
+  depends_on: &stores
     postgres: { condition: service_healthy }
     redis: { condition: service_healthy }
 
@@ -60,6 +61,7 @@ services:
 
   worker:
     <<: *worker
+    profiles: [""] # only without the gpu profile, since all workers must have the same author
     command: [foilsmith, worker, --device, cpu]
     volumes:
       - worker:/data
@@ -76,11 +78,40 @@ services:
     volumes:
       - gpu-worker:/data
       - models:/models
-    deploy:
+    environment:
+      <<: *environment
+      FOILSMITH_CHAT__URL: http://author:8000/v1
+      FOILSMITH_CHAT__MODEL: &author ${AUTHOR:-openai/gpt-oss-20b}
+      FOILSMITH_CHAT__CONCURRENCY: ${AUTHOR_CONCURRENCY:-16}
+    depends_on:
+      <<: *stores
+      author: { condition: service_healthy }
+    deploy: &gpu
       resources:
         reservations:
           devices:
             - { driver: nvidia, device_ids: ["${GPU:-0}"], capabilities: [gpu] }
+
+  author:
+    <<: *hardened
+    profiles: [gpu]
+    image: vllm/vllm-openai:v0.11.0
+    user: "10001"
+    shm_size: 2gb
+    # It leaves some of the GPU's memory to the worker.
+    command: [--model, *author, --max-model-len, "49152", --gpu-memory-utilization, "0.8"]
+    environment:
+      HF_HOME: /models
+      HOME: /tmp
+      USER: foilsmith
+      VLLM_NO_USAGE_STATS: "1"
+    volumes:
+      - models:/models
+    deploy: *gpu
+    healthcheck:
+      <<: *health
+      start_period: 60m # its first start downloads the model
+      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:8000/health"]
 
   postgres:
     <<: *hardened

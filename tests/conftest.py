@@ -104,3 +104,16 @@ def models(pytestconfig):
     from foilsmith.models.loading import load_models
 
     return load_models(ModelNames(), pytestconfig.cache.mkdir("models"))
+
+
+@pytest.fixture
+def server(home, monkeypatch):
+    """A mock chat server, named in the environment as the author."""
+    from foilsmith.models.chat.backend import backend_for
+    from tests.models.chat.mock_server import MODEL, serving
+
+    backend_for.cache_clear()  # a later server can be given the same port
+    with serving() as server:
+        monkeypatch.setenv("FOILSMITH_CHAT__URL", server.url)
+        monkeypatch.setenv("FOILSMITH_CHAT__MODEL", MODEL)
+        yield server

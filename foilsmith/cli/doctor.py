@@ -103,6 +103,18 @@ def _models(services: Services) -> str:
     return f"all {len(names)} are on this machine"
 
 
+def _author(services: Services) -> str:
+    from foilsmith.worker.trial import trial_question
+
+    chat = services.settings.chat
+    if not chat.model:
+        return "the built-in models; FOILSMITH_CHAT__MODEL would name a chat model"
+    question = trial_question(chat)
+    return (
+        f"{chat.model} wrote, and its checker passed: {' '.join(question.stem.split())} ({question.answer})"
+    )
+
+
 CHECKS: dict[str, Callable[[Services], str]] = {
     "settings": _variables,
     "home": _home,
@@ -111,13 +123,17 @@ CHECKS: dict[str, Callable[[Services], str]] = {
     "broker": _broker,
     "device": _device,
     "models": _models,
+    "author": _author,
 }
 
 
 @click.command("doctor")
 @pass_services
 def doctor_command(services: Services) -> None:
-    """Check the settings, disk, database, workers, broker, device and models. Exits with 1 on a fault."""
+    """Check the settings, disk, database, workers, broker, device and models. Exits with 1 on a fault.
+
+    A chat model is tried on one real question, which takes about 3,000 tokens.
+    """
     read_settings(Settings)  # without which nothing else can be checked
     faults = []
     for name, check in CHECKS.items():

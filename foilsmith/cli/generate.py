@@ -1,24 +1,49 @@
 """`generate` and `replenish`."""
 
+import re
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
 from foilsmith.cli.inputs import PATH, read_documents
-from foilsmith.cli.options import bank_option, kind_option, language_option, morphology_option, seed_option
+from foilsmith.cli.options import (
+    bank_option,
+    kind_option,
+    language_option,
+    level_option,
+    morphology_option,
+    seed_option,
+)
 from foilsmith.cli.output import Output, output_options
 from foilsmith.cli.printing import note
 from foilsmith.cli.progress import run_job
 from foilsmith.cli.services import Services, pass_services
+from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import MAX_COUNT, TrainMorphologySpec, parse_spec
-from foilsmith.core.languages import resolve_language
-from foilsmith.core.questions import Kind
+from foilsmith.core.jobs.questions import MAX_OBJECTIVES, MAX_SENTENCE_LENGTH
 from foilsmith.core.wording import counted
+from foilsmith.formats.decoding import decode
 from foilsmith.formats.documents import find_documents
 from foilsmith.storage import trained
 from foilsmith.storage.banks import ensure_bank
 from foilsmith.storage.sources import add_source
 from foilsmith.tasks.exchange import export_job
+from foilsmith.tasks.refusals import refuse_if_hopeless
+
+_MAX_OBJECTIVES_BYTES = 2**20
+
+
+def _read_objectives(file: BinaryIO) -> list[str]:
+    name = click.format_filename(file.name)
+    lines = decode(name, file.read(_MAX_OBJECTIVES_BYTES)).splitlines()
+    objectives = list(filter(None, (re.sub(r"^\s*[-*•]\s+", "", line).strip() for line in lines)))
+    if not 0 < len(objectives) <= MAX_OBJECTIVES or max(map(len, objectives)) > MAX_SENTENCE_LENGTH:
+        raise InputError(
+            f"{name} should be plain text with one objective a line: 1 to {MAX_OBJECTIVES} of them, each of "
+            f"at most {MAX_SENTENCE_LENGTH} characters."
+        )
+    return objectives
 
 
 @click.command("generate")
@@ -33,8 +58,15 @@ from foilsmith.tasks.exchange import export_job
     help="How many.",
 )
 @kind_option
+@level_option
 @click.option(
     "--topic", "topics", multiple=True, metavar="WORDS", help="Ask about this only. Repeat it for several."
+)
+@click.option(
+    "--objectives",
+    type=click.File("rb"),
+    metavar="FILE",
+    help="Test these learning objectives, one a line. It needs a chat model.",
 )
 @click.option("--bank", metavar="NAME", help="Keep the questions, as drafts, and the documents in this bank.")
 @language_option
@@ -47,7 +79,9 @@ def generate_command(
     paths: tuple[Path, ...],
     number: int,
     kinds: tuple[str, ...],
+    levels: tuple[str, ...],
     topics: tuple[str, ...],
+    objectives: BinaryIO | None,
     bank: str | None,
     language: str | None,
     model: str | None,
@@ -60,17 +94,17 @@ def generate_command(
     If the text yields fewer than N, those are written and the reason is given. With --bank, nothing that the
     bank holds, has rejected or has retired is made again.
     """
-    output = Output(out, format_name, find_documents(paths))
+    output = Output(
+        out, format_name, [*find_documents(paths), *([Path(objectives.name)] if objectives else [])]
+    )
     documents = read_documents(paths)
-    # Before a bank is made for nothing.
+    aims = _read_objectives(objectives) if objectives else []
     if model:
         from foilsmith.worker.morphology import require_documents  # slow to import
 
         with services.database.read() as session:
             folder = trained.resolve(session, model, TrainMorphologySpec.family).version.folder
         require_documents(services.queue.folders.open(folder), documents)
-    else:
-        resolve_language(documents, language, [Kind(kind) for kind in kinds])
     with services.database.write() as session:
         spec = parse_spec(
             {
@@ -79,12 +113,15 @@ def generate_command(
                 "bank_id": None if bank is None else ensure_bank(session, bank).id,
                 "count": number,
                 "kinds": kinds,
+                "levels": levels,
                 "topics": topics,
+                "objectives": aims,
                 "language": language,
                 "model": model,
                 "seed": seed,
             }
         )
+        refuse_if_hopeless(session, spec, services.settings)  # here, so that no bank is made for nothing
     job = run_job(services, spec)
     title = bank or click.format_filename(paths[0].resolve().stem)
     with output.open() as stream:
@@ -96,12 +133,19 @@ def generate_command(
 @click.command("replenish")
 @bank_option
 @kind_option
+@level_option
 @language_option
 @morphology_option
 @seed_option
 @pass_services
 def replenish_command(
-    services: Services, bank: str, kinds: tuple[str, ...], language: str | None, model: str | None, seed: int
+    services: Services,
+    bank: str,
+    kinds: tuple[str, ...],
+    levels: tuple[str, ...],
+    language: str | None,
+    model: str | None,
+    seed: int,
 ) -> None:
     """Make the drafts that a bank lacks to reach its targets.
 
@@ -110,6 +154,7 @@ def replenish_command(
     fields = {
         "bank_id": services.bank_id(bank),
         "kinds": kinds,
+        "levels": levels,
         "language": language,
         "model": model,
         "seed": seed,

@@ -3,7 +3,7 @@
 import click
 
 from foilsmith.core.jobs import MAX_ID
-from foilsmith.core.questions import GENERATED_KINDS
+from foilsmith.core.questions import GENERATED_KINDS, Level
 
 bank_option = click.option("--bank", required=True, metavar="NAME", help="The bank's name.")
 kind_option = click.option(
@@ -12,6 +12,13 @@ kind_option = click.option(
     multiple=True,
     type=click.Choice([kind.value for kind in GENERATED_KINDS]),
     help="Make only this kind. Repeat it for several. The default is a mix of all that the language has.",
+)
+level_option = click.option(
+    "--level",
+    "levels",
+    multiple=True,
+    type=click.Choice([level.value for level in Level]),
+    help="Make only this level. Repeat it for several. The default is a mix, or recall with no chat model.",
 )
 language_option = click.option(
     "--language",

@@ -7,10 +7,10 @@ from foilsmith.cli.printing import note
 from foilsmith.cli.services import Services
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.jobs import EVALUATION_SPECS, JobSpec, JobState, TrainingSpec, parse_spec
+from foilsmith.core.wording import counted
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.jobs import JobStatus
 from foilsmith.storage.tables import Job
-from foilsmith.worker.runner import see_through
 
 _USEFUL_IN_PART = ("generate", "replenish", "check", "complete")
 
@@ -40,6 +40,8 @@ def run_job(services: Services, spec: JobSpec) -> Job:
 
 def watch_job(services: Services, job_id: int) -> Job:
     """Returns a job that succeeded at least in part, having said what is missing. Raises for any other."""
+    from foilsmith.worker.runner import see_through  # slow to import
+
     unit = parse_spec(services.queue.status(job_id).job.spec).unit
     console = Console(stderr=True)
     columns = (
@@ -70,7 +72,10 @@ def watch_job(services: Services, job_id: int) -> Job:
                     said.add(line)
                     note(line)
 
-        job = see_through(services.queue, job_id, services.toolkit, report).job
+        status = see_through(services.queue, job_id, services.toolkit, report)
+    job, usage = status.job, status.usage
+    if usage.calls:
+        note(f"The chat model took {counted(usage.calls, 'call')} and {counted(usage.tokens, 'token')}.")
     if job.state == JobState.CANCELLED:
         raise FoilsmithError(f"Job {job_id} was cancelled.")
     fault = job.error or job.shortfall

@@ -2,8 +2,27 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from foilsmith.core.questions import Kind, Question, Rejection
+from foilsmith.core.questions import BLANK, Flag, Kind, Level, Question, Rejection
+
+
+class Aim(NamedTuple):
+    """What a question should test. With neither field, anything that the text teaches."""
+
+    objective: str = ""
+    topic: str = ""
+
+    def is_served_by(self, question: Question) -> bool:
+        """Going by the question's labels."""
+        return self.objective == (question.objective or "") and self.topic in ("", question.topic)
+
+
+class Style(NamedTuple):
+    """What a bank's reviewers liked and disliked."""
+
+    examples: tuple[Question, ...] = ()
+    complaints: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -27,7 +46,18 @@ class Request:
     shortcuts: bool = True
     # What a bank's approved questions offer each draft, with the log-odds that its teachers would have too.
     lend: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
-    language: str = "en"  # the text's, as a code of the language table
+    language: str = "en"  # the text's, as a code; an author is given one only if the user named it
+    # For an author. A level or an aim with a count of 0 is allowed too.
+    levels: Mapping[Level, int] = field(default_factory=dict)
+    aims: Mapping[Aim, int] = field(default_factory=dict)
+    spare: int = 0  # further drafts, which cost less than a second call when one fails
+
+    @property
+    def total(self) -> int:
+        return sum(self.counts.values())
+
+    def aims_of(self, question: Question) -> list[Aim]:
+        return [aim for aim in self.aims if aim.is_served_by(question)]
 
 
 @dataclass
@@ -36,3 +66,8 @@ class Batch:
     rejections: list[Rejection] = field(default_factory=list)
     tried: set[str] = field(default_factory=set)  # the drafts that this batch used up
     exhausted: set[Kind] = field(default_factory=set)  # kinds that the text has no more of
+
+
+def rejection(question: Question, flag: Flag) -> Rejection:
+    kind = question.kind or (Kind.CLOZE if BLANK in question.stem else Kind.QUESTION)
+    return Rejection(kind=kind, stem=question.stem, answer=question.answer, flag=flag)

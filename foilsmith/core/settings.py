@@ -2,14 +2,15 @@
 
 import re
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foilsmith.core.answerers import DEFAULT_ANSWERER, DEFAULT_ENCODER, RetrieverName
-from foilsmith.core.chat import ChatRole, ChatSettings
+from foilsmith.core.chat import ChatSettings, chat_name
+from foilsmith.core.errors import InputError
 from foilsmith.core.languages import language_table
 from foilsmith.core.protocols import ModelNames
 
@@ -34,7 +35,7 @@ class Settings(BaseSettings):
     cache_dir: Path | None = None
     models: ModelNames = ModelNames()
     chat: ChatSettings = ChatSettings()
-    answerer: str = DEFAULT_ANSWERER  # a language model, whose likelihoods answer questions
+    answerer: str = DEFAULT_ANSWERER  # a language model, whose likelihoods answer questions, or "chat"
     retriever: RetrieverName = "bm25"
     # What a request may fine-tune. The first is the default.
     distractor_bases: tuple[str, ...] = Field(
@@ -88,6 +89,16 @@ class Settings(BaseSettings):
             raise ValueError("Percent-encode the password: @ is %40, / is %2F, ? is %3F and # is %23.")
         return url
 
+    @model_validator(mode="after")
+    def _chat_answerer_exists(self) -> Self:
+        if self.answers_by_chat and not self.chat.model:
+            raise InputError("FOILSMITH_ANSWERER is chat, so FOILSMITH_CHAT__MODEL must name a model.")
+        return self
+
+    @property
+    def answers_by_chat(self) -> bool:
+        return self.answerer.lower() == "chat"
+
     def bases(self, family: str) -> tuple[str, ...]:
         return {"distractors": self.distractor_bases, "answerer": self.answerer_bases, "morphology": ()}[
             family
@@ -96,15 +107,16 @@ class Settings(BaseSettings):
     @property
     def answerer_name(self) -> str:
         """Who answers when a job names no trained model."""
-        return self.chat.name if ChatRole.ANSWERING in self.chat.roles else self.answerer
+        return chat_name(self.chat.model) if self.answers_by_chat else self.answerer
 
     @property
     def everyday_models(self) -> list[str]:
         """Those that generating, checking and answering may load, in any language."""
-        local_chat = [self.chat.model] if self.chat.roles and not self.chat.url else []
+        local_chat = [] if self.chat.url else filter(None, (self.chat.model, self.chat.checker))
+        answerers = [] if self.answers_by_chat else [self.answerer]
         roles = [self.models, *(language.model_names(self.models) for language in language_table())]
         names = [name for each in roles for name in each.model_dump().values()]
-        return list(dict.fromkeys([*names, self.answerer, *local_chat]))
+        return list(dict.fromkeys([*names, *answerers, *local_chat]))
 
     @property
     def all_models(self) -> list[str]:

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Iterator
 from string import ascii_uppercase
 
 from Stemmer import Stemmer
-from wordfreq import zipf_frequency
 
 from foilsmith.core.languages import is_in_latin_letters
 from foilsmith.core.options import is_catch_all, naming_others, numeric_values
@@ -43,7 +42,7 @@ _ABSOLUTE = re.compile(
 _ARTICLE_BEFORE_GAP = re.compile(r"(?:(?<= )(an?)|(?:^|(?<=[.?!] ))(An?))(?: _+|(?: ?(?::|…|\.\.\.))? *$)")
 _VOWEL_SOUND = re.compile(r"[aeio]|u(?:n[^ia]|[^aeioun][^aeiou])|hour|honest|hono|heir")
 _EITHER_SOUND = re.compile(r"u|eu|ew|one\b|once|herb|histor|x|(?:an?|the) ")
-_MEDIA_MARK = re.compile(r"\[(?:image|audio|video|file|formula)(?:: [^\]]{1,500})?\]")
+_MEDIA_MARK = re.compile(r"\[(?:image|audio|video|file|formula|drawing)(?:: ([^\]]{1,500}))?\]")
 
 
 def find_flaws(question: Question) -> list[Flag]:
@@ -134,7 +133,7 @@ def _unordered_numbers(question: Question) -> Iterator[Flag]:
 
 def _missing_media(question: Question) -> Iterator[Flag]:
     for text in (question.passage or "", question.stem, *question.options):
-        if mark := _MEDIA_MARK.search(text):
+        if mark := next((m for m in _MEDIA_MARK.finditer(text) if m[1] not in question.images), None):
             option = text if text in question.options else None
             message = f"{mark[0]} stands for something that could not be imported."
             yield Flag(rule="missing-media", option=option, message=message)
@@ -182,6 +181,8 @@ def _stem_echo(question: Question) -> Iterator[Flag]:
 
 def _telling_words(text: str) -> dict[str, str]:
     """The less common words, by their roots."""
+    from wordfreq import zipf_frequency  # slow to import
+
     stemmer = Stemmer("english")  # not safe to share between threads
     words = re.findall(r"\b(?:[A-Za-z]{4,}|[A-Z]{3})\b", text)
     return {

@@ -16,7 +16,7 @@ from foilsmith.methods.falsifying import Falsehood, about, falsify, falsify_abou
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.slots import Slot
 from foilsmith.methods.source import locate
-from foilsmith.methods.topics import subject_headings
+from foilsmith.methods.text.headings import subject_headings
 from foilsmith.methods.workshop import Workshop
 
 OTHERS = 3
@@ -282,7 +282,7 @@ def _ask_about(subject: Slot) -> str:
 
 
 def _shared_headings(sentences: Sequence[Sentence]) -> list[str]:
-    first, *others = map(subject_headings, sentences)
+    first, *others = (subject_headings(sentence.block.headings) for sentence in sentences)
     return [
         heading
         for depth, heading in enumerate(first)

@@ -1,6 +1,5 @@
 """Retrieval: how near each sentence is to the keywords that a user asked for."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,19 +7,10 @@ import numpy as np
 from foilsmith.core.protocols import Embedder
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.source import Source
+from foilsmith.methods.text.headings import section_topic
 
 MIN_SIMILARITY = 0.42
 _NAMED_SIMILARITY = 0.5  # what a sentence is worth at least when it, or its heading, names the topic
-_NO_TOPIC = re.compile(
-    r"(?:(?:section|chapter) )?(?:introduction|summary|overview|conclusions?|key \w+|glossary)", re.IGNORECASE
-)
-_NUMBERING = re.compile(r"^(?:(?:chapter|section|unit|lesson|part) )?\d+(?:\.\d+)*[.:)]? ", re.IGNORECASE)
-
-
-def subject_headings(sentence: Sentence) -> list[str]:
-    """The headings above a sentence that say what it is about, outermost first."""
-    bare = (_NUMBERING.sub("", heading).strip() for heading in sentence.block.headings)
-    return [heading for heading in bare if heading and not _NO_TOPIC.fullmatch(heading)]
 
 
 class Topics:
@@ -48,4 +38,4 @@ class Topics:
         """The nearest keyword, or else the section."""
         if self.keywords:
             return self.keywords[int(self._similarities[sentence.index].argmax())]
-        return next(reversed(subject_headings(sentence)[:2]), None)
+        return section_topic(sentence.block.headings)

@@ -144,6 +144,11 @@ def job_if_held(session: Session, claim: Claim) -> Job | None:
     return job if _fenced(session, claim.chunk_id, claim.attempt, state=JobState.RUNNING) else None
 
 
+def report_setback(session: Session, claim: Claim, cause: str | None) -> None:
+    """Says why a running chunk is waiting, or with None that it goes on."""
+    _fenced(session, claim.chunk_id, claim.attempt, error=cause)
+
+
 def release_chunk(session: Session, claim: Claim, cause: str | None = None) -> None:
     """Hands a chunk back with nothing counted against it: its worker is stopping, or met an outage."""
     _fenced(session, claim.chunk_id, claim.attempt, state=JobState.QUEUED, error=cause)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlmodel import Session
 
+from foilsmith.core.chat import PREFIX, ChatSettings
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import (
     COMPLETING_FAMILIES,
@@ -17,18 +18,20 @@ from foilsmith.core.jobs import (
     JobSpec,
     PickQuestionsSpec,
     ReplenishSpec,
+    RewriteSpec,
     TrainAnswererSpec,
     TrainDistractorsSpec,
     TrainingSpec,
     TrainMorphologySpec,
 )
 from foilsmith.core.languages import Language, find_language, resolve_language
+from foilsmith.core.questions import Kind, Level
 from foilsmith.core.settings import Settings
 from foilsmith.formats.corpora import read_tags
-from foilsmith.storage import banks, sources, texts, trained
+from foilsmith.storage import banks, sources, texts, trained, workers
 from foilsmith.storage.database import require
-from foilsmith.storage.errors import ConflictError
-from foilsmith.storage.tables import QuestionSet, Source
+from foilsmith.storage.errors import ConflictError, NotFoundError
+from foilsmith.storage.tables import QuestionSet, Source, StoredQuestion
 from foilsmith.tasks.answering import answerer_test, chosen_answerer, rad_test
 from foilsmith.tasks.examples import (
     answerer_examples,
@@ -38,6 +41,7 @@ from foilsmith.tasks.examples import (
 )
 from foilsmith.tasks.predictions import load_test
 
+NO_AUTHOR = f"needs a chat model. An administrator can name one in {PREFIX}MODEL."
 _NEED_A_GENERATOR = ("sequence", "beam", "cluster")
 
 
@@ -75,12 +79,19 @@ def refuse_if_under_way(session: Session, spec: JobSpec) -> None:
         raise ConflictError(f'Job {jobs[0].id} is already training "{spec.name}". Wait for it, or cancel it.')
 
 
-def refuse_if_hopeless(session: Session, spec: JobSpec) -> None:
+def refuse_if_hopeless(session: Session, spec: JobSpec, settings: Settings | None = None) -> None:
     for source_id in spec.source_ids:
         require(session, Source, source_id)
+    chat = (settings or Settings()).chat
+    writes = isinstance(spec, GenerateSpec | ReplenishSpec | RewriteSpec | CheckSpec | CompletionSpec)
+    has_author = writes and _has_author(session, chat)
     match spec:
         case GenerateSpec() | ReplenishSpec():
-            _generation(session, spec)
+            _generation(session, spec, has_author)
+        case RewriteSpec():
+            question_to_rewrite(session, spec)
+            if not has_author:
+                raise InputError(f"Rewriting {NO_AUTHOR}")
         case CheckSpec():
             _check(session, spec)
         case CompletionSpec():
@@ -102,7 +113,38 @@ def refuse_if_hopeless(session: Session, spec: JobSpec) -> None:
             answerer_test(session, spec)
 
 
-def _generation(session: Session, spec: GenerateSpec | ReplenishSpec) -> None:
+def _has_author(session: Session, own: ChatSettings) -> bool:
+    """The workers' settings decide who writes, so they must agree, and with the user's own if any."""
+    models = {author.model for author in workers.authors(session, own)} | ({own.model} - {""})
+    if len(models) > 1:
+        raise InputError(
+            f"It is unclear which model should do this, since {PREFIX}MODEL differs between this program and "
+            f"the running workers: {', '.join(sorted(each or 'none' for each in models))}. Give all the same."
+        )
+    return any(models)
+
+
+def refuse_without_author(spec: GenerateSpec | ReplenishSpec) -> None:
+    if spec.levels and Level.RECALL not in spec.levels:
+        raise InputError(f"The level {spec.levels[0]} {NO_AUTHOR}")
+    if isinstance(spec, GenerateSpec) and spec.objectives:
+        raise InputError(f"Writing to objectives {NO_AUTHOR}")
+
+
+def question_to_rewrite(session: Session, spec: RewriteSpec) -> StoredQuestion:
+    stored = require(session, StoredQuestion, spec.question_id)
+    if stored.bank_id != spec.bank_id:
+        raise NotFoundError(f"There is no question {spec.question_id} in that bank.")
+    if stored.version != spec.version:
+        raise ConflictError("The question has changed since, so it was not rewritten.")
+    if spec.distractor is not None and spec.distractor not in stored.question.distractors:
+        raise InputError("Name one of the question's distractors.")
+    if stored.question.images or stored.question.kind is Kind.TRUE_FALSE:
+        raise InputError("A true/false question, or one with an image, cannot be rewritten. Edit it instead.")
+    return stored
+
+
+def _generation(session: Session, spec: GenerateSpec | ReplenishSpec, has_author: bool) -> None:
     bank = None if spec.bank_id is None else banks.bank_status(session, spec.bank_id)
     documents = list(sources.job_documents(session, spec).values())
     if bank and not documents:
@@ -111,7 +153,8 @@ def _generation(session: Session, spec: GenerateSpec | ReplenishSpec) -> None:
         raise InputError(f'The bank "{bank.bank.name}" has no target to replenish to. Set one first.')
     if spec.model:
         trained.resolve(session, spec.model, TrainMorphologySpec.family)
-    else:
+    elif not has_author:
+        refuse_without_author(spec)
         resolve_language(documents, spec.language, spec.kinds)
 
 

@@ -5,11 +5,13 @@ from typing import TypeVar
 
 from foilsmith.core.answering import Answerer
 from foilsmith.core.errors import ModelError
+from foilsmith.models.chat.answering import ChatAnswerer
 from foilsmith.storage import trained
 from foilsmith.storage.database import require
 from foilsmith.storage.tables import Job
 from foilsmith.storage.trained import Trained
 from foilsmith.tasks.examples import name_some
+from foilsmith.worker.chat import JobChat
 from foilsmith.worker.handler import Work
 
 Item = TypeVar("Item")
@@ -32,6 +34,8 @@ def job_answerer(work: Work) -> Answerer:
             f"This job began with the answerer {plan['answerer']}, and this worker's is "
             f"{work.settings.answerer_name}. Give all workers the same settings, or evaluate anew."
         )
+    if model is None and work.settings.answers_by_chat:
+        return ChatAnswerer(JobChat(work, work.settings.chat.model).author)
     return work.toolkit.answerer(work.folders.open(model.version.folder) if model else None)
 
 

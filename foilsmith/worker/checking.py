@@ -4,12 +4,16 @@ from pydantic import BaseModel
 from sqlmodel import Session
 
 from foilsmith.core.arrangement import arrange
+from foilsmith.core.chat import batches
 from foilsmith.core.jobs import CheckSpec
 from foilsmith.core.questions import Flag, Question
+from foilsmith.methods.check import check
 from foilsmith.methods.flaws import guessing_scores
+from foilsmith.methods.text.passages import PassageFinder
 from foilsmith.storage import chunks, review, sources
 from foilsmith.storage.search import QuestionFilter, question_batches
 from foilsmith.storage.tables import LIVE_STATES, Job, Score
+from foilsmith.worker.chat import JobChat, chunk_size
 from foilsmith.worker.handler import Outcome, Work
 
 CHUNK_QUESTIONS = 50
@@ -23,6 +27,7 @@ class _Item(BaseModel):
 
 class _Items(BaseModel):
     items: list[_Item]
+    author: str = ""  # the chat model that the job began with
 
 
 def run(work: Work) -> Outcome:
@@ -48,9 +53,10 @@ def _plan(work: Work) -> Outcome:
     questions = [item.question for item in items]
     for item, flags in zip(items, work.toolkit.find_repeats(questions), strict=True):
         item.flags = flags
+    author = work.settings.chat.model
     payloads = [
-        _Items(items=items[start : start + CHUNK_QUESTIONS]).model_dump(mode="json", exclude_defaults=True)
-        for start in range(0, len(items), CHUNK_QUESTIONS)
+        _Items(items=list(some), author=author).model_dump(mode="json", exclude_defaults=True)
+        for some in batches(items, chunk_size(work) if author else CHUNK_QUESTIONS)
     ]
     # A bank's keys are given their places only on export, so until then no position can be guessed.
     scores = guessing_scores(questions if work.claim.spec.bank_id is None else list(arrange(questions)))
@@ -67,10 +73,15 @@ def _plan(work: Work) -> Outcome:
 
 
 def _judge(work: Work) -> Outcome:
-    items = _Items.model_validate(work.claim.payload).items
+    payload = _Items.model_validate(work.claim.payload)
+    items, questions = payload.items, [item.question for item in payload.items]
     with work.database.read() as session:
         documents = list(sources.job_documents(session, work.claim.spec).values())
-    verdicts = work.toolkit.check_each([item.question for item in items], documents)
+    if payload.author:
+        chat, passages = JobChat(work, payload.author), PassageFinder(documents)
+        verdicts = chat.in_calls(lambda some: check(chat.gate, some, passages), questions)
+    else:
+        verdicts = work.toolkit.check_each(questions, documents)
     for item, flags in zip(items, verdicts, strict=True):
         item.flags = [*flags, *item.flags]
 

@@ -6,7 +6,9 @@ from typing import Any
 
 from sqlmodel import Session
 
+from foilsmith.core.chat import batches
 from foilsmith.core.completion import Completion, Resources, TrainedGenerator
+from foilsmith.core.generation import rejection
 from foilsmith.core.jobs import (
     COMPLETING_FAMILIES,
     CompleteSpec,
@@ -14,13 +16,20 @@ from foilsmith.core.jobs import (
     EvaluateDistractorsSpec,
     TrainMorphologySpec,
 )
-from foilsmith.core.questions import BLANK, Kind, Question, Rejection
+from foilsmith.core.questions import Kind, Provenance, Question, Rejection
+from foilsmith.methods.complete import complete as complete_questions
+from foilsmith.methods.sources import CandidateSource, Judged
+from foilsmith.methods.sources.author import Author
+from foilsmith.methods.sources.offered import Offered
+from foilsmith.methods.text.passages import PassageFinder
 from foilsmith.storage import chunks, sources, trained
 from foilsmith.storage.database import require
 from foilsmith.storage.jobs import record_rejections
+from foilsmith.storage.precedents import bank_style
 from foilsmith.storage.tables import Job
 from foilsmith.storage.trained import Trained
 from foilsmith.tasks.examples import name_some, why_nothing_is_approved
+from foilsmith.worker.chat import JobChat
 from foilsmith.worker.handler import Outcome, Work
 from foilsmith.worker.lending import bank_lender
 
@@ -35,15 +44,16 @@ class Start:
 
     model: Trained | None
     warnings: list[str]
+    author: str  # the chat model, if one is set
 
     @classmethod
-    def read(cls, session: Session, spec: CompletionSpec) -> "Start":
+    def read(cls, session: Session, spec: CompletionSpec, author: str) -> "Start":
         model = trained.resolve(session, spec.model, *COMPLETING_FAMILIES) if spec.model else None
         cause = spec.bank_id and why_nothing_is_approved(session, spec.bank_id)
         warnings = [f"{cause} Going on without the bank."] if cause else []
         if spec.baseline:
             warnings.append("A baseline is for comparison: nothing checks that its distractors are wrong.")
-        return cls(model, warnings)
+        return cls(model, warnings, author)
 
     @property
     def by_word_forms(self) -> bool:
@@ -58,6 +68,7 @@ class Start:
     def record(self, job: Job, total: int) -> None:
         job.total, job.warnings = total, [*job.warnings, *self.warnings]
         job.plan = {"model": self.model and self.model.label, "by_word_forms": self.by_word_forms}
+        job.plan |= {"author": self.author} if self.author else {}
 
 
 def as_data(questions: Sequence[Question]) -> list[dict[str, Any]]:
@@ -66,8 +77,7 @@ def as_data(questions: Sequence[Question]) -> list[dict[str, Any]]:
 
 def deal(questions: Sequence[Question]) -> list[dict[str, Any]]:
     """The payload of each lane."""
-    starts = range(0, len(questions), CHUNK_QUESTIONS)
-    return [{"questions": as_data(questions[start : start + CHUNK_QUESTIONS])} for start in starts]
+    return [{"questions": as_data(some)} for some in batches(questions, CHUNK_QUESTIONS)]
 
 
 def complete(work: Work, questions: Sequence[Question], count: int) -> list[Completion]:
@@ -88,20 +98,32 @@ def complete(work: Work, questions: Sequence[Question], count: int) -> list[Comp
             generator = TrainedGenerator(label, work.folders.open(version.folder), version.template, held_out)
     untuned = spec.untuned if isinstance(spec, EvaluateDistractorsSpec) else None
     resources = Resources(bank_lender(work), generator, documents, spec.method, spec.seed, untuned)
+    if author := plan.get("author"):
+        return _with_chat(work, JobChat(work, author), questions, count, resources)
     return work.toolkit.distractors.complete(questions, count, resources, work.checkpoint)
 
 
+def _with_chat(
+    work: Work, chat: JobChat, questions: Sequence[Question], count: int, resources: Resources
+) -> list[Completion]:
+    """The author proposes, unless the job names a model or a method. Its checker judges either way."""
+    source: CandidateSource
+    if resources.generator or resources.untuned or resources.method != "ranked":
+        ranked = work.toolkit.distractors.complete(questions, count, resources, work.checkpoint)
+        model = resources.generator.name if resources.generator else resources.untuned or ""
+        source = Offered(ranked, Provenance(method=f"complete: {resources.method}", model=model))
+    else:
+        with work.database.read() as session:
+            source = Author(chat.author, bank_style(session, work.claim.spec.bank_id))
+    passages = PassageFinder(resources.documents)
+    return chat.in_calls(
+        lambda some: complete_questions(source, chat.gate, list(map(Judged, some)), count, passages),
+        questions,
+    )
+
+
 def rejections(completions: Sequence[Completion]) -> list[Rejection]:
-    return [
-        Rejection(
-            kind=each.question.kind or (Kind.CLOZE if BLANK in each.question.stem else Kind.QUESTION),
-            stem=each.question.stem,
-            answer=each.question.answer,
-            flag=flag,
-        )
-        for each in completions
-        for flag in each.flags
-    ]
+    return [rejection(each.question, flag) for each in completions for flag in each.flags]
 
 
 def run(work: Work) -> Outcome:
@@ -112,7 +134,8 @@ def run(work: Work) -> Outcome:
 
 def _plan(work: Work, spec: CompleteSpec) -> Outcome:
     with work.database.read() as session:
-        start, questions = Start.read(session, spec), sources.load_question_set(session, spec.question_set_id)
+        start = Start.read(session, spec, work.settings.chat.model)
+        questions = sources.load_question_set(session, spec.question_set_id)
     start.require_readable(work, questions)
     payloads = deal(questions)
 
@@ -125,9 +148,13 @@ def _plan(work: Work, spec: CompleteSpec) -> Outcome:
     return Outcome(store)
 
 
+def _lacks(question: Question, count: int) -> bool:
+    return question.kind is not Kind.TRUE_FALSE and len(question.distractors) < count
+
+
 def _complete(work: Work, spec: CompleteSpec) -> Outcome:
     questions = [Question(**each) for each in work.claim.payload["questions"]]
-    lacking = [index for index, question in enumerate(questions) if len(question.distractors) < spec.count]
+    lacking = [index for index, question in enumerate(questions) if _lacks(question, spec.count)]
     completions = complete(work, [questions[index] for index in lacking], spec.count) if lacking else []
     added, causes = 0, {}
     for index, completion in zip(lacking, completions, strict=True):
@@ -137,7 +164,7 @@ def _complete(work: Work, spec: CompleteSpec) -> Outcome:
     short = [
         [work.claim.lane, index, causes[index], question.id]
         for index, question in enumerate(questions)
-        if len(question.distractors) < spec.count
+        if _lacks(question, spec.count)
     ]
 
     def store(session: Session, job: Job) -> None:
@@ -148,6 +175,9 @@ def _complete(work: Work, spec: CompleteSpec) -> Outcome:
             "first_short": sorted(job.plan["first_short"] + short)[:_SHORT_KEPT],
         }
         record_rejections(session, job, rejections(completions))
+        doubted = [c.question.id for c in completions if any(flag.rule == "suspect-key" for flag in c.flags)]
+        if doubted:
+            job.warnings = [*job.warnings, f"A blind solver doubts the key of: {name_some(doubted)}."]
 
     return Outcome(store, {"questions": as_data(questions)})
 
@@ -164,7 +194,7 @@ def conclude(session: Session, job: Job) -> None:
             f"distractors, because no more candidates passed the checks: {ids}."
         )
         *_, cause, label = job.plan["first_short"][0]
-        if cause or job.plan.get("by_word_forms"):
+        if cause or job.plan.get("by_word_forms") or job.plan.get("author"):
             job.shortfall += f" For {label}: {cause}" if cause else ""
         elif unused := [name for field, name in _RESOURCES.items() if not job.spec[field]]:
             job.shortfall += f" There may be more with {' or '.join(unused)}."

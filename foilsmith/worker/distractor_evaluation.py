@@ -78,7 +78,7 @@ def run(work: Work) -> Outcome:
 
 def _plan(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
     with work.database.read() as session:
-        start, test = Start.read(session, spec), load_test(session, spec)
+        start, test = Start.read(session, spec, work.settings.chat.model), load_test(session, spec)
     start.require_readable(work, test.questions)
     seen, overlaps = _overlap(work, test.questions, start.model)
     bertscore = mostly_reading(test.questions) if spec.bertscore is None else spec.bertscore

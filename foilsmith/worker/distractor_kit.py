@@ -7,7 +7,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from foilsmith.core.chat import Suggester
 from foilsmith.core.completion import Completion, Lender, Resources, TrainedGenerator
 from foilsmith.core.distractors import DistractorRecipe, Proposer
 from foilsmith.core.errors import InputError
@@ -47,8 +46,8 @@ class _FittedBank:
 
 
 class ModelDistractorKit:
-    def __init__(self, models: Models, cache_dir: Path, suggester: Suggester | None = None) -> None:
-        self._models, self._cache_dir, self._suggester = models, cache_dir, suggester
+    def __init__(self, models: Models, cache_dir: Path) -> None:
+        self._models, self._cache_dir = models, cache_dir
         self._bank, self._proposer = Last[_FittedBank](), Last[Proposer]()
         self._translator: Last[Translator] = Last()
         self._scorer: Last[BertScorer] = Last()
@@ -129,11 +128,10 @@ class ModelDistractorKit:
             proposer, method, names = self._load(untuned, self._cache_dir), "sequence", [untuned]
         elif generator and generator.template == READING:
             proposer, names = self.proposer(generator), [generator.name]
-        names += [self._suggester.name] if self._suggester and method == "ranked" else []
         provenance = Provenance(
             method=f"complete: reading, {method}", model=", ".join(names), seed=resources.seed
         )
-        writers = reading.Writers(self._models, proposer, self._suggester)
+        writers = reading.Writers(self._models, proposer)
         return reading.complete(questions, count, writers, method, provenance, checkpoint)
 
     def _by_terms(
@@ -156,10 +154,9 @@ class ModelDistractorKit:
         material = documents and self._material.get(
             documents, lambda: TextTerms(documents, self._models.embedder)
         )
-        sources = replace(sources, material=material or None, suggester=self._suggester, seed=resources.seed)
+        sources = replace(sources, material=material or None, seed=resources.seed)
         names = self._models.names
         writers = [generator.name] if generator else [names.filler, names.continuer]
-        writers += [self._suggester.name] if self._suggester else []
         provenance = Provenance(method=f"complete: {method}", model=", ".join(writers), seed=resources.seed)
         ranking = weights if method == "ranked" else method
         return completer.complete(questions, count, sources, ranking, provenance, checkpoint)

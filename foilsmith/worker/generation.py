@@ -1,4 +1,4 @@
-"""Generate and replenish jobs.
+"""Generate and replenish jobs with the built-in models. `authoring` runs those with a chat model.
 
 The first chunk splits the sources into parts. Then come rounds: each shares what is still wanted among the
 parts, and each part works through its share as a chain of chunks. A round starts only when the last has
@@ -14,24 +14,21 @@ from pydantic import BaseModel
 from sqlmodel import Session
 
 from foilsmith.core.documents import Document
-from foilsmith.core.errors import InputError
 from foilsmith.core.generation import Batch, Request
-from foilsmith.core.jobs import GenerateSpec, ReplenishSpec, TrainMorphologySpec, parse_spec
+from foilsmith.core.jobs import GenerateSpec, ReplenishSpec, TrainMorphologySpec
 from foilsmith.core.languages import Language, require_language, resolve_language
-from foilsmith.core.questions import Flag, Kind, Question, Rejection
-from foilsmith.core.repeats import answer_key, fingerprint
+from foilsmith.core.questions import Kind, Question
 from foilsmith.storage import banks, chunks, questions, sources, trained
 from foilsmith.storage.database import require
 from foilsmith.storage.jobs import record_rejections
 from foilsmith.storage.questions import NewQuestion, Scope
-from foilsmith.storage.tables import Bank, Job
+from foilsmith.storage.tables import Job
+from foilsmith.tasks.refusals import refuse_without_author
+from foilsmith.worker import authoring, drafts
 from foilsmith.worker.handler import Outcome, Work
 from foilsmith.worker.lending import bank_lender
 from foilsmith.worker.parts import Part, locate, part_documents, split_sources
 from foilsmith.worker.quotas import Goal, next_chunk, weigh_parts
-
-_REPEAT = Flag(rule="repeat", message="It repeats a question that was stored first.")
-_RULES_NAMED = 3
 
 
 class _Plan(BaseModel):
@@ -48,35 +45,29 @@ class _Step(BaseModel):
     quota: Counter[Kind]  # what the part's chain has yet to ask for, this chunk's share included
 
 
-def _spec(job: Job) -> GenerateSpec | ReplenishSpec:
-    spec = parse_spec(job.spec)
-    assert isinstance(spec, GenerateSpec | ReplenishSpec)
-    return spec
-
-
 def _wanted(session: Session, job: Job, goal: Goal) -> int:
-    spec = _spec(job)
+    spec = drafts.spec_of(job)
     if isinstance(spec, GenerateSpec):
         return spec.count - job.done
     status = banks.bank_status(session, spec.bank_id)
-    if not goal.topics:
-        return status.overall.missing
-    key = banks.topic_key(goal.topics[0])
-    return sum(stock.missing for stock in status.topics if banks.topic_key(stock.topic) == key)
+    return drafts.topic_missing(status, goal.topics[0]) if goal.topics else status.overall.missing
 
 
 def run(work: Work) -> Outcome:
-    return _make(work) if work.claim.payload else _plan(work)
+    spec, payload = work.claim.spec, work.claim.payload
+    assert isinstance(spec, GenerateSpec | ReplenishSpec)
+    if "assignments" in payload or (not payload and work.settings.chat.model and not spec.model):
+        return authoring.run(work)
+    if not payload:
+        refuse_without_author(spec)
+    return _make(work) if payload else _plan(work)
 
 
 def _plan(work: Work) -> Outcome:
     with work.database.read() as session:
-        spec = _spec(require(session, Job, work.claim.job_id))
-        documents = sources.job_documents(session, spec)
+        spec = drafts.spec_of(require(session, Job, work.claim.job_id))
+        documents = drafts.require_documents(session, spec)
         model = trained.resolve(session, spec.model, TrainMorphologySpec.family) if spec.model else None
-    # A schedule's job was not checked on submission, and the bank may have changed since.
-    if not documents:
-        raise InputError("The bank has no sources to make questions from.")
     if model:
         from foilsmith.worker import morphology
 
@@ -88,9 +79,7 @@ def _plan(work: Work) -> Outcome:
         with work.database.read() as session:
             stocks = banks.bank_status(session, spec.bank_id).topics
             aims = [*((stock.topic,) for stock in stocks if stock.target), ()]
-            covered = [
-                sum(questions.count_live(session, spec.bank_id, *span) for span in part) for part in parts
-            ]
+            covered = drafts.coverage(session, Scope(spec.bank_id), parts)
     texts = [part_documents(part, documents) for part in parts]
     goals = [
         Goal(
@@ -127,7 +116,7 @@ def _make(work: Work) -> Outcome:
     scope = Scope(claim.spec.bank_id, claim.job_id)
     with work.database.read() as session:
         job = require(session, Job, claim.job_id)
-        spec, plan = _spec(job), _Plan.model_validate(job.plan)
+        spec, plan = drafts.spec_of(job), _Plan.model_validate(job.plan)
         goal, part = plan.goals[step.goal], plan.parts[claim.lane]
         asked = next_chunk(step.quota, _wanted(session, job, goal))
         documents = {span.source_id: sources.load_document(session, span.source_id) for span in part}
@@ -177,29 +166,17 @@ def _store(
     made: Sequence[NewQuestion],
     seen: int,
 ) -> None:
-    if job.bank_id is not None:
-        require(session, Bank, job.bank_id, lock=True)  # before counting, so that two runs cannot overshoot
+    drafts.lock_bank(session, job)
     scope, plan = Scope(job.bank_id, job.id), _Plan.model_validate(job.plan)
     goal = plan.goals[step.goal]
     room = _wanted(session, job, goal)
     # The gate never saw what other workers stored meanwhile, so anything that could repeat it must go.
     unseen = questions.added_since(session, scope, seen)
     stored: Counter[Kind] = Counter()
-    waiting = list(made)
-    while waiting and (free := room - stored.total()):
-        offered, waiting = waiting[:free], waiting[free:]
-        fresh = [new for new in offered if not any(_may_repeat(new.question, other) for other in unseen)]
-        added = {fingerprint(question) for question in questions.add_questions(session, scope, fresh)}
-        for new in offered:
-            question = new.question
-            assert question.kind is not None
-            if new in fresh and new.fingerprint in added:
-                added.remove(new.fingerprint)
-                stored[question.kind] += 1
-            else:
-                batch.rejections.append(
-                    Rejection(kind=question.kind, stem=question.stem, answer=question.answer, flag=_REPEAT)
-                )
+    for new in made:
+        if stored.total() < room and drafts.add(session, job, new, unseen):
+            assert new.question.kind is not None
+            stored[new.question.kind] += 1
     record_rejections(session, job, batch.rejections)
 
     # Asking again after a chunk that stored nothing and used no draft up would only give the same.
@@ -207,8 +184,7 @@ def _store(
     goal.made += stored
     for each in plan.goals:
         each.covered[part] += stored.total()
-    job.plan, job.done = plan.model_dump(mode="json"), job.done + stored.total()
-    job.total = max(job.total, job.done)
+    job.plan = plan.model_dump(mode="json")
     rest = Counter(
         {kind: count for kind, count in (step.quota - asked).items() if kind not in goal.dry[part]}
     )
@@ -216,18 +192,13 @@ def _store(
         chunks.add_chunk(session, job.id, part, _Step(goal=step.goal, quota=rest).model_dump(mode="json"))
 
 
-def _may_repeat(question: Question, other: Question) -> bool:
-    same_evidence = question.evidence is not None and question.evidence == other.evidence
-    return same_evidence or answer_key(question.answer) == answer_key(other.answer)
-
-
 def conclude(session: Session, job: Job) -> None:
     """Starts the next round or, when nothing more is wanted or can be had, says what is missing."""
-    spec, plan = _spec(job), _Plan.model_validate(job.plan)
-    if isinstance(spec, GenerateSpec):
-        job.total = spec.count
-    else:
-        job.total = job.done + banks.bank_status(session, spec.bank_id).missing
+    if "author" in job.plan:
+        authoring.conclude(session, job)
+        return
+    spec, plan = drafts.spec_of(job), _Plan.model_validate(job.plan)
+    drafts.update_total(session, job)
     unmet = []
     for index, goal in enumerate(plan.goals):
         wanted = _wanted(session, job, goal)
@@ -240,17 +211,5 @@ def conclude(session: Session, job: Job) -> None:
         if wanted:
             unmet.append(goal)
     if unmet:
-        job.shortfall = _explain_shortfall(job, unmet)
-
-
-def _explain_shortfall(job: Job, unmet: Sequence[Goal]) -> str:
-    topics = [f'"{topic}"' for goal in unmet for topic in goal.topics]
-    about = f" on {', '.join(topics)}" if all(goal.topics for goal in unmet) else ""
-    new = "" if job.bank_id is None else " and are new to the bank"
-    text = (
-        f"Made {job.done} of {job.total} questions: the sources are exhausted, "
-        f"with no more{about} that pass the checks{new}."
-    )
-    if rules := Counter(job.rejections).most_common(_RULES_NAMED):
-        text += f" Commonest rejections: {', '.join(f'{rule} ({count})' for rule, count in rules)}."
-    return text
+        topics = [topic for goal in unmet for topic in goal.topics] if all(g.topics for g in unmet) else []
+        job.shortfall = drafts.explain_shortfall(job, topics)

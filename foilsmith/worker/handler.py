@@ -16,8 +16,8 @@ from foilsmith.core.questions import Flag, Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
-from foilsmith.storage.chunks import Claim
-from foilsmith.storage.database import Database
+from foilsmith.storage.chunks import Claim, job_if_held
+from foilsmith.storage.database import Database, now
 from foilsmith.storage.folders import Folders
 from foilsmith.storage.tables import Job
 
@@ -52,6 +52,13 @@ class Work:
     folders: Folders
     should_yield: Callable[[], bool]  # whether general work waits that no other worker is free for
 
+    def store_part(self, store: Callable[[Session, Job], None]) -> None:
+        """Commits a change before the chunk ends, if this attempt still holds it."""
+        with self.database.write() as session:
+            if job := job_if_held(session, self.claim):
+                store(session, job)
+                job.progressed_at = now(session)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -62,7 +69,7 @@ class Outcome:
 
 class Handler(Protocol):
     def run(self, work: Work) -> Outcome:
-        """Does a chunk's work, which may be repeated. It stores no result, and reads between model calls."""
+        """Does a chunk's work, which may be repeated. It reads between model calls."""
 
     def conclude(self, session: Session, job: Job) -> None:
         """Called when no chunk is left. The job succeeds unless this adds more."""

@@ -1,21 +1,18 @@
 """How many questions of which kind each part is asked for."""
 
-import heapq
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import TypeVar
+from collections.abc import Sequence
 
 from pydantic import BaseModel
 
 from foilsmith.core.documents import Document, count_words
 from foilsmith.core.questions import Kind
+from foilsmith.methods.planning import share
 
 CHUNK_QUESTIONS = 5  # enough for the models to batch, few enough that progress shows
 # A question of statements uses up four facts and is only as good as the worst, so fewer are asked for.
 MIX = {Kind.CLOZE: 7, Kind.QUESTION: 7, Kind.FALSE_STATEMENT: 4, Kind.TRUE_STATEMENT: 2}
 _STEM_LETTERS = 5
-
-Key = TypeVar("Key")
 
 
 class Goal(BaseModel):
@@ -46,23 +43,6 @@ class Goal(BaseModel):
                 quotas.setdefault(part, Counter())[kind] = quota
                 covered[part] += quota
         return dict(sorted(quotas.items()))
-
-
-def share(count: int, weights: Mapping[Key, float], held: Mapping[Key, int]) -> Counter[Key]:
-    """Gives each of `count` to whoever then holds least for its weight (Sainte-Laguë's method)."""
-    keys = list(weights)
-    given: Counter[Key] = Counter()
-
-    def standing(index: int) -> tuple[float, int]:
-        key = keys[index]
-        return (held.get(key, 0) + given[key] + 0.5) / weights[key], index
-
-    queue = sorted(map(standing, range(len(keys))))
-    for _ in range(count if keys else 0):
-        index = queue[0][1]
-        given[keys[index]] += 1
-        heapq.heapreplace(queue, standing(index))
-    return given
 
 
 def next_chunk(quota: Counter[Kind], most: int) -> Counter[Kind]:

@@ -17,7 +17,6 @@ from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
 from foilsmith.methods import checking
 from foilsmith.methods.generators import QuestionMaker, generator_for
-from foilsmith.models.chat import chat_answerer, chat_suggester, with_chat
 from foilsmith.models.loading import load_models
 from foilsmith.models.residency import resident
 from foilsmith.models.runtime import detect_runtime
@@ -37,22 +36,20 @@ class ModelToolkit:
     def distractors(self) -> DistractorKit:
         from foilsmith.worker.distractor_kit import ModelDistractorKit  # slow to import
 
-        chat = self._settings.chat
-        models = with_chat(self._models, chat, "complete")
-        return ModelDistractorKit(models, self._settings.model_cache, chat_suggester(chat))
+        return ModelDistractorKit(self._models, self._settings.model_cache)
 
     def generate(
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
     ) -> Batch:
         def analyse() -> QuestionMaker:
             language = require_language(request.language)
-            return generator_for(language, documents, with_chat(self._models, self._settings.chat))
+            return generator_for(language, documents, self._models)
 
         # Analysing a text takes seconds, and the next chunk is usually of the same one.
         return self._analysed.get((documents, request.language), analyse).make(request, checkpoint)
 
     def check_each(self, questions: Sequence[Question], sources: Sequence[Document]) -> list[list[Flag]]:
-        return checking.check_each(questions, sources, with_chat(self._models, self._settings.chat, "check"))
+        return checking.check_each(questions, sources, self._models)
 
     def find_repeats(self, questions: Sequence[Question]) -> list[list[Flag]]:
         return checking.find_repeats(questions, self._models)
@@ -61,8 +58,6 @@ class ModelToolkit:
         return self._answering.get(folder, lambda: self._load_answerer(folder))
 
     def _load_answerer(self, folder: Path | None) -> Answerer:
-        if folder is None and (chat := chat_answerer(self._settings.chat)):
-            return chat
         # These import torch.
         from foilsmith.models.likelihood_answerer import LikelihoodAnswerer
         from foilsmith.models.polytuplet.saved import TrainedAnswerer

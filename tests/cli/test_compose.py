@@ -34,8 +34,8 @@ def compose(tmp_path_factory):
     else:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Docker Compose")
 
-    def config(**variables):
-        command = [*program, "--profile", "gpu", "config", "--format", "json"]
+    def config(profile="*", **variables):
+        command = [*program, *(["--profile", profile] if profile else []), "config", "--format", "json"]
         environment = {"PATH": os.environ["PATH"], "HOME": str(Path.home())} | variables
         return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
 
@@ -55,7 +55,7 @@ def test_there_is_no_default_password(compose, missing):
 
 def test_only_the_web_port_is_published_and_nothing_runs_as_root(compose):
     services = services_of(compose(**PASSWORDS))
-    assert set(services) == {*OURS, "gpu-worker", "postgres", "redis"}
+    assert set(services) == {*OURS, "gpu-worker", "author", "postgres", "redis"}
     published = [
         (name, port["host_ip"], port["target"])
         for name, each in services.items()
@@ -63,12 +63,19 @@ def test_only_the_web_port_is_published_and_nothing_runs_as_root(compose):
     ]
     assert published == [("web", "127.0.0.1", 8000)]
     (image_user,) = re.findall(r"^USER (\S+)", (ROOT / "Dockerfile").read_text(), re.MULTILINE)
-    for name, service in services.items():
+    for service in services.values():
         assert (image_user if "build" in service else service["user"]) not in ("root", "0")
         assert service["healthcheck"]["test"][0] == "CMD"
-        assert service.get("profiles") == (["gpu"] if name == "gpu-worker" else None)
     homes = [each["volumes"][0]["source"] for each in services.values() if "build" in each]
     assert len(set(homes)) == 4
+
+
+def test_the_gpu_profile_has_an_author_and_no_worker_without_it(compose):
+    assert set(services_of(compose("", **PASSWORDS))) == {*OURS, "postgres", "redis"}
+    services = services_of(compose("gpu", AUTHOR="some/model", **PASSWORDS))
+    assert "worker" not in services and services["author"]["command"][:2] == ["--model", "some/model"]
+    environment = services["gpu-worker"]["environment"]
+    assert environment["FOILSMITH_CHAT__MODEL"] == "some/model" and "FOILSMITH_BROKER_URL" in environment
 
 
 def test_the_image_is_given_what_it_copies_and_nothing_else():

@@ -1,4 +1,4 @@
-"""The commands with the real toolkit: local answerers, and a chat server in each role."""
+"""The commands with the real toolkit: local answerers, and a chat server as one."""
 
 import json
 from pathlib import Path
@@ -7,9 +7,8 @@ import pytest
 
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.settings import Settings
-from foilsmith.models.chat import assignment
 from foilsmith.worker import toolkit
-from tests.models.chat.mock_server import MODEL, serving
+from tests.models.chat.mock_server import MODEL
 from tests.stocking import examples, write_lines
 
 TEXT = """# The island
@@ -42,16 +41,6 @@ def real(run, models, monkeypatch):
     return lambda line, **options: run(line, toolkit=toolkit.ModelToolkit(Settings()), **options)
 
 
-@pytest.fixture
-def server(monkeypatch):
-    """Named in the settings, but with no role yet."""
-    assignment._chat.cache_clear()
-    with serving() as server:
-        monkeypatch.setenv("FOILSMITH_CHAT__URL", server.url)
-        monkeypatch.setenv("FOILSMITH_CHAT__MODEL", MODEL)
-        yield server
-
-
 def verdicts(result):
     return [(each["verdict"], each["favoured"]) for each in json.loads(result.stdout)["verdicts"]]
 
@@ -62,9 +51,9 @@ def test_rad_finds_a_moved_key_with_the_default_answerer_and_calls_no_server(rea
     assert not server.headers
 
 
-def test_a_chat_model_answers_when_it_has_that_role(real, server, monkeypatch):
-    monkeypatch.setenv("FOILSMITH_CHAT__ROLES", "answering")
-    server.say = lambda prompt: "Marrowby"
+def test_a_chat_model_answers_when_it_is_the_answerer(real, server, monkeypatch):
+    monkeypatch.setenv("FOILSMITH_ANSWERER", "chat")
+    server.say = lambda request: {"answer": "Marrowby"}
     result = real("evaluate rad quiz.jsonl --source island.md --json --verdicts")
     assert verdicts(result)[0] == ("guessable", None) and f"Verdicts by chat:{MODEL}" in result.stderr
     assert json.loads(real("evaluate answerer quiz.jsonl --json").stdout)["accuracy"]["value"] == 0.5
@@ -80,25 +69,3 @@ def test_a_trained_answerer_is_saved_loaded_and_used(real):
         > 0.8
     )
     assert "Verdicts by Solver@1" in real("evaluate rad quiz.jsonl --source island.md --model Solver").stderr
-
-
-@pytest.mark.parametrize(
-    ("line", "role", "sent"),
-    [
-        ("generate plates.md -n 1 --kind cloze", "verification", "plate"),
-        ("complete stems.jsonl --source island.md", "distractors", "Write"),
-        ("complete stems.jsonl --source island.md", "verification", "northern hills"),
-        ("check quiz.jsonl --source island.md", "verification", "capital"),
-    ],
-)
-def test_a_server_is_called_only_once_it_has_a_role(real, server, monkeypatch, line, role, sent):
-    Path("plates.md").write_text("\n\n".join(CHAPTER.read_text().split("\n\n")[:12]))
-    write_lines(
-        "stems.jsonl", [{"stem": "The metal mined in the northern hills is ____.", "answer": "copper"}]
-    )
-    server.say = lambda prompt: "- tin\n- zinc\n- iron" if role == "distractors" else "False"
-    real(line)
-    assert not server.headers
-    monkeypatch.setenv("FOILSMITH_CHAT__ROLES", role)
-    real(line)
-    assert any(sent in prompt for prompt in server.prompts)

@@ -134,16 +134,14 @@ def test_a_corpus_by_api(api, queue):
     assert "Trained Forms@1" in run_job(queue, 1).job.summary
 
 
-def test_administrators_see_where_chat_roles_go_but_never_the_key(queue, administrator, editor, api):
+def test_administrators_see_where_text_goes_but_never_the_key(queue, administrator, editor, api):
     assert api.get("/api/models").json["chat"] is None
     url, key = "http://127.0.0.1:1/v1", "sk-very-private"
-    app = create_app(
-        Settings(chat=ChatSettings(url=url, model="tutor", api_key=key, roles="stems answering"))
-    )
+    app = create_app(Settings(chat=ChatSettings(url=url, model="tutor", api_key=key), answerer="chat"))
     response = program(app, queue, administrator).get("/api/models")
-    assert response.json["chat"] == {"model": "tutor", "url": url, "roles": ["answering", "stems"]}
+    assert response.json["chat"] == {"model": "tutor", "url": url, "checker": "tutor"}
     assert response.json["answerer"] == "chat:tutor" and key not in response.text
-    for name, shown in (("admin", 2), ("editor", 0)):
+    for name, shown in (("admin", 1), ("editor", 0)):
         person = Person(app)
         person.sign_in(name)
         page = person.get("/workers").response.text

@@ -21,7 +21,7 @@ _NOT_ENGLISH = Flag(rule="language", message="Outside English, it needs a passag
 
 
 def _gather(sources: Sources, pools: Sequence[Pool], checkpoint: Callable[[], None]) -> None:
-    offers = sources.offer_reuse, sources.offer_generated, sources.offer_suggestions
+    offers = sources.offer_reuse, sources.offer_generated
     for offer in (*offers, sources.offer_rules, sources.offer_terms, sources.offer_fills):
         checkpoint()
         offer(pools)

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from foilsmith.core.chat import Suggester
 from foilsmith.core.distractors import Cue, Proposer
 from foilsmith.core.protocols import Models, Vectors
 from foilsmith.core.questions import Question
@@ -23,7 +22,7 @@ from foilsmith.methods.english.words import roots
 
 BEAMS = 10
 # How many candidates each source may put forward, since the models then read every one.
-_QUOTAS = {"reuse": 12, "generator": BEAMS, "chat": 6, "rules": 6, "terms": 6, "fill": 6, "list": 4}
+_QUOTAS = {"reuse": 12, "generator": BEAMS, "rules": 6, "terms": 6, "fill": 6, "list": 4}
 _NEAR_SYNONYM = 0.7
 _ANY_NAME, _LEAST_LIKELY = -6.0, -25.0  # log-likelihoods
 
@@ -55,7 +54,6 @@ class Sources:
     material: TextTerms | None = None
     proposer: Proposer | None = None
     cue: Callable[[Question], Cue] | None = None
-    suggester: Suggester | None = None
     seed: int = 0
 
     def open_pools(self, questions: Sequence[Question], without: Sequence[int | None] = ()) -> list[Pool]:
@@ -110,13 +108,6 @@ class Sources:
             proposed = self.proposer.propose([self.cue(pool.question) for pool in pools], BEAMS)
             for pool, options in zip(pools, proposed, strict=True):
                 pool.offers["generator"] = options
-
-    def offer_suggestions(self, pools: Sequence[Pool]) -> None:
-        if self.suggester:
-            examples = [pool.poll.nearest if pool.poll else () for pool in pools]
-            suggested = self.suggester.suggest([pool.question for pool in pools], examples, _QUOTAS["chat"])
-            for pool, options in zip(pools, suggested, strict=True):
-                pool.offers["chat"] = options
 
     def weigh(self, pools: Sequence[Pool]) -> None:
         """Gives every candidate its signals, whichever source it came from."""
@@ -176,7 +167,6 @@ def _plain_signals(pool: Pool, candidate: Candidate, vector: Vectors) -> dict[st
         "fill": math.log1p(1000 * pool.fills.get(identity(text), 0.0)),
         "list": float("list" in ranks),
         "rule": (1.0 if ranks["rules"] < SHOWN else 0.5) if "rules" in ranks else 0.0,
-        "chat": float("chat" in ranks),
         "taught": max((each.weight(text) for each in pool.texts), default=0.0),
         "listed_with_key": float(any(each.lists(key, text) for each in pool.texts)),
         "like_key": similarity,

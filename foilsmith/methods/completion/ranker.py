@@ -33,7 +33,7 @@ _FIXED = {
 _BANK = {"bank": 1.0, "lent": 0.0}
 _GENERATOR = {"generator": 1.0, "constant": 1.0}
 # What neither a bank nor a generator can know of, and so is not averaged with them.
-_EXTRA = {"rule": 3.5, "chat": 3.5, "taught": 2.3, "listed_with_key": 0.9}
+_EXTRA = {"rule": 3.5, "taught": 2.3, "listed_with_key": 0.9}
 _FLOOR = -3.9  # lower candidates are seldom the right sort of thing
 # Towards the fixed rule, so that a few questions move it little, and a rare signal least of all.
 _PULL, _LEAST_PULL = 40.0, 3.0

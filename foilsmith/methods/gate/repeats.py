@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from foilsmith.core.protocols import Embedder
-from foilsmith.core.questions import BLANK, STATEMENT_KINDS, Question
+from foilsmith.core.questions import BLANK, STATEMENT_KINDS, Flag, Question
 from foilsmith.core.repeats import fingerprint
 from foilsmith.methods.english.words import roots
 from foilsmith.methods.gate.equivalence import why_equivalent
+from foilsmith.methods.gate.gate import Context
+from foilsmith.methods.retrieval.questions import word_stems
 
 SAME_MEANING = 0.8
+_MOST = 0.7
 _NEGATED = re.compile(
     r"\b(?:not|except|false|incorrect|least|не|неверн\w+|кроме)\b|n['’]t\b|不|[错錯][误誤]|除了",
     re.IGNORECASE,
@@ -37,11 +40,11 @@ def _could_repeat(one: Question, other: Question) -> bool:
     return same_passage and same_polarity and same_numbers and bool(why_equivalent(one.answer, other.answer))
 
 
-def are_repeats(pairs: Sequence[tuple[Question, Question]], embedder: Embedder) -> list[bool]:
+def are_repeats(pairs: Sequence[tuple[Question, Question]], embedder: Embedder | None) -> list[bool]:
     """Two questions with different keys are different questions, however alike their stems."""
     close = [_could_repeat(*pair) for pair in pairs]
     gists = _worth_embedding([pair for pair, near in zip(pairs, close, strict=True) if near])
-    vectors = dict(zip(gists, embedder.embed(gists), strict=True)) if gists else {}
+    vectors = dict(zip(gists, embedder.embed(gists), strict=True)) if gists and embedder else {}
 
     def same(one: Question, other: Question) -> bool:
         if fingerprint(one) == fingerprint(other) or (one.kind in STATEMENT_KINDS and one.kind == other.kind):
@@ -54,6 +57,34 @@ def are_repeats(pairs: Sequence[tuple[Question, Question]], embedder: Embedder) 
         return second in vectors and float(vectors[first] @ vectors[second]) >= SAME_MEANING
 
     return [near and same(*pair) for pair, near in zip(pairs, close, strict=True)]
+
+
+def check_overlap(questions: Sequence[Question], context: Context) -> list[list[Flag]]:
+    """Flags a draft that plainly repeats an earlier question, or gives its key away or has its own given."""
+
+    def flags(question: Question, earlier: Sequence[Question]) -> list[Flag]:
+        repeats = are_repeats([(question, other) for other in earlier], None)
+        for other, repeat in zip(earlier, repeats, strict=True):
+            if repeat:
+                return [Flag(rule="repeat", message=f"It asks the same as “{other.stem}”")]
+            if _states_answer(question.stem, other) or _states_answer(other.stem, question):
+                message = f"It and this question give each other away: “{other.stem}”"
+                return [Flag(rule="answered-elsewhere", message=message)]
+        return []
+
+    return [
+        flags(question, [*context.earlier, *questions[:at]]) if context.request else []
+        for at, question in enumerate(questions)
+    ]
+
+
+def _states_answer(stem: str, question: Question) -> bool:
+    """Whether a stem holds the question's key, none of its distractors, and most of what it asks."""
+    if not (said := word_stems(stem)) >= (key := word_stems(question.answer)) or not key:
+        return False
+    asked = word_stems(_gist(question))
+    alone = not any(said >= word_stems(option) for option in question.distractors)
+    return alone and not key <= asked and len(asked & said) >= _MOST * len(asked)
 
 
 def _worth_embedding(pairs: Sequence[tuple[Question, Question]]) -> list[str]:

@@ -10,7 +10,7 @@ from foilsmith.core.protocols import Embedder
 from foilsmith.methods.multilingual.grammar import Grammar
 from foilsmith.methods.multilingual.lexicon import Key
 from foilsmith.methods.sentences import Sentence
-from foilsmith.methods.topics import subject_headings
+from foilsmith.methods.text.headings import subject_headings
 
 _LONGEST = 8  # words of a heading
 _COMPARED = 30  # phrases of a document
@@ -46,7 +46,7 @@ class Subjects:
 
     def _headings(self, sentence: Sentence) -> list[str]:
         grammar, bare = self._grammar, []
-        for heading in subject_headings(sentence):
+        for heading in subject_headings(sentence.block.headings):
             filler = re.match(grammar.no_topic, grammar.plain(heading), re.IGNORECASE)
             bare.append(heading[filler.end() if filler else 0 :].strip(" .:。：、"))
         return list(filter(None, bare))

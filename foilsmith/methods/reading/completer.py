@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from foilsmith.core.chat import Suggester
 from foilsmith.core.completion import Completion, Method
 from foilsmith.core.distractors import Proposer
 from foilsmith.core.languages import Language, find_language
@@ -21,7 +20,6 @@ _UNFIT = Flag(rule="passage", message=f"Its passage has no words, or over {MAX_P
 _ROUND = 20
 _CANDIDATES = 300
 _REPORTED = 5
-_SUGGESTIONS = 6
 _SET_BEAMS = 4
 _UNNATURAL = 11.0  # nats by which an edit may make a sentence less likely; being false costs a few
 
@@ -30,7 +28,6 @@ _UNNATURAL = 11.0  # nats by which an edit may make a sentence less likely; bein
 class Writers:
     models: Models
     proposer: Proposer | None = None  # trained on the reading template, or untuned
-    suggester: Suggester | None = None
 
 
 def can_read(question: Question) -> bool:
@@ -49,11 +46,6 @@ def _candidates(items: Sequence[Item], writers: Writers, method: Method) -> list
         beams, sets = writing.by_beams(items, proposer), writing.by_sets(items, proposer, 1)
         rows = zip(items, found, beams, sets, strict=True)
         found = [writing.with_model(item, own, one + other) for item, own, one, other in rows]
-    if method == "ranked" and writers.suggester:
-        questions = [item.question for item in items]
-        suggested = writers.suggester.suggest(questions, [()] * len(items), _SUGGESTIONS)
-        for item, own, options in zip(items, found, suggested, strict=True):
-            own += writing.written(item, options)
     return found
 
 

@@ -1,16 +1,20 @@
 """Answering by a chat model's vote."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from foilsmith.core.answering import Choice
-from foilsmith.models.chat.conversation import Chat, Reply, Turns
-from foilsmith.models.chat.replies import bare
+from foilsmith.core.chat import Chat, NoReplyError, Shape
+from foilsmith.core.repeats import answer_key
+from foilsmith.methods.prompts import load_prompt
 
 _MAX_REFERENCE_CHARACTERS = 6000
-_SPARE_TOKENS = 16
+_SPARE_TOKENS = 32
+
+
+class _Vote(Shape):
+    answer: str
 
 
 @dataclass(frozen=True)
@@ -28,13 +32,7 @@ class ChatAnswerer:
             for number, options in enumerate(sorted(set(choice.options)) for choice in choices)
             for turn in range(len(options))
         ]
-        # Few scripts take more than a token for every two bytes.
-        longest = max((len(option.encode()) for choice in choices for option in choice.options), default=0)
-        votes = self.chat.ask(
-            [_prompt(choices[number], options) for number, options in ballots],
-            longest // 2 + _SPARE_TOKENS,
-            lambda place, reply: _named(reply, ballots[place][1]),
-        )
+        votes = self.chat.map(lambda ballot: self._vote(choices[ballot[0]], ballot[1]), ballots)
         tallies: list[Counter[str | None]] = [Counter() for _ in choices]
         for (number, _), vote in zip(ballots, votes, strict=True):
             tallies[number][vote] += 1
@@ -47,26 +45,20 @@ class ChatAnswerer:
             for choice, tally in zip(choices, tallies, strict=True)
         ]
 
-
-def _prompt(choice: Choice, options: list[str]) -> Turns:
-    """Options have no letters: a small model asked for a letter answers by chance."""
-    references = "\n".join(choice.references)[:_MAX_REFERENCE_CHARACTERS]
-    listed = "\n".join(f"- {option}" for option in options)
-    ask = "Which option is right? Reply with its exact text and nothing else."
-    return (f"{references}\n\nQuestion: {choice.stem}\n\nOptions:\n{listed}\n\n{ask}".lstrip(),)
-
-
-def _named(reply: Reply, options: list[str]) -> str | None:
-    said = bare(reply.text)
-    if said in options:  # letter case can be the whole point
-        return said
-    texts = {option: " ".join(option.casefold().rstrip(".").split()) for option in options}
-    rest, named = " ".join(said.casefold().split()), []
-    # Longest first, so that "cell wall" does not also name "cell".
-    for option in sorted(options, key=lambda option: (-len(texts[option]), option)):
-        if texts[option] and (pattern := re.compile(rf"(?<!\w){re.escape(texts[option])}(?!\w)")).search(
-            rest
-        ):
-            rest = pattern.sub(" ", rest)
-            named += [other for other in options if texts[other] == texts[option]]
-    return named[0] if len(named) == 1 else None
+    def _vote(self, choice: Choice, options: list[str]) -> str | None:
+        """Options have no letters: a small model asked for a letter answers by chance."""
+        request = load_prompt("answer").request(
+            # Few scripts take more than a token for every two bytes.
+            max(len(option.encode()) for option in options) // 2 + _SPARE_TOKENS,
+            references="\n".join(choice.references)[:_MAX_REFERENCE_CHARACTERS],
+            question=choice.stem,
+            options=options,
+        )
+        try:
+            said = self.chat.ask(request, _Vote).answer.strip()
+        except NoReplyError:
+            return None
+        if said in options:  # letter case can be the whole point
+            return said
+        named = [option for option in options if answer_key(option) == answer_key(said)]
+        return named[0] if len(named) == 1 else None

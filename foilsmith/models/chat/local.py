@@ -1,18 +1,23 @@
 """An instruct model in this process."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from transformers import AutoModelForCausalLM
 
+from foilsmith.core.chat import ChatRequest, TooLongError
 from foilsmith.core.errors import ModelError
-from foilsmith.models.chat.conversation import Reply, Turns, messages
+from foilsmith.models.chat.backend import RawReply, Schema, messages, without_thoughts
 from foilsmith.models.encoders import load_torch
 from foilsmith.models.runtime import detect_runtime
 
 _MIN_BATCH_TOKENS = 2048  # each new token reads all the weights, so even a CPU gains from a large batch
+
+Messages = list[dict[str, str]]
 
 
 class LocalModel:
@@ -27,25 +32,37 @@ class LocalModel:
         marks = (token.content for token in self._tokenizer.added_tokens_decoder.values() if token.special)
         self._marks = re.compile("|".join(map(re.escape, marks)))
 
-    def reply(self, conversations: Sequence[Turns], max_tokens: int) -> list[Reply]:
-        prompts = [self._ids(turns) for turns in conversations]
+    def replies(
+        self, conversations: Sequence[Messages], max_tokens: int, checkpoint: Callable[[], None]
+    ) -> list[RawReply | None]:
+        """None for a conversation that does not fit the model's context."""
+        prompts = [self._ids(conversation) for conversation in conversations]
         room = getattr(self._model.config, "max_position_embeddings", self._tokenizer.model_max_length)
-        # In a fixed order, so that a reply does not depend on where its prompt stood.
         fitting = sorted({ids for ids in prompts if len(ids) + max_tokens <= room})
         replies = self._runtime.in_batches(
-            fitting, [len(ids) for ids in fitting], lambda batch: self._generate(batch, max_tokens)
+            fitting,
+            [len(ids) for ids in fitting],
+            lambda batch: self._generate(batch, max_tokens, checkpoint),
         )
         by_prompt = dict(zip(fitting, replies, strict=True))
-        return [by_prompt.get(ids, Reply("")) for ids in prompts]
+        return [by_prompt.get(ids) for ids in prompts]
 
-    def _ids(self, turns: Turns) -> tuple[int, ...]:
+    def _ids(self, conversation: Messages) -> tuple[int, ...]:
         # A user's text cannot end a turn.
-        plain = tuple(self._marks.sub(" ", text) for text in turns)
-        encoded = self._tokenizer.apply_chat_template(messages(plain), add_generation_prompt=True)
+        plain = [turn | {"content": self._marks.sub(" ", turn["content"])} for turn in conversation]
+        encoded = self._tokenizer.apply_chat_template(
+            plain, add_generation_prompt=True, enable_thinking=False
+        )
         return tuple(encoded["input_ids"])
 
     @torch.inference_mode()
-    def _generate(self, batch: list[tuple[int, ...]], max_tokens: int) -> list[Reply]:
+    def _generate(
+        self, batch: list[tuple[int, ...]], max_tokens: int, checkpoint: Callable[[], None]
+    ) -> list[RawReply]:
+        def never(*_: Any, **__: Any) -> bool:
+            checkpoint()
+            return False
+
         tokenizer = self._tokenizer
         inputs = tokenizer.pad(
             {"input_ids": list(map(list, batch))}, padding_side="left", return_tensors="pt"
@@ -55,8 +72,46 @@ class LocalModel:
             max_new_tokens=max_tokens,
             do_sample=False,
             pad_token_id=tokenizer.pad_token_id,
+            stopping_criteria=[never],
         )
         return [
-            Reply(tokenizer.decode(ids, skip_special_tokens=True), ids[-1] not in tokenizer.all_special_ids)
-            for ids in output[:, inputs["input_ids"].shape[1] :].tolist()
+            RawReply(
+                without_thoughts(tokenizer.decode(ids, skip_special_tokens=True)),
+                len(prompt) + sum(token != tokenizer.pad_token_id for token in ids),
+            )
+            for prompt, ids in zip(batch, output[:, inputs["input_ids"].shape[1] :].tolist(), strict=True)
         ]
+
+
+@dataclass(eq=False)
+class _Call:
+    conversation: Messages
+    max_tokens: int
+    reply: RawReply | None = None
+
+
+class LocalChat:
+    """Answers in one batch the calls that several threads make while the model is busy."""
+
+    has_answered = True
+    _turn = threading.Lock()  # one for all models, since loading one may unload another
+
+    def __init__(self, model: LocalModel) -> None:
+        self._model = model
+        self._waiting: list[_Call] = []
+
+    def reply(self, request: ChatRequest, schema: Schema, checkpoint: Callable[[], None]) -> RawReply:
+        self._waiting.append(call := _Call(messages(request, schema), request.max_tokens))
+        with self._turn:
+            if call in self._waiting:
+                self._waiting.remove(call)
+                checkpoint()
+                batch = [call, *self._waiting]
+                longest = max(each.max_tokens for each in batch)
+                replies = self._model.replies([each.conversation for each in batch], longest, checkpoint)
+                for each, reply in zip(batch, replies, strict=True):
+                    each.reply = reply
+                del self._waiting[: len(batch) - 1]
+        if call.reply is None:
+            raise TooLongError("A request is longer than the chat model's context.")
+        return call.reply

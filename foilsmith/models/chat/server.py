@@ -1,33 +1,74 @@
-"""A model behind an OpenAI-compatible server."""
+"""A model behind an OpenAI-compatible server. Servers differ in what they accept, so it adapts to each."""
 
-from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
-from typing import Any, cast
+import re
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
 
 import openai
 from pydantic import BaseModel, Field, ValidationError
 
-from foilsmith.core.chat import PREFIX, ChatSettings
+from foilsmith.core.chat import PREFIX, ChatRequest, ChatSettings, NoReplyError, TooLongError
 from foilsmith.core.errors import ModelError
-from foilsmith.models.chat.conversation import Reply, Turns, messages
+from foilsmith.models.chat.backend import (
+    ContextFullError,
+    OutageError,
+    RawReply,
+    Schema,
+    messages,
+    without_thoughts,
+)
 
-_ABOUT_ONE_PROMPT = (400, 413, 422)  # too long for the window, say, or stopped by a content filter
+_BAD_REQUEST = (400, 413, 422)
+_TOO_LONG = re.compile(r"context|too (?:long|large)|kv cache|max(?:imum|_\w+)[^.]* tokens", re.IGNORECASE)
+# A parameter, and how a server that refuses it says so. Each has a plainer stand-in in `_parameters`.
+_REFUSALS = {
+    "max_tokens": re.compile(r"(?=.*max_tokens).*(?:unsupported|not supported)", re.IGNORECASE | re.DOTALL),
+    "temperature": re.compile("temperature"),
+    "json_schema": re.compile(r"response_format|schema|grammar", re.IGNORECASE),
+    "json_object": re.compile(r"response_format|json", re.IGNORECASE),
+}
+_PROBE = ChatRequest("Reply in JSON.", "Say OK.", 16)
+_SMALLEST_CUT = 1000  # Ollama cuts a prompt to half its window, and has none under 2,048 tokens
+_HAN = re.compile(r"[\u3400-\u9fff]")
 _QUOTED_CHARACTERS = 200
+_MOST_TOKENS = 10**9  # what a database column holds
 _NAMES_SHOWN = 10
 
 
 class _Message(BaseModel):
     content: str | None = None
+    reasoning: str | None = None  # Ollama and vLLM
+    reasoning_content: str | None = None  # llama.cpp
 
 
-class _Candidate(BaseModel):
+class _Choice(BaseModel):
     message: _Message
     finish_reason: str | None = None
 
 
+class _Usage(BaseModel):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    total_tokens: int = 0  # some count thoughts here alone
+    completion_tokens_details: dict[str, Any] | None = None
+
+
 class _Completion(BaseModel):
-    choices: list[_Candidate] = Field(min_length=1)
+    choices: list[_Choice] = Field(min_length=1)
+    usage: _Usage | None = None
+
+    @property
+    def text(self) -> str:
+        return without_thoughts(self.choices[0].message.content or "")
+
+    @property
+    def cut_off_by_thinking(self) -> bool:
+        message, details = self.choices[0].message, self.usage and self.usage.completion_tokens_details
+        thought = message.reasoning or message.reasoning_content or (details or {}).get("reasoning_tokens")
+        shown = "</think>" in (message.content or "")
+        return self.choices[0].finish_reason == "length" and bool(thought or shown or not self.text)
 
 
 class _Served(BaseModel):
@@ -47,89 +88,156 @@ class _Client(openai.OpenAI):
 
 
 class ServerModel:
-    def __init__(self, settings: ChatSettings) -> None:
-        self._settings, self._key = settings, settings.api_key.get_secret_value()
+    def __init__(self, settings: ChatSettings, model: str) -> None:
+        self._settings, self._model, self._key = settings, model, settings.api_key.get_secret_value()
         self._client = _Client(
             base_url=settings.url,
             api_key=self._key or "none",  # or the library would look for one
-            timeout=settings.timeout_seconds,
-            max_retries=settings.retries,
+            timeout=openai.Timeout(settings.timeout_seconds, connect=10),
+            max_retries=0,
             # Text goes to that address alone: a proxy is used only where it cannot read it.
             http_client=openai.DefaultHttpxClient(
                 follow_redirects=False, trust_env=settings.url.lower().startswith("https")
             ),
         )
-        with self._explaining():
-            self._require_model()
-            self._require_replies()
+        self.has_answered = False
+        self._listing_lock = threading.Lock()
+        self._refused: frozenset[str] = frozenset()
+        self._thinking_tokens = 0
+        self._has_written = False
 
-    def reply(self, conversations: Sequence[Turns], max_tokens: int) -> list[Reply]:
-        # The first failure cancels the calls that have not begun.
-        with self._explaining(), ThreadPoolExecutor(self._settings.concurrency) as pool:
-            replies = list(pool.map(lambda turns: self._attempt(turns, max_tokens), conversations))
-            if not any(replies):
-                self._require_replies()
-        return [reply or Reply("") for reply in replies]
-
-    def _attempt(self, turns: Turns, max_tokens: int) -> Reply | None:
+    def reply(self, request: ChatRequest, schema: Schema, checkpoint: Callable[[], None]) -> RawReply:
+        """No error is chained to its cause, because a server's own words can quote the key."""
         try:
-            return self._call(turns, max_tokens)
-        except ValidationError:
-            return None
+            self._require_model()
+            return self._reply(request, schema)
+        except openai.APITimeoutError:
+            what = f"did not reply in {self._settings.timeout_seconds:g} s ({PREFIX}TIMEOUT_SECONDS)."
+            raise OutageError(self._about(what), overloaded=True) from None
+        except openai.APIConnectionError as error:
+            what = f"cannot be reached ({self._quote(str(error.__cause__))}). Start it, or check {PREFIX}URL."
+            raise OutageError(self._about(what)) from None
         except openai.APIStatusError as error:
-            if error.status_code in _ABOUT_ONE_PROMPT:
-                return None
-            raise
+            raise self._explain(error) from None
+        except ValidationError:
+            if self._has_written:
+                raise NoReplyError(self._about("sent a reply that cannot be read.")) from None
+            what = f"does not reply as an OpenAI-compatible one. Check {PREFIX}URL."
+            raise ModelError(self._about(what)) from None
 
-    def _call(self, turns: Turns, max_tokens: int) -> Reply:
-        response = self._client.chat.completions.with_raw_response.create(
-            model=self._settings.model,
-            messages=cast(Any, messages(turns)),
-            max_tokens=max_tokens,
-            temperature=0,
-        )
-        best = _Completion.model_validate_json(response.content).choices[0]
-        return Reply(best.message.content or "", best.finish_reason == "length")
+    def _reply(self, request: ChatRequest, schema: Schema) -> RawReply:
+        room = self._thinking_tokens
+        completion = self._call(request._replace(max_tokens=request.max_tokens + room), schema)
+        tokens = _tokens(request, completion)
+        if completion.cut_off_by_thinking and room < self._settings.thinking_tokens:
+            self._thinking_tokens = self._settings.thinking_tokens
+            again = self._reply(request, schema)
+            return again._replace(tokens=again.tokens + tokens)
+        if completion.cut_off_by_thinking and not completion.text and not self._has_written:
+            raise ModelError(
+                f"The chat model {self._model} thought until it had no room left to reply. Set "
+                f"{PREFIX}REASONING_EFFORT to none or low, or raise {PREFIX}THINKING_TOKENS."
+            )
+        if completion.usage and _SMALLEST_CUT <= completion.usage.prompt_tokens < _fewest_tokens(request):
+            raise TooLongError(self._about("read only a part of a request. Raise OLLAMA_CONTEXT_LENGTH."))
+        self._has_written |= bool(completion.text)
+        return RawReply(completion.text, tokens)
 
-    def _require_replies(self) -> None:
-        """Tells a fault of one prompt from a fault of them all."""
-        self._call(("Say OK.",), 16)
+    def _call(self, request: ChatRequest, schema: Schema) -> _Completion:
+        while True:
+            refused = self._refused
+            try:
+                create = self._client.chat.completions.with_raw_response.create
+                response = create(**self._parameters(request, schema, refused))
+                return _Completion.model_validate_json(response.content)
+            except openai.APIStatusError as error:
+                if error.status_code not in _BAD_REQUEST:
+                    raise
+                named = [name for name, says in _REFUSALS.items() if says.search(str(error.body))]
+                if name := next((name for name in named if name not in refused), None):
+                    self._refused |= {name}
+                    continue
+                if request is _PROBE:
+                    raise
+                self._call(_PROBE, schema)  # tells a fault of this request from a fault of them all
+                fault = TooLongError if error.status_code == 413 or _overflows(error) else NoReplyError
+                raise fault(self._about(f"refused a request: “{self._said(error)}”.")) from None
+
+    def _parameters(self, request: ChatRequest, schema: Schema, refused: frozenset[str]) -> dict[str, Any]:
+        # Ollama reads only max_tokens, and OpenAI's reasoning models only max_completion_tokens.
+        limit = "max_completion_tokens" if "max_tokens" in refused else "max_tokens"
+        shown = schema if "json_schema" in refused else None
+        parameters = {"model": self._model, "messages": messages(request, shown), limit: request.max_tokens}
+        if "temperature" not in refused:
+            parameters["temperature"] = 0
+        if "json_schema" not in refused:
+            strict = {"name": "reply", "strict": True, "schema": schema}
+            parameters["response_format"] = {"type": "json_schema", "json_schema": strict}
+        elif "json_object" not in refused:
+            parameters["response_format"] = {"type": "json_object"}
+        if self._settings.reasoning_effort:
+            parameters["reasoning_effort"] = self._settings.reasoning_effort
+        return parameters
 
     def _require_model(self) -> None:
         """llama.cpp answers to any name, and provenance would then be false. Not every server has a list."""
-        wanted = self._settings.model
-        with suppress(openai.APIStatusError, ValidationError):
-            listing = _Listing.model_validate_json(self._client.models.with_raw_response.list().content)
-            names = [each.id for each in listing.data]
-            if not any(f"/{name}".endswith((f"/{wanted}", f"/{wanted}:latest")) for name in names):
-                raise self._error(f"has no model {wanted}. It has {', '.join(names[:_NAMES_SHOWN])}.")
+        with self._listing_lock:
+            if self.has_answered:
+                return
+            try:
+                listed = self._client.models.with_raw_response.list().content
+                names = [each.id for each in _Listing.model_validate_json(listed).data]
+            except (openai.APIStatusError, ValidationError):
+                names = []
+            wanted = f"/{self._model}".lower()
+            if names and not any(f"/{name}".lower().endswith((wanted, f"{wanted}:latest")) for name in names):
+                offered = ", ".join(names[:_NAMES_SHOWN])
+                raise ModelError(self._about(f"has no model {self._model}. It has {offered}."))
+            self.has_answered = True
 
-    @contextmanager
-    def _explaining(self) -> Iterator[None]:
-        """The causes are not chained, because a server's own words can quote the key."""
-        try:
-            yield
-        except openai.APITimeoutError:
-            seconds = self._settings.timeout_seconds
-            raise self._error(f"did not reply in {seconds:g} s. Raise {PREFIX}TIMEOUT_SECONDS.") from None
-        except openai.APIConnectionError as error:
-            cause = self._quote(str(error.__cause__))
-            raise self._error(f"cannot be reached ({cause}). Start it, or check {PREFIX}URL.") from None
-        except (openai.AuthenticationError, openai.PermissionDeniedError) as error:
-            raise self._error(f"refused access ({error.status_code}). Check {PREFIX}API_KEY.") from None
-        except openai.APIStatusError as error:
-            said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-            hint = f" Check {PREFIX}URL and {PREFIX}MODEL." if error.status_code < 429 else ""
-            raise self._error(
-                f"answered {error.status_code} for the model {self._settings.model}: "
-                f"“{self._quote(str(said or ''))}”.{hint}"
-            ) from None
-        except ValidationError:
-            raise self._error(f"does not reply as an OpenAI-compatible one. Check {PREFIX}URL.") from None
+    def _explain(self, error: openai.APIStatusError) -> ModelError:
+        status = error.status_code
+        said = self._about(f"answered {status} for the model {self._model}: “{self._said(error)}”.")
+        if status in (401, 403):
+            return ModelError(self._about(f"refused access ({status}). Check {PREFIX}API_KEY."))
+        if status == 402 or "insufficient_quota" in (error.code, error.type):
+            return ModelError(f"{said} The account's quota is spent.")
+        if status >= 500 and _overflows(error):
+            return ContextFullError(said, overloaded=True)
+        if status >= 500 or status in (408, 409, 429):
+            wait = 0.0
+            with suppress(ValueError):  # it may be a date
+                wait = float(error.response.headers.get("retry-after", 0))
+            return OutageError(said, overloaded=status in (429, 503, 529), retry_after=wait)
+        return ModelError(f"{said} Check {PREFIX}URL and {PREFIX}MODEL.")
+
+    def _said(self, error: openai.APIStatusError) -> str:
+        body = error.body
+        return self._quote(str((body.get("message", body) if isinstance(body, dict) else body) or ""))
 
     def _quote(self, text: str) -> str:
         hidden = text.replace(self._key, "***") if self._key else text
         return " ".join(hidden.split())[:_QUOTED_CHARACTERS]
 
-    def _error(self, what: str) -> ModelError:
-        return ModelError(f"The chat server at {self._settings.url} {what}")
+    def _about(self, what: str) -> str:
+        return f"The chat server at {self._settings.url} {what}"
+
+
+def _overflows(error: openai.APIStatusError) -> bool:
+    return _TOO_LONG.search(str(error.body)) is not None
+
+
+def _fewest_tokens(request: ChatRequest) -> int:
+    """No tokenizer makes fewer of it."""
+    text = f"{request.instructions} {request.data}"
+    return len(text.split()) + len(_HAN.findall(text)) // 5
+
+
+def _tokens(request: ChatRequest, completion: _Completion) -> int:
+    """Estimated where the server gives no count, so that the budget still holds."""
+    usage = completion.usage or _Usage()
+    counted = max(usage.total_tokens, usage.prompt_tokens + usage.completion_tokens)
+    return (
+        min(counted, _MOST_TOKENS)
+        or len(f"{request.instructions}{request.data}{completion.text}".encode()) // 4
+    )

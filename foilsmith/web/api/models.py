@@ -5,7 +5,6 @@ from typing import Any
 from pydantic import Field, RootModel
 
 from foilsmith.core.answerers import RetrieverName
-from foilsmith.core.chat import ChatRole
 from foilsmith.core.jobs import TRAINING_TYPES, Id
 from foilsmith.core.protocols import ModelNames
 from foilsmith.storage import tables, trained
@@ -50,13 +49,13 @@ class TrainedModel(Output):
 class Chat(Output):
     model: str
     url: str = Field(description="Empty when each worker loads the model itself.")
-    roles: list[ChatRole]
+    checker: str
 
 
 class ModelsInUse(ModelNames):
     answerer: str = Field(description="For a job that names no trained one.")
     retriever: RetrieverName
-    chat: Chat | None = Field(description="Null when no role is given to a chat model.")
+    chat: Chat | None = Field(description="Null when the built-in models write.")
 
 
 class Bases(RootModel[dict[str, list[str]]]):
@@ -84,7 +83,7 @@ def get_models() -> ModelsInUse:
         **settings.models.model_dump(),
         answerer=settings.answerer_name,
         retriever=settings.retriever,
-        chat=Chat(model=chat.model, url=chat.url, roles=sorted(chat.roles)) if chat.roles else None,
+        chat=Chat(model=chat.model, url=chat.url, checker=chat.checker or chat.model) if chat.model else None,
     )
 
 

@@ -5,7 +5,6 @@ from functools import partial
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
-from foilsmith.core.chat import ChatRole
 from foilsmith.storage import workers
 from foilsmith.web.context import account, database, queue
 
@@ -23,5 +22,5 @@ def index() -> ResponseReturnValue:
     models = [(role, name, f"MODELS__{role}") for role, name in settings.models.model_dump().items()]
     models += [("answerer", settings.answerer, "answerer"), ("retriever", settings.retriever, "retriever")]
     return page(
-        models=models, chat=settings.chat.model_dump(include={"model", "url", "roles"}), roles=ChatRole
+        models=models, chat=settings.chat.model_dump(include={"model", "url", "checker", "token_budget"})
     )

@@ -1,7 +1,6 @@
 """On the real models."""
 
 import itertools
-from dataclasses import replace
 
 import pytest
 
@@ -183,24 +182,18 @@ class Scripted:
     def likelihoods(self, cues, options):
         return [[-0.5 if option == "granite" else -15 for option in each] for each in options]
 
-    def suggest(self, questions, examples, count):
-        return [["radon", "O2"] for _ in questions]
 
-
-def test_the_generators_baselines_its_likelihood_and_a_chat_models_suggestions(models):
+def test_the_generators_baselines_and_its_likelihood(models):
     sources = Sources(models, proposer=Scripted(), cue=TEMPLATES["stem-and-key"])
     question = Question(stem="Which gas do plants give off?", answer="oxygen")
 
-    def run(ranking, sources=sources):
+    def run(ranking):
         return completer.complete([question], 3, sources, ranking, Provenance(method="x"), lambda: None)[0]
 
     assert run("beam").before_gate == ("helium", "helium gas", "granite")
     assert run("cluster").before_gate == ("helium", "granite")
     assert run("sequence").before_gate == ("neon",)
     assert run(ranker.fixed_weights(False, True)).before_gate[0] == "granite"
-    made = run(ranker.fixed_weights(False, False), replace(Sources(models), suggester=Scripted())).question
-    assert "radon" in made.distractors
-    assert "O2" not in made.distractors
 
 
 def test_a_bank_lends_to_generated_questions_through_the_gate(kit, models):

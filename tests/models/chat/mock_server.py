@@ -6,37 +6,39 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import NamedTuple
 
-from foilsmith.core.chat import ChatRole, ChatSettings
+from foilsmith.core.chat import ChatSettings
+from tests.models.chat.tutor import Tutor
 
 MODEL = "tutor"
-PROBE = "Say OK."
 
 
 class Raw(NamedTuple):
     status: int
     body: str = "{}"
-    headers: tuple = (("retry-after-ms", "1"),)
+    headers: tuple = ()
 
 
-def completion(content, finish_reason="stop"):
-    choice = {"message": {"role": "assistant", "content": content}, "finish_reason": finish_reason}
-    return Raw(200, json.dumps({"choices": [choice]}))
+def error(status, message, **fields):
+    return Raw(status, json.dumps({"error": {"message": message, **fields}}))
+
+
+def completion(content, finish_reason="stop", prompt_tokens=70, **message):
+    choice = {"message": {"role": "assistant", "content": content, **message}, "finish_reason": finish_reason}
+    usage = {"prompt_tokens": prompt_tokens, "completion_tokens": 30}
+    return Raw(200, json.dumps({"choices": [choice], "usage": usage}))
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.headers.append(self.headers)
-        self._send(self.server.everything or self.server.listing)
+        self._send(self.server.listing)
 
     def do_POST(self):
-        server = self.server
-        server.headers.append(self.headers)
+        self.server.headers.append(self.headers)
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        prompt = request["messages"][-1]["content"]
-        if prompt != PROBE:
-            server.requests.append(request)
-        reply = server.everything or ("OK" if prompt == PROBE else server.say(prompt))
-        self._send(reply if isinstance(reply, Raw) else completion(reply))
+        self.server.requests.append(request)
+        reply = self.server.say(request)
+        self._send(reply if isinstance(reply, Raw) else completion(json.dumps(reply)))
 
     def _send(self, reply):
         with suppress(ConnectionError):  # the client may have given up
@@ -51,25 +53,22 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 class MockServer(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    request_queue_size = 256
+
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        self.say = lambda prompt: "OK"
-        self.everything = None  # the answer to every request, the client's own probe included
-        self.listing = Raw(200, json.dumps({"data": [{"id": f"{MODEL}:latest"}]}))
+        self.say = self.tutor = Tutor()  # takes a request, and gives a Raw or a value to send as JSON
+        self.listing = Raw(200, json.dumps({"data": [{"id": f"{MODEL}:latest"}, {"id": "examiner"}]}))
         self.requests, self.headers = [], []
 
     def settings(self, **changes):
-        return ChatSettings(**{"url": self.url, "model": MODEL, "roles": set(ChatRole)} | changes)
-
-    @property
-    def prompts(self):
-        return [request["messages"][-1]["content"] for request in self.requests]
+        return ChatSettings(**{"url": self.url, "model": MODEL} | changes)
 
 
 @contextmanager
-def serving():
-    with MockServer() as server:
+def serving(port=0):
+    with MockServer(port) as server:
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()

@@ -3,16 +3,20 @@
 import pytest
 
 from foilsmith.core.answering import Choice
-from foilsmith.core.chat import ChatRole, ChatSettings
+from foilsmith.core.chat import ChatRequest, ChatSettings, Shape, TooLongError
 from foilsmith.core.errors import ModelError
 from foilsmith.core.protocols import ModelNames
-from foilsmith.core.questions import Question
-from foilsmith.models.chat import chat_answerer, chat_suggester, with_chat
-from foilsmith.models.chat.conversation import Chat
+from foilsmith.models.chat.answering import ChatAnswerer
+from foilsmith.models.chat.backend import backend_for
+from foilsmith.models.chat.client import Journal, chat_clients
 from foilsmith.models.hub import fetch
 from tests.models.chat.llama import llama_server
 
 INSTRUCT = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+class Capital(Shape):
+    city: str
 
 
 @pytest.fixture(scope="module")
@@ -21,43 +25,42 @@ def served(tmp_path_factory):
         yield {"url": url, "model": "smol", "api_key": "open-sesame"}
 
 
-@pytest.fixture(scope="module", params=["server", "local"])
-def settings(request):
-    where = request.getfixturevalue("served") if request.param == "server" else {"model": INSTRUCT}
-    return ChatSettings(roles=set(ChatRole), **where)
+def chat_for(**settings):
+    return chat_clients(ChatSettings(**settings), Journal())[0]
 
 
-def say(settings, *prompts):
-    return Chat(settings).ask([(prompt,) for prompt in prompts], 12, lambda _, reply: reply.text)
+def capital(chat, question="What is the capital of France?"):
+    return chat.ask(ChatRequest("Name the city.", question, 24), Capital).city
 
 
-def test_it_replies_and_an_overlong_prompt_costs_only_itself(settings):
-    reply, overlong = say(settings, "What is the capital of France?", "word " * 9000)
-    assert "Paris" in reply
-    assert overlong is None
+def test_a_server_holds_it_to_the_schema_and_refuses_an_overlong_prompt(served):
+    chat = chat_for(**served)
+    assert "Paris" in capital(chat)
+    with pytest.raises(TooLongError):
+        capital(chat, "word " * 9000)
 
 
-def test_it_answers_from_a_reference_in_any_order(settings):
+def test_in_this_process_it_answers_calls_from_several_threads():
+    backend = backend_for(ChatSettings(model=INSTRUCT), INSTRUCT)
+
+    def say(country):
+        return backend.reply(
+            ChatRequest("Be brief.", f"What is the capital of {country}?", 12), {}, lambda: None
+        )
+
+    replies = list(chat_for(model=INSTRUCT).map(say, ["France", "Italy", "Japan"]))
+    assert all(city in each.text for city, each in zip(["Paris", "Rome", "Tokyo"], replies, strict=True))
+    assert all(each.tokens > 20 for each in replies)
+    with pytest.raises(TooLongError):
+        say("word " * 9000)
+
+
+def test_it_answers_from_a_reference_in_any_order(served):
     choice = Choice("What colour is the gate?", ("green", "red"), ("The gate is green.",))
-    answerer = chat_answerer(settings)
+    answerer = ChatAnswerer(chat_for(**served))
     [[green, red]] = answerer.answer([choice])
     assert green > red
     assert answerer.answer([choice._replace(options=("red", "green"))]) == [[red, green]]
-
-
-def test_it_suggests_distractors_from_examples(settings):
-    examples = [
-        Question(stem="Which planet is red?", answer="Mars", distractors=("Venus", "Saturn", "Neptune")),
-        Question(stem="Which gas do we need?", answer="oxygen", distractors=("argon", "helium", "neon")),
-    ]
-    question = Question(stem="Which metal is liquid?", answer="mercury")
-    [found] = chat_suggester(settings).suggest([question], [examples], 3)
-    assert found and "mercury" not in found
-
-
-def test_it_elongates(settings, models):
-    [more] = with_chat(models, settings).continuer.extend(["Plants make sugar in their leaves."], 14)
-    assert more.startswith(" ") and 1 <= len(more.split()) <= 14
 
 
 @pytest.mark.parametrize(
@@ -65,9 +68,9 @@ def test_it_elongates(settings, models):
 )
 def test_a_wrong_key_or_name_is_refused(served, wrong, says):
     with pytest.raises(ModelError, match=says):
-        say(ChatSettings(**served | wrong), "Hello")
+        capital(chat_for(**served | wrong))
 
 
 def test_a_model_that_was_not_made_to_chat_is_refused():
     with pytest.raises(ModelError, match="no chat template"):
-        say(ChatSettings(model=ModelNames().continuer), "Hello")
+        capital(chat_for(model=ModelNames().continuer))

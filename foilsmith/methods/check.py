@@ -1,0 +1,11 @@
+"""The gate's judgement of questions that someone else wrote."""
+
+from collections.abc import Sequence
+
+from foilsmith.core.questions import Flag, Question
+from foilsmith.methods.gate.gate import Context, Gate
+from foilsmith.methods.text.passages import PassageFinder
+
+
+def check(gate: Gate, questions: Sequence[Question], passages: PassageFinder) -> list[list[Flag]]:
+    return gate.judge(questions, Context(passages.about(questions)))

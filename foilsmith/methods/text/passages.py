@@ -1,0 +1,95 @@
+"""Source text for a prompt: writing it out, finding a quotation in it, and searching it for a question."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from foilsmith.core.documents import Block, Document
+from foilsmith.core.questions import Evidence, Question
+from foilsmith.methods.retrieval.analysis import language_of
+from foilsmith.methods.retrieval.bm25 import Bm25Retriever
+
+WHOLE_SOURCE_WORDS = 2000  # a longer source is searched
+_BLOCKS_A_QUESTION = 4
+_SHORTEST_QUOTATION = 8  # letters and digits
+_CLOSING = re.compile(r"[^\w\s]*")
+
+
+def document_of(*paragraphs: str) -> Document:
+    return Document(name="", blocks=tuple(Block(text=text, location="") for text in paragraphs))
+
+
+def passage_text(document: Document) -> str:
+    """With each heading where it begins."""
+    lines: list[str] = []
+    above: tuple[str, ...] = ()
+    for block in document.blocks:
+        lines += [
+            f"{'#' * depth} {heading}"
+            for depth, heading in enumerate(block.headings, start=1)
+            if block.headings[:depth] != above[:depth]
+        ]
+        lines.append(block.text)
+        above = block.headings
+    return "\n".join(lines)
+
+
+def _letters(text: str) -> str:
+    return "".join(character.lower()[0] for character in text if character.isalnum())
+
+
+def find_quotation(quotation: str, documents: Sequence[Document]) -> tuple[Evidence, Block] | None:
+    """The source's own span, and the block where it starts. Case, spacing and punctuation may differ."""
+    wanted = _letters(quotation)
+    for document in documents if len(wanted) >= _SHORTEST_QUOTATION else ():
+        text = "\n".join(block.text for block in document.blocks)
+        if (first := _letters(text).find(wanted)) < 0:
+            continue
+        places = [place for place, character in enumerate(text) if character.isalnum()]
+        start, stop = places[first], places[first + len(wanted) - 1] + 1
+        start -= len(_CLOSING.findall(text[:start][::-1])[0].partition("。")[0])
+        stop += len(_CLOSING.findall(text[stop : stop + 20])[0])
+        block = _block_at(document, start)
+        return Evidence(text=text[start:stop], source=document.name, location=block.location), block
+    return None
+
+
+def _block_at(document: Document, place: int) -> Block:
+    for block in document.blocks:
+        if (place := place - len(block.text) - 1) < 0:
+            break
+    return block
+
+
+class PassageFinder:
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._documents = documents
+        self._places = [(d, b) for d, document in enumerate(documents) for b in range(len(document.blocks))]
+        self._short = sum(document.word_count for document in documents) <= WHOLE_SOURCE_WORDS
+
+    @cached_property
+    def _retriever(self) -> Bm25Retriever:
+        blocks = [self._documents[d].blocks[b] for d, b in self._places]
+        texts = [" ".join((*block.headings[-1:], block.text)) for block in blocks]
+        return Bm25Retriever(texts, language_of(texts))
+
+    def about(self, questions: Sequence[Question]) -> list[Document]:
+        """The passages that bear on some questions, and any evidence of theirs that the sources lack."""
+        found = list(self._documents) if self._short else self._search(questions)
+        cited = dict.fromkeys(question.evidence.text for question in questions if question.evidence)
+        if missing := [text for text in cited if not find_quotation(text, found)]:
+            found.append(document_of(*missing))
+        return found
+
+    def _search(self, questions: Sequence[Question]) -> list[Document]:
+        queries = [
+            " ".join((each.stem, *each.options, each.evidence.text if each.evidence else ""))
+            for each in questions
+        ]
+        wanted: set[int] = set()
+        for hits in self._retriever.search(queries, _BLOCKS_A_QUESTION):
+            wanted.update(hits, *((best - 1, best + 1) for best in hits[:1]))
+        blocks: dict[int, list[Block]] = {}
+        for d, b in (self._places[each] for each in sorted(wanted) if 0 <= each < len(self._places)):
+            blocks.setdefault(d, []).append(self._documents[d].blocks[b])
+        return [self._documents[d].model_copy(update={"blocks": tuple(own)}) for d, own in blocks.items()]

@@ -1,0 +1,287 @@
+"""Generate and replenish jobs with a chat model as the author.
+
+The first chunk cuts the sources into passages, and finds which of them teach each objective or topic. Each
+later chunk is a round: many assignments that are worked on at once and stored in order as they finish. Every
+request follows from the round's payload and from earlier replies, so a retry finds its replies stored.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from functools import partial
+
+from pydantic import BaseModel
+from sqlmodel import Session
+
+from foilsmith.core.chat import NoReplyError, TooLongError
+from foilsmith.core.documents import Document
+from foilsmith.core.generation import Aim, Batch, Request, Style
+from foilsmith.core.jobs import GenerateSpec, ReplenishSpec
+from foilsmith.core.questions import Kind, Level, Question
+from foilsmith.methods import planning
+from foilsmith.methods.generate import generate
+from foilsmith.methods.planning import Assignment, share
+from foilsmith.methods.retrieval.questions import DraftIndex
+from foilsmith.methods.sources.author import Author
+from foilsmith.methods.text.passages import passage_text
+from foilsmith.storage import banks, chunks, precedents, questions, sources
+from foilsmith.storage.database import require
+from foilsmith.storage.jobs import record_rejections
+from foilsmith.storage.questions import NewQuestion, Scope
+from foilsmith.storage.tables import Job
+from foilsmith.worker import drafts
+from foilsmith.worker.chat import JobChat
+from foilsmith.worker.handler import Outcome, Work
+from foilsmith.worker.parts import Part, locate, part_documents, split_sources
+
+_ROUND_QUESTIONS = 2000
+_TOKENS_A_QUESTION = 2500  # set aside for each that is under way, so that a budget ends between assignments
+_SMALLEST_SCALE = 0.125  # one question from one passage
+_STRIKES = 2  # poor batches, after which a passage is taken to be exhausted
+_ASKED_SHOWN = 80
+_FAILED_SHOWN = 10
+
+
+class _Plan(BaseModel):
+    author: str
+    style: Style
+    passages: list[Part]
+    words: list[int]
+    aims: list[Aim]
+    strikes: list[dict[int, int]]  # by aim, for each passage that teaches it
+    made: Counter[int] = Counter()  # by aim
+    failed: dict[int, list[Question]] = {}  # the latest drafts that were turned down, by passage
+    scale: float = 1
+    stored: int = 0  # assignments of this round
+    owed: int = 0  # questions that they fell short by, which later ones' spares may make up
+
+    def teaching(self) -> dict[int, list[int]]:
+        """By aim, the passages that are not exhausted."""
+        left = ([at for at, count in own.items() if count < _STRIKES] for own in self.strikes)
+        return {aim: passages for aim, passages in enumerate(left) if passages}
+
+
+class _Round(BaseModel):
+    assignments: list[Assignment]
+    newest_id: int  # of the questions that the round knows
+    failed: dict[int, list[Question]]
+    scale: float
+
+
+def run(work: Work) -> Outcome:
+    return _write(work) if work.claim.payload else _plan(work)
+
+
+def _plan(work: Work) -> Outcome:
+    with work.database.read() as session:
+        spec = drafts.spec_of(require(session, Job, work.claim.job_id))
+        documents = drafts.require_documents(session, spec)
+        passages = split_sources(documents, planning.PASSAGE_WORDS)
+        aims, style = _aims(session, spec), precedents.bank_style(session, spec.bank_id)
+    texts = [_as_one(part_documents(passage, documents)) for passage in passages]
+    named = [aim for aim in aims if any(aim)]
+    author = Author(JobChat(work, work.settings.chat.model).author, style)
+    teaching = dict(zip(named, author.survey(texts, named), strict=True))
+    plan = _Plan(
+        author=work.settings.chat.model,
+        style=style,
+        passages=passages,
+        words=[text.word_count for text in texts],
+        aims=aims,
+        strikes=[dict.fromkeys(teaching.get(aim, range(len(passages))), 0) for aim in aims],
+    )
+    return Outcome(lambda _session, job: _save(job, plan))
+
+
+def _as_one(documents: Sequence[Document]) -> Document:
+    return documents[0].model_copy(update={"blocks": tuple(b for each in documents for b in each.blocks)})
+
+
+def _save(job: Job, plan: _Plan) -> None:
+    job.plan = plan.model_dump(mode="json", exclude_defaults=True)
+
+
+def _aims(session: Session, spec: GenerateSpec | ReplenishSpec) -> list[Aim]:
+    if isinstance(spec, GenerateSpec):
+        return [*map(Aim, spec.objectives), *(Aim(topic=topic) for topic in spec.topics)] or [Aim()]
+    stocks = banks.bank_status(session, spec.bank_id).topics
+    return [*(Aim(topic=stock.topic) for stock in stocks if stock.missing), Aim()]
+
+
+def _wanted(session: Session, job: Job, plan: _Plan) -> Counter[int]:
+    """By aim, for those that the text may still serve."""
+    spec, teaching = drafts.spec_of(job), plan.teaching()
+    if isinstance(spec, GenerateSpec):
+        return share(spec.count - job.done, dict.fromkeys(teaching, 1), plan.made)
+    status = banks.bank_status(session, spec.bank_id)
+    wanted: Counter[int] = Counter()
+    for aim in teaching:  # the topics come first, and count towards the overall target
+        topic = plan.aims[aim].topic
+        wanted[aim] = (
+            drafts.topic_missing(status, topic) if topic else status.overall.missing - wanted.total()
+        )
+    return +wanted
+
+
+def _write(work: Work) -> Outcome:
+    claim, round_ = work.claim, _Round.model_validate(work.claim.payload)
+    with work.database.read() as session:
+        job = require(session, Job, claim.job_id)
+        spec, plan = drafts.spec_of(job), _Plan.model_validate(job.plan)
+        used = {
+            span.source_id
+            for each in round_.assignments
+            for at in each.passages
+            for span in plan.passages[at]
+        }
+        documents = {source_id: sources.load_document(session, source_id) for source_id in used}
+        known = precedents.precedents(session, Scope(spec.bank_id, job.id), round_.newest_id)
+    chat = JobChat(work, plan.author)
+    author, index = Author(chat.author, plan.style), DraftIndex(each.question for each in known)
+    citing = defaultdict(list)
+    for each in known:
+        citing[each.source_id, each.block].append(each.question)
+    spans = [[span for at in each.passages for span in plan.passages[at]] for each in round_.assignments]
+    mixes = list(_mixes(spec, round_.assignments))
+
+    def write(number: int) -> Batch | NoReplyError:
+        assignment = round_.assignments[number]
+        with index.turn(number) as earlier:
+            passages = part_documents(spans[number], documents)
+            cited = [
+                q for at, start, stop in spans[number] for b in range(start, stop) for q in citing[at, b]
+            ]
+            failed = [question for at in assignment.passages for question in round_.failed.get(at, ())]
+            elsewhere = index.asking_about(" ".join(map(passage_text, passages)))
+            asked = {(each.stem, each.answer): each for each in (*cited, *failed, *elsewhere)}
+            request = Request(
+                counts=mixes[number][0],
+                levels=mixes[number][1],
+                aims={plan.aims[aim]: count for aim, count in sorted(assignment.aims.items())},
+                held=list(asked.values())[: max(len(cited), round(_ASKED_SHOWN * round_.scale))],
+                substitutes=spec.kinds,
+                language=spec.language or "",
+                seed=spec.seed,
+                spare=1,
+            )
+            try:
+                return generate(author, chat.gate, passages, request, earlier)
+            except NoReplyError as error:
+                return error
+
+    under_way, too_long = 0, False
+
+    def numbers() -> Iterator[int]:
+        """The round ends early for other jobs' sake, or near the budget. The next takes up what is left."""
+        nonlocal under_way
+        for number, assignment in enumerate(round_.assignments):
+            under_way += assignment.aims.total()
+            tight = under_way * _TOKENS_A_QUESTION > chat.journal.tokens_left
+            late = number >= plan.stored + 2 * work.settings.chat.concurrency
+            if number > plan.stored and (too_long or tight or (late and work.should_yield())):
+                return
+            yield number
+
+    with closing(chat.author.map(write, numbers())) as results:
+        for number, result in enumerate(results):
+            under_way -= round_.assignments[number].aims.total()
+            too_long |= isinstance(result, TooLongError)
+            made = [] if isinstance(result, NoReplyError) else result.questions
+            new = [NewQuestion(each, *locate(each.evidence, spans[number], documents)) for each in made]
+            if number >= plan.stored:
+                work.store_part(partial(_store, round_=round_, number=number, result=result, made=new))
+    return Outcome(lambda _session, _job: None)
+
+
+def _mixes(
+    spec: GenerateSpec | ReplenishSpec, assignments: Sequence[Assignment]
+) -> Iterator[tuple[Mapping[Kind, int], Mapping[Level, int]]]:
+    """The kinds and the levels of each assignment."""
+    kind_mix = {kind: planning.KIND_MIX[kind] for kind in spec.kinds}
+    level_mix = {level: planning.LEVEL_MIX[level] for level in spec.levels} or planning.LEVEL_MIX
+    kinds: Counter[Kind] = Counter()
+    levels: Counter[Level] = Counter()
+    for assignment in assignments:
+        own_kinds = share(assignment.aims.total(), kind_mix, kinds)
+        own_levels = share(assignment.aims.total(), level_mix, levels)
+        yield own_kinds, {level: own_levels[level] for level in level_mix}
+        kinds, levels = kinds + own_kinds, levels + own_levels
+
+
+def _store(
+    session: Session,
+    job: Job,
+    *,
+    round_: _Round,
+    number: int,
+    result: Batch | NoReplyError,
+    made: Sequence[NewQuestion],
+) -> None:
+    plan, assignment = _Plan.model_validate(job.plan), round_.assignments[number]
+    plan.stored = number + 1
+    if isinstance(result, Batch):
+        _take(session, job, plan, assignment, made, round_.newest_id)
+        record_rejections(session, job, result.rejections)
+        failed = [Question(stem=each.stem, answer=each.answer) for each in result.rejections]
+        first = assignment.passages[0]
+        plan.failed[first] = [*plan.failed.get(first, ()), *failed][-_FAILED_SHOWN:]
+        if result.exhausted:
+            _strike(plan, assignment, assignment.aims, _STRIKES)
+    elif round_.scale > _SMALLEST_SCALE and (isinstance(result, TooLongError) or not job.done):
+        plan.scale = round_.scale / 2
+    else:
+        _strike(plan, assignment, assignment.aims, _STRIKES)
+        warning = f"{result} A part of the text gave no questions for that."
+        job.warnings = list(dict.fromkeys([*job.warnings, warning]))[:_FAILED_SHOWN]
+    _save(job, plan)
+
+
+def _take(
+    session: Session, job: Job, plan: _Plan, assignment: Assignment, made: Sequence[NewQuestion], seen: int
+) -> None:
+    """Stores those that are still wanted."""
+    drafts.lock_bank(session, job)
+    unseen = precedents.added_by_others(session, Scope(job.bank_id, job.id), seen)
+    wanted = _wanted(session, job, plan)
+    plan.owed += assignment.aims.total()
+    served: Counter[int] = Counter()
+    for new in made:
+        aims = [aim for aim in sorted(assignment.aims) if plan.aims[aim].is_served_by(new.question)]
+        aim = next((aim for aim in aims if wanted[aim] > 0), None)
+        if aim is None or not plan.owed:
+            served.update(aims)
+        elif drafts.add(session, job, new, unseen):
+            served.update(aims)
+            wanted[aim], plan.made[aim], plan.owed = wanted[aim] - 1, plan.made[aim] + 1, plan.owed - 1
+    _strike(plan, assignment, [aim for aim, count in assignment.aims.items() if 3 * served[aim] < count], 1)
+
+
+def _strike(plan: _Plan, assignment: Assignment, aims: Sequence[int] | Counter[int], strikes: int) -> None:
+    for aim in aims:
+        for at in plan.strikes[aim].keys() & assignment.passages:
+            plan.strikes[aim][at] += strikes
+
+
+def conclude(session: Session, job: Job) -> None:
+    """Starts the next round or, when nothing more is wanted or can be had, says what is missing."""
+    plan = _Plan.model_validate(job.plan)
+    drafts.update_total(session, job)
+    if wanted := _wanted(session, job, plan):
+        scope = Scope(job.bank_id, job.id)
+        covered = drafts.coverage(session, scope, plan.passages)
+        if wanted.total() > _ROUND_QUESTIONS:
+            wanted = share(_ROUND_QUESTIONS, wanted, {})
+        round_ = _Round(
+            assignments=planning.assign(wanted, plan.teaching(), plan.words, covered, plan.scale),
+            newest_id=questions.newest_id(session, scope),
+            failed=plan.failed,
+            scale=plan.scale,
+        )
+        chunks.add_chunk(session, job.id, 0, round_.model_dump(mode="json", exclude_defaults=True))
+        _save(job, plan.model_copy(update={"stored": 0, "owed": 0}))
+        return
+    unserved = [aim for at, aim in enumerate(plan.aims) if not plan.made[at] and at not in plan.teaching()]
+    if names := [f'"{text}"' for aim in unserved for text in aim if text]:
+        job.warnings = [*job.warnings, f"The sources teach nothing, or nothing new, on {', '.join(names)}."]
+    if job.done < job.total:
+        job.shortfall = drafts.explain_shortfall(job)
