@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+MAX_OPTIONS = 26  # A to Z
+
 _CATCH_ALL = re.compile(
     r"""(?:all|none|both|neither|any|either)
         (?:\ (?:of\ )?(?:the\ )?(?:above|these|those|them|preceding|previous|foregoing)
@@ -62,8 +64,22 @@ def naming_others(options: Sequence[str]) -> list[str]:
     return [option for option, match in matches.items() if match and _names_options(match, len(options))]
 
 
+def named_places(option: str) -> list[int]:
+    """The places that such an option names: 0 and 2 for "both a and c"."""
+    match = _LABELS.fullmatch(_plain(option))
+    return (
+        [int(label) - 1 if label.isdigit() else ord(label) - ord("a") for label in _labels(match)]
+        if match
+        else []
+    )
+
+
+def _labels(match: re.Match[str]) -> list[str]:
+    return re.findall(r"\b\w\b", match["labels"])
+
+
 def _names_options(match: re.Match[str], count: int) -> bool:
-    labels = re.findall(r"\b\w\b", match["labels"])
+    labels = _labels(match)
     if len(labels) < 2 and not match["noun"]:
         return False
     if labels[0].isdigit() and not (match["lead"] or match["noun"]):

@@ -63,6 +63,30 @@ def _taken(session: Session, scope: Scope, column: Any, values: Collection[str])
     return set(session.exec(select(column).where(scope.condition, column.in_(values))))
 
 
+def given_ids(session: Session, bank_id: int, ids: Collection[str]) -> list[tuple[str, StoredQuestion]]:
+    """The questions that came with these ids, even those that were stored under longer ones."""
+    in_bank, label = StoredQuestion.bank_id == bank_id, col(StoredQuestion.label)
+    first = session.exec(select(StoredQuestion).where(in_bank, label.in_(ids))).all()
+    if not first:
+        return []
+    shortened = func.substr(label, 1, func.abs(func.length(label) - _LABEL_LENGTH - 1))
+    longer = select(StoredQuestion.id).where(
+        in_bank, label.like("%-" + "_" * _LABEL_LENGTH), shortened.in_([stored.label for stored in first])
+    )
+    others = session.exec(select(StoredQuestion).where(col(StoredQuestion.id).in_(longer)))
+    return [(stored.label, stored) for stored in first] + [
+        (given, stored)
+        for stored in sorted(others, key=lambda stored: stored.id)
+        if (given := stored.label.removesuffix(f"-{stored.first_fingerprint[:_LABEL_LENGTH]}"))
+        != stored.label
+    ]
+
+
+def held_fingerprints(session: Session, scope: Scope, prints: Collection[str]) -> set[str]:
+    """Those that a question of the scope has now."""
+    return _taken(session, scope, StoredQuestion.fingerprint, prints)
+
+
 def add_questions(
     session: Session,
     scope: Scope,
@@ -78,7 +102,7 @@ def add_questions(
         require(session, Bank, scope.bank_id, lock=True)
     prints = [new.fingerprint for new in batch]
     known = _taken(session, scope, StoredQuestion.first_fingerprint, prints)
-    known |= _taken(session, scope, StoredQuestion.fingerprint, prints)
+    known |= held_fingerprints(session, scope, prints)
     labels = _taken(session, scope, StoredQuestion.label, {new.question.id for new in batch})
     shared: dict[str, Any] = {"bank_id": scope.bank_id, "job_id": scope.job_id, "state": state}
     shared |= {"created_at": now(session), "flag_data": []}

@@ -1,33 +1,123 @@
 """Rewriting a question, with its flags and feedback kept true. For the web app and the command line alike."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from difflib import get_close_matches
 from typing import Any
 
 from sqlmodel import Session
 
+from foilsmith.core.alignment import counterparts
 from foilsmith.core.errors import InputError
-from foilsmith.core.questions import STATEMENT_KINDS, Flag, Question
+from foilsmith.core.letters import option_letters, relettered
+from foilsmith.core.markup import escape, looks_marked
+from foilsmith.core.notation import as_marked
+from foilsmith.core.questions import STATEMENT_KINDS, Flag, Kind, Question
 from foilsmith.methods.flaws import find_flaws
 from foilsmith.storage import review
 from foilsmith.storage.errors import NotFoundError
-from foilsmith.storage.tables import StoredQuestion, Wording
+from foilsmith.storage.tables import QuestionState, StoredQuestion, Wording
 
-_REMOVABLE = ("passage", "feedback", "topic")
+_TEXTS = ("passage", "stem", "answer", "feedback", "distractors", "option_feedback")
+_REMOVABLE = ("passage", "feedback", "topic", "level", "objective", "difficulty", "points")
+_OPPOSITES = {"True": "False", "False": "True"}
 _REWORDED = 0.8  # the likeness above which a statement is still the one that its correction is about
 
 
+class LettersError(InputError):
+    """An option such as "Both A and B" would come to mean something else."""
+
+
 def edit(
-    session: Session, question_id: int, version: int, changes: Mapping[str, Any], author: str
+    session: Session,
+    question_id: int,
+    version: int,
+    changes: Mapping[str, Any],
+    author: str,
+    *,
+    state: QuestionState | None = None,
+    letters_checked: bool = False,
 ) -> StoredQuestion:
-    """Changes the fields named. An empty passage, feedback or topic removes it."""
+    """Changes the fields named. An empty text removes one that a question can do without.
+
+    Here and below, `state` is as in `review.NewVersion`.
+    """
     stored = review.current_question(session, question_id, version)
-    removed = {name: None for name in _REMOVABLE if changes.get(name) == ""}
-    return _save(session, stored, stored.question.model_copy(update={**changes, **removed}), author, "edited")
+    edited = changed(stored.question, changes)
+    if not letters_checked:
+        _keep_letters(stored.question, edited, "Reword it too, or confirm that you have checked the letters.")
+    return _save(session, stored, edited, author, "edited", state)
+
+
+def changed(before: Question, changes: Mapping[str, Any]) -> Question:
+    """The question as `edit` would leave it."""
+    kept = {*before.texts, *before.spares}
+
+    def tidy(text: str) -> str:
+        return text if text in kept else _trimmed(text)
+
+    changes = _with_texts(changes, tidy)
+    after = before.model_copy(update=changes)
+    had_markup = before.marked or any(map(looks_marked, before.texts))
+    if "marked" not in changes and not had_markup and any(map(looks_marked, after.texts)):
+        changes = _with_texts(changes, lambda text: escape(text) if text in kept else text)
+        before = as_marked(before)
+    changes |= {name: None for name in _REMOVABLE if changes.get(name) == ""}
+    if before.kind == Kind.TRUE_FALSE:
+        changes |= _true_or_false(before, changes)
+    after = before.model_copy(update=changes)
+    return after.model_copy(update=_order(before, after) | _corrections(before, after))
+
+
+def _trimmed(text: str) -> str:
+    """Among several lines, the first one's indentation counts."""
+    text = text.replace("\r\n", "\n")
+    return re.sub(r"\A\s*\n", "", text.rstrip()) if "\n" in text.strip() else text.strip()
+
+
+def _with_texts(changes: Mapping[str, Any], convert: Callable[[str], str]) -> dict[str, Any]:
+    def converted(value: Any) -> Any:
+        if isinstance(value, Mapping):
+            return {convert(option): convert(note) for option, note in value.items()}
+        return convert(value) if isinstance(value, str) else tuple(map(convert, value))
+
+    return {name: converted(value) if name in _TEXTS else value for name, value in changes.items()}
+
+
+def _true_or_false(before: Question, changes: Mapping[str, Any]) -> dict[str, Any]:
+    answer = changes.get("answer", before.answer).capitalize()
+    others = [option.capitalize() for option in changes.get("distractors", ())]
+    if answer not in _OPPOSITES or others not in ([], [_OPPOSITES[answer]]):
+        raise InputError("A true/false question has only the options True and False.")
+    return {"answer": answer, "distractors": (_OPPOSITES[answer],)}
+
+
+def _order(before: Question, after: Question) -> dict[str, Any]:
+    """The key keeps its place among the options that stay. In a fixed order, only the mark moves."""
+    order = list(option_letters(before))
+    if after.answer != before.answer and sorted(after.options) == sorted(order):
+        distractors = tuple(option for option in order if option != after.answer)
+        return {"distractors": distractors, "answer_index": order.index(after.answer)}
+    if not before.answer_index:
+        return {}
+    staying = counterparts(before.distractors, after.distractors)
+    return {"answer_index": sum(place < before.answer_index for place in staying)}
+
+
+def _keep_letters(before: Question, after: Question, advice: str) -> None:
+    if naming := relettered(before, after):
+        raise LettersError(f"“{naming[0]}” names options by their letters, and this changes them. {advice}")
 
 
 def swap(
-    session: Session, question_id: int, version: int, distractor: str, spare: str, author: str
+    session: Session,
+    question_id: int,
+    version: int,
+    distractor: str,
+    spare: str,
+    author: str,
+    *,
+    state: QuestionState | None = None,
 ) -> StoredQuestion:
     """Puts a spare in a distractor's place. The distractor becomes a spare, unless a model faulted it."""
     stored = review.current_question(session, question_id, version)
@@ -39,11 +129,19 @@ def swap(
         "distractors": tuple(spare if each == distractor else each for each in question.distractors),
         "spares": question.spares if faulted else (*question.spares, distractor),
     }
-    return _save(session, stored, question.model_copy(update=changes), author, "swapped")
+    swapped = changed(question, changes)
+    _keep_letters(question, swapped, "Edit the question instead.")
+    return _save(session, stored, swapped, author, "swapped", state)
 
 
 def restore(
-    session: Session, question_id: int, version: int, earlier_version: int, author: str
+    session: Session,
+    question_id: int,
+    version: int,
+    earlier_version: int,
+    author: str,
+    *,
+    state: QuestionState | None = None,
 ) -> StoredQuestion:
     """Brings back an earlier wording as a new version, with what was said against it."""
     stored = review.current_question(session, question_id, version)
@@ -52,17 +150,19 @@ def restore(
         raise NotFoundError(f"Question {question_id} has no earlier version {earlier_version}.")
     question = earlier.question
     flags = [*dict.fromkeys([*_judged(earlier), *_standing(stored, question)]), *find_flaws(question)]
-    return review.edit_question(session, question_id, version, question, author, flags)
+    return review.edit_question(session, question_id, version, question, author, flags, state=state)
 
 
 def _save(
-    session: Session, stored: StoredQuestion, edited: Question, author: str, action: str
+    session: Session,
+    stored: StoredQuestion,
+    edited: Question,
+    author: str,
+    action: str,
+    state: QuestionState | None = None,
 ) -> StoredQuestion:
-    # The key's place may lie past the end of fewer options.
-    place = edited.answer_index and min(edited.answer_index, len(edited.distractors))
-    edited = edited.model_copy(update={"answer_index": place, **_corrections(stored.question, edited)})
     flags = [*_standing(stored, edited), *find_flaws(edited)]
-    return review.edit_question(session, stored.id, stored.version, edited, author, flags, action)
+    return review.edit_question(session, stored.id, stored.version, edited, author, flags, action, state)
 
 
 def _judged(stored: Wording) -> list[Flag]:
@@ -72,10 +172,7 @@ def _judged(stored: Wording) -> list[Flag]:
 
 
 def _standing(stored: StoredQuestion, after: Question) -> list[Flag]:
-    """A model's verdict stands while the words that it judged do."""
-    before = stored.question
-    same_question = (before.stem, before.answer) == (after.stem, after.answer)
-    return [flag for flag in _judged(stored) if same_question and flag.option in (None, *after.options)]
+    return review.standing_flags(_judged(stored), stored.question, after)
 
 
 def _corrections(before: Question, after: Question) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from flask import Flask, current_app, jsonify, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import (
     HTTPException,
@@ -19,14 +20,22 @@ from werkzeug.exceptions import (
 
 from foilsmith.core.errors import FoilsmithError, InputError
 from foilsmith.core.jobs import explain
+from foilsmith.core.validation import plain_fault
 from foilsmith.formats.limits import MEGABYTE
 from foilsmith.storage.database import outage
-from foilsmith.storage.errors import ConflictError, NotFoundError
+from foilsmith.storage.errors import ConflictError, ForbiddenError, NotFoundError
 from foilsmith.storage.passwords import ThrottledError
 from foilsmith.web import context
 from foilsmith.web.access import MAX_BODY_BYTES
 
-_STATUSES = {NotFoundError: 404, ConflictError: 409, ThrottledError: 429}
+_STATUSES = {ForbiddenError: 403, NotFoundError: 404, ConflictError: 409, ThrottledError: 429}
+# The boxes whose labels are not their fields' names.
+_LABELS = {
+    "answer": "Right answer",
+    "count": "How many",
+    "source_ids": "Documents",
+    "question_set_id": "Question file",
+}
 _CODES = {
     400: "bad-request",
     401: "unauthorized",
@@ -58,8 +67,20 @@ class Problem:
 
 
 def invalid(error: ValidationError) -> DetailedError:
-    faults = [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
-    return DetailedError(explain(error), faults if len(faults) > 1 else ())
+    if error.errors()[0]["type"].startswith("union_tag"):
+        return DetailedError(explain(error), ())
+    faults = [plain_fault(fault, _place(fault)) for fault in error.errors()]
+    return DetailedError(faults[0], faults if len(faults) > 1 else ())
+
+
+def _place(fault: ErrorDetails) -> str:
+    """A program is told the field's path, and a person the box's label."""
+    if context.is_api():
+        return ".".join(map(str, fault["loc"]))
+    name = next(
+        (step for step in reversed(fault["loc"]) if isinstance(step, str) and step.isidentifier()), ""
+    )
+    return _LABELS.get(name) or name.removesuffix("_id").replace("_", " ").capitalize()
 
 
 def describe(error: FoilsmithError | HTTPException) -> Problem:

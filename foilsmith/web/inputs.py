@@ -1,12 +1,21 @@
 """What a request may say. Forms and the API are validated by the same types."""
 
-from typing import Annotated, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    TypeAdapter,
+    model_validator,
+)
 from sqlmodel import Session
 
 from foilsmith.core.jobs import MAX_ID, MAX_NAME_LENGTH, Id, JobState
-from foilsmith.core.questions import Kind
+from foilsmith.core.questions import MAX_LABEL_CHARS, MAX_POINTS, Kind, Level
 from foilsmith.core.rad import RadVerdict
 from foilsmith.formats.limits import MAX_QUESTION_CHARS
 from foilsmith.formats.questions import FORMATS
@@ -18,7 +27,6 @@ from foilsmith.storage.search import QuestionFilter
 from foilsmith.storage.tables import Bank, Job, QuestionState
 
 MAX_PAGE_SIZE = 200
-MAX_OPTIONS = 26
 MAX_REASON_LENGTH = 500
 
 
@@ -32,6 +40,12 @@ def _text(max_length: int) -> StringConstraints:
     return StringConstraints(strip_whitespace=True, max_length=max_length)
 
 
+def _or_empty(kind: Any) -> BeforeValidator:
+    """A bad value gets the error of `kind` alone, and not a second one for not being empty."""
+    adapter = TypeAdapter(kind)
+    return BeforeValidator(lambda value: value if value == "" else adapter.validate_python(value))
+
+
 def _known_format(name: str) -> str:
     if name not in FORMATS:
         raise ValueError(f"choose among {', '.join(FORMATS)}")
@@ -40,6 +54,10 @@ def _known_format(name: str) -> str:
 
 Name = Annotated[str, _text(MAX_NAME_LENGTH), AfterValidator(_no_nul)]
 Text = Annotated[str, _text(MAX_QUESTION_CHARS), AfterValidator(_no_nul)]
+# It keeps its line breaks and indentation.
+Wording = Annotated[str, StringConstraints(max_length=MAX_QUESTION_CHARS), AfterValidator(_no_nul)]
+Label = Annotated[str, _text(MAX_LABEL_CHARS), AfterValidator(_no_nul)]
+Points = Annotated[float, Field(ge=0, le=MAX_POINTS, allow_inf_nan=False)]
 Target = Annotated[int, Field(ge=0, le=MAX_TARGET)]
 Format = Annotated[str, Field(json_schema_extra={"enum": [*FORMATS]}), AfterValidator(_known_format)]
 
@@ -69,17 +87,30 @@ class RadQuery(Paging):
     verdict: RadVerdict | None = None
 
 
-class Selection(Input):
-    """The questions of a bank or a job. Every other field narrows them."""
+class Narrowing(Input):
+    """Each field that is set narrows a list of questions."""
 
-    bank_id: Id | None = None
-    job_id: Id | None = None
-    state: QuestionState | None = None
-    topic: Text | None = Field(default=None, description="Empty for the questions that have no topic.")
+    category: Label | None = Field(default=None, description="A topic and all beneath it, as `A` has `A/B`.")
     kind: Kind | None = None
+    level: Level | None = None
+    difficulty: Label | None = None
+    objective: Label | None = None
+    points: Points | None = None
     flagged: bool | None = None
     verdict: RadVerdict | None = Field(default=None, description="Of the latest RAD run on the bank.")
-    search: Name = Field(default="", description="Whole words of the id, stem, options, topic or tags.")
+    search: Name = Field(
+        default="", description="Whole words of the id, stem, options, topic, objective or tags."
+    )
+
+    def narrowing(self) -> dict[str, Any]:
+        """Those that are set, as fields of a `QuestionFilter`."""
+        values = {name: getattr(self, name) for name in Narrowing.model_fields}
+        return {name: value for name, value in values.items() if value not in (None, "")}
+
+
+class Scoped(Input):
+    bank_id: Id | None = None
+    job_id: Id | None = None
 
     @model_validator(mode="after")
     def _has_scope(self) -> Self:
@@ -93,8 +124,15 @@ class Selection(Input):
             if row_id is not None:
                 require(session, table, row_id)
 
+
+class Selection(Narrowing, Scoped):
+    """The questions of a bank or a job. Every other field narrows them."""
+
+    state: QuestionState | None = None
+    topic: Text | None = Field(default=None, description="Empty for the questions that have no topic.")
+
     def as_filter(self) -> QuestionFilter:
-        return QuestionFilter(**{name: getattr(self, name) for name in Selection.model_fields})
+        return QuestionFilter(self.bank_id, self.job_id, self.state, self.topic, **self.narrowing())
 
 
 class QuestionsQuery(Paging, Selection):
@@ -122,22 +160,52 @@ class VersionedDecision(Versioned, Decision):
     pass
 
 
-class Restore(Versioned):
+class BulkDecision(Decision):
+    include_doubted: bool = Field(
+        default=False, description="Approve even those with a `second-key` flag or a suspect key."
+    )
+
+
+class Undo(Scoped):
+    undo: Name = Field(description="From the answer to the bulk action.")
+
+
+class NewWording(Versioned):
+    approve: bool = Field(
+        default=False, description="Otherwise a new key makes an approved question a draft."
+    )
+
+
+class Restore(NewWording):
     earlier_version: Id
 
 
-class Edit(Versioned):
-    """A field that is left out stays as it is. An empty passage, feedback or topic removes it."""
+class Edit(NewWording):
+    """A field that is left out stays as it is. An empty text removes one that a question can do without."""
 
-    stem: Text | None = None
-    answer: Text | None = None
-    distractors: Annotated[tuple[Text, ...], Field(max_length=MAX_OPTIONS)] | None = None
-    passage: Text | None = None
-    feedback: Text | None = None
-    option_feedback: dict[Text, Text] | None = None
-    topic: Name | None = None
+    stem: Wording | None = None
+    answer: Wording | None = None
+    distractors: Annotated[tuple[Wording, ...], Field(max_length=100)] | None = None
+    passage: Wording | None = None
+    feedback: Wording | None = None
+    option_feedback: dict[Wording, Wording] | None = None
+    topic: Label | None = Field(default=None, description="For a category, its whole path: `A/B`.")
+    level: Annotated[Level | Literal[""], _or_empty(Level)] | None = None
+    objective: Label | None = None
+    difficulty: Label | None = None
+    points: Annotated[Points | Literal[""], _or_empty(Points)] | None = None
     tags: Annotated[tuple[Name, ...], Field(max_length=100)] | None = None
     shuffle: bool | None = None
+    marked: bool | None = Field(
+        default=None, description="Whether formulas, code and emphasis are formatted. A new formula sets it."
+    )
+    letters_checked: bool = Field(
+        default=False,
+        description='Save even though an option such as "Both A and B" now names other options.',
+    )
+
+    def changes(self) -> dict[str, Any]:
+        return self.model_dump(exclude={*NewWording.model_fields, "letters_checked"}, exclude_none=True)
 
 
 class TargetChange(Input):

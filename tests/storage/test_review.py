@@ -5,10 +5,12 @@ import pytest
 from sqlalchemy import event
 
 from foilsmith.core.errors import InputError
+from foilsmith.core.findings import Finding
 from foilsmith.core.questions import Flag
 from foilsmith.storage import banks, review
 from foilsmith.storage.errors import ConflictError
-from foilsmith.storage.search import QuestionFilter
+from foilsmith.storage.questions import Scope
+from foilsmith.storage.search import BATCH, QuestionFilter
 from foilsmith.storage.tables import QuestionState as State
 from tests.services import on_both_backends
 from tests.stocking import bank_status, make_bank, question, stored
@@ -55,6 +57,7 @@ def test_a_judgement_of_an_earlier_version_is_not_kept(queue, bank_id):
         (question(1, distractors=()), "at least one distractor"),
         (question(1, distractors=("n2 ", "x")), "the same"),
         (question(2), "would repeat"),
+        (question(1, distractors=tuple(map(str, range(26)))), "27 options"),
     ],
 )
 def test_an_edit_that_breaks_the_question_is_refused(queue, bank_id, edited, cause):
@@ -105,6 +108,48 @@ def test_a_bulk_action_by_filter_leaves_alone_what_changes_after_it_was_read(que
     result = review.set_matching_states(queue.database, QuestionFilter(bank_id), State.APPROVED, "ada")
     assert (result.changed, result.conflicts) == (2, [2])
     assert bank_status(queue, bank_id).overall.counts[State.DRAFT] == 1
+
+
+def test_a_new_key_needs_a_new_approval(queue):
+    bank_id = make_bank(queue, approved=[question(n) for n in range(3)])
+    with queue.database.write() as session:
+        review.edit_question(session, 1, 1, question(0, stem="Reworded?"), "ada")
+        review.edit_question(session, 2, 1, question(1, answer="other"), "ada")
+        review.edit_question(session, 3, 1, question(2, answer="other"), "ada", state=State.APPROVED)
+    assert [row.state for row in stored(queue, bank_id=bank_id)] == ["approved", "draft", "approved"]
+    assert bank_status(queue, bank_id).overall.counts[State.DRAFT] == 1
+
+
+def test_bulk_approval_passes_over_keys_in_doubt(queue):
+    bank_id = make_bank(queue, stock=[*(question(n) for n in range(3)), question(3, answer="x")])
+    first, second, third, _ = (row.question for row in stored(queue, bank_id=bank_id))
+    with queue.database.write() as session:
+        review.set_flags(session, 1, first, [Flag(rule="second-key", option="x", message=".")])
+        review.set_flags(session, 3, third, [Flag(rule="longest-key", message=".")])
+        review.set_finding(
+            session, 2, second, Finding(verdict="suspect-key", closed_book=0, open_book=0, job_id=1)
+        )
+        assert review.set_states(session, {1: 1}, State.APPROVED, "ada").passed_over == [1]
+    arguments = queue.database, QuestionFilter(bank_id), State.APPROVED, "ada"
+    result = review.set_matching_states(*arguments)
+    assert (result.changed, result.passed_over) == (1, [1, 2, 4])
+    assert review.set_matching_states(*arguments, include_doubted=True).changed == 3
+
+
+def test_a_bulk_action_is_undone_across_batches_but_for_what_changed_since(queue):
+    bank_id = make_bank(queue, stock=[question(n) for n in range(BATCH + 2)], approved=[question(-5)])
+    with queue.database.write() as session:
+        review.set_state(session, 1, 1, State.REJECTED, "ben", "Too easy")
+    done = review.set_matching_states(queue.database, QuestionFilter(bank_id), State.RETIRED, "ada", "Old")
+    with queue.database.write() as session:
+        review.edit_question(session, 2, 2, question(1, stem="Ben's?"), "ben")
+    with pytest.raises(ConflictError, match="nothing to undo"):
+        review.undo_bulk(queue.database, Scope(make_bank(queue, "Other")), done.bulk_id, "ada")
+    undone = review.undo_bulk(queue.database, Scope(bank_id), done.bulk_id, "ada")
+    assert (undone.changed, undone.conflicts) == (BATCH + 2, [2])
+    counts = {"draft": BATCH, "approved": 1, "rejected": 1, "retired": 1}
+    assert bank_status(queue, bank_id).overall.counts == counts
+    assert stored(queue, bank_id=bank_id, state=State.REJECTED)[0].reason == "Too easy"
 
 
 def test_the_kept_counts_equal_a_recount_after_any_changes(queue):

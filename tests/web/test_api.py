@@ -87,7 +87,7 @@ def test_bulk_decisions(api, bank):
     listed = api.post(
         "/api/questions/states", json={"state": "rejected", "reason": "dull", "questions": seen}
     )
-    assert listed.json == {"changed": 1, "conflicts": [2]}
+    assert (listed.json["changed"], listed.json["conflicts"]) == (1, [2])
     drafts = {"bank_id": bank, "state": "draft"}
     assert (
         api.post("/api/questions/states", json={"state": "approved", "matching": drafts}).json["changed"] == 5

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import AliasChoices, Field, model_validator
 
 from foilsmith.core.findings import Finding
 from foilsmith.core.jobs import Id
@@ -15,11 +15,12 @@ from foilsmith.web.api.shapes import Output, PageOf, Time, present
 from foilsmith.web.context import author, database
 from foilsmith.web.inputs import (
     MAX_PAGE_SIZE,
-    Decision,
+    BulkDecision,
     Edit,
     QuestionsQuery,
     Restore,
     Selection,
+    Undo,
     Versioned,
     VersionedDecision,
 )
@@ -69,6 +70,10 @@ class ItemDetail(Item):
 class BulkResult(Output):
     changed: int
     conflicts: list[int] = Field(description="Left alone, because someone else changed them first.")
+    passed_over: list[int] = Field(description="Not approved, because their keys are in doubt.")
+    undo: str | None = Field(
+        validation_alias=AliasChoices("undo", "bulk_id"), description="What `/questions/states/undo` takes."
+    )
 
 
 class Swap(Versioned):
@@ -80,7 +85,7 @@ class Seen(Versioned):
     id: Id
 
 
-class BulkDecision(Decision):
+class ManyDecisions(BulkDecision):
     """Give either `questions` or `matching`."""
 
     questions: list[Seen] | None = Field(default=None, max_length=MAX_PAGE_SIZE)
@@ -143,16 +148,15 @@ def restore_question(question_id: int, json: Restore) -> Item:
 
 
 @route("POST", "/questions/states", BulkResult)
-def decide_many(json: BulkDecision) -> BulkResult:
+def decide_many(json: ManyDecisions) -> BulkResult:
     """Set the state of the questions listed, or of all that match."""
     if json.matching:
-        with database().read() as session:
-            json.matching.require_scope(session)
-        result = review.set_matching_states(
-            database(), json.matching.as_filter(), json.state, author(), json.reason
-        )
-    else:
-        versions = {seen.id: seen.version for seen in json.questions or ()}
-        with database().write() as session:
-            result = review.set_states(session, versions, json.state, author(), json.reason)
-    return BulkResult.model_validate(result)
+        return BulkResult.model_validate(editing.decide_matching(json.matching, json))
+    versions = {seen.id: seen.version for seen in json.questions or ()}
+    return BulkResult.model_validate(editing.decide_listed(versions, json))
+
+
+@route("POST", "/questions/states/undo", BulkResult)
+def undo_many(json: Undo) -> BulkResult:
+    """Undo a bulk action, but for the questions that have changed since."""
+    return BulkResult.model_validate(editing.undo(json))

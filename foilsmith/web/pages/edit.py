@@ -7,11 +7,12 @@ from flask import Blueprint, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
+from foilsmith.core.options import MAX_OPTIONS
 from foilsmith.core.questions import Question
 from foilsmith.storage import review, search, sources
 from foilsmith.web import editing
 from foilsmith.web.context import database
-from foilsmith.web.inputs import MAX_OPTIONS, Edit, Versioned
+from foilsmith.web.inputs import Edit, Versioned
 from foilsmith.web.pages.forms import done, read, shows_errors_on
 from foilsmith.web.pages.review import in_view
 

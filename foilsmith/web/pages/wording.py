@@ -31,6 +31,7 @@ _KIND_NAMES = {
     Kind.FALSE_STATEMENT: "Find the false statement",
     Kind.TRUE_STATEMENT: "Find the true statement",
     Kind.TITLE: "Choose the title",
+    Kind.TRUE_FALSE: "True or false",
 }
 _METHOD_NAMES = {
     "ranked": "All sources, ranked together",
