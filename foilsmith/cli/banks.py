@@ -80,6 +80,7 @@ def delete(services: Services, name: str, yes: bool) -> None:
         click.confirm(f'Delete "{name}" and all its questions for good?', abort=True, err=True)
     with services.database.write() as session:
         banks.delete_bank(session, bank_id)
+    services.queue.delete_unused_files()
 
 
 @banks_command.command("members")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from foilsmith.cli.check import print_verdicts
+from foilsmith.cli.options import bank_option
 from foilsmith.cli.output import Output, output_options
 from foilsmith.cli.printing import clock, note, print_table, say
 from foilsmith.cli.progress import watch_job
@@ -13,7 +14,9 @@ from foilsmith.cli.scores import print_scores
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import EVALUATION_SPECS, OPEN_STATES, TRAINING_TYPES
-from foilsmith.storage import banks, jobs, workers
+from foilsmith.core.wording import counted
+from foilsmith.storage import banks, documents, jobs, workers
+from foilsmith.tasks.adoption import add_to_bank
 from foilsmith.tasks.exchange import export_job
 
 _id_argument = click.argument("job_id", type=int, metavar="ID")
@@ -40,12 +43,12 @@ def list_(services: Services, bank: str | None, limit: int) -> None:
     with services.database.read() as session:
         names: dict[int | None, str] = {each.id: each.name for each in banks.list_banks(session)}
         found = jobs.list_jobs(session, bank_id, limit=limit).items
-        alive = workers.live_workers(session)
+        alive, files = workers.live_workers(session), documents.file_names(session, found)
     rows = [
-        (j.id, j.type, j.state, f"{j.done}/{j.total}", clock(j.created_at), names.get(j.bank_id))
+        (j.id, j.type, j.state, f"{j.done}/{j.total}", clock(j.created_at), names.get(j.bank_id), files[j.id])
         for j in found
     ]
-    print_table(("id", "job", "state", "done", "submitted", "bank"), rows, "No jobs yet.")
+    print_table(("id", "job", "state", "done", "submitted", "bank", "files"), rows, "No jobs yet.")
     if not alive and any(job.state in OPEN_STATES for job in found):
         note("No worker is alive. Start `foilsmith worker`, or run one job with `foilsmith jobs watch ID`.")
 
@@ -61,6 +64,8 @@ def show(services: Services, job_id: int) -> None:
     say(f"Job {job.id}, {job.type}, by {job.author}: {job.state}, {job.done} of {job.total} done.")
     for line in filter(None, (*job.warnings, status.notice, job.summary, job.error, job.shortfall)):
         say(line)
+    if status.usage.calls:
+        say(f"Chat model: {counted(status.usage.calls, 'call')}, {counted(status.usage.tokens, 'token')}.")
     print_scores(services, job_id)
     if status.rejections:
         print_table(("rejected", "rule"), [(number, rule) for rule, number in status.rejections.items()], "")
@@ -114,6 +119,24 @@ def retry(services: Services, job_id: int) -> None:
     """Resume a failed or cancelled job where it stopped, and watch it."""
     services.queue.retry(job_id)
     _finish(services, job_id)
+
+
+@jobs_command.command()
+@_id_argument
+@pass_services
+def delete(services: Services, job_id: int) -> None:
+    """Delete a job, its results and the files that only it uses. Questions in a bank stay."""
+    services.queue.delete(job_id)
+    note(f"Deleted job {job_id}.")
+
+
+@jobs_command.command()
+@_id_argument
+@bank_option
+@pass_services
+def move(services: Services, job_id: int, bank: str) -> None:
+    """Put a job's questions in a bank, which is created if need be."""
+    note(str(add_to_bank(services.database, job_id, bank, services.author)))
 
 
 @jobs_command.command()

@@ -48,14 +48,14 @@ def add_user(services: Services, name: str, admin: bool) -> None:
 @click.argument("name")
 @pass_services
 def reset_password(services: Services, name: str) -> None:
-    """Set a new password, sign the account out everywhere and lift any limit on its sign-ins."""
+    """Set a new password, revoke the account's sign-ins and API tokens, and lift any limit on guesses."""
     with services.database.read() as session:
         account = accounts.account_named(session, name)
     password = _ask_password()
     with services.database.write() as session:
         accounts.change_account(session, account.id, password=password)
         passwords.forgive_attempts(session, name)
-    click.echo(f"Changed the password of {account.name}.", err=True)
+    click.echo(f"Changed the password of {account.name}, and revoked its API tokens.", err=True)
 
 
 @users_command.command("token")

@@ -120,8 +120,9 @@ def change_account(
     role: Role | None = None,
     enabled: bool | None = None,
     password: str | None = None,
+    spared_digest: str = "",
 ) -> Account:
-    """A new password signs the account out of every browser. Disabling it also revokes its API tokens."""
+    """Disabling it, or a new password, ends its sign-ins and API tokens, but for one that may be spared."""
     in_charge = [each.id for each in administrators(session, lock=True)]
     account = require(session, Account, account_id, lock=True)
     if in_charge == [account_id] and (role == Role.EDITOR or enabled is False):
@@ -130,7 +131,7 @@ def change_account(
     account.role = role or account.role
     if password is not None:
         account.password_hash = _hash(password)
-        session.exec(its_tokens.where(col(Token.purpose) == Purpose.BROWSER))
+        session.exec(its_tokens.where(col(Token.digest) != spared_digest))
     if enabled is not None:
         account.enabled = enabled
     if not account.enabled:

@@ -30,12 +30,16 @@ def banks_filled_by(session: Session, job_ids: Collection[int]) -> set[int]:
     return set(filter(None, session.exec(query)))
 
 
+def require_ended(job: Job) -> None:
+    if job.state in OPEN_STATES:
+        raise ConflictError(f"Job {job.id} is still {job.state}. Wait until it ends.")
+
+
 def adopt_questions(session: Session, job_id: int, bank_id: int) -> tuple[int, int]:
     """Returns how many moved, and how many stayed behind because the bank has them. The sources join too."""
     job = require(session, Job, job_id, lock=True)
     require(session, Bank, bank_id, lock=True)
-    if job.state in OPEN_STATES:
-        raise ConflictError(f"Job {job_id} is still {job.state}. Wait until it ends.")
+    require_ended(job)
     if not has_loose_questions(session, job_id):
         raise ConflictError(f"Job {job_id} has no questions that are outside a bank.")
     for source_id in parse_spec(job.spec).source_ids:

@@ -11,11 +11,11 @@ from foilsmith.core.jobs import MAX_COUNT, MAX_NAME_LENGTH, JobState
 from foilsmith.core.wording import name_key
 from foilsmith.storage import uploads
 from foilsmith.storage.accounts import acting
-from foilsmith.storage.database import ROW_LOCK, now, require, take_turns
+from foilsmith.storage.database import ROW_LOCK, mark_erased, now, require, take_turns
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.members import Right, set_member
 from foilsmith.storage.permissions import may
-from foilsmith.storage.postgresql import storable
+from foilsmith.storage.postgresql import indexable, storable
 from foilsmith.storage.tables import (
     LIVE_STATES,
     Bank,
@@ -69,7 +69,7 @@ def _name(text: str, what: str) -> str:
 
 
 def topic_key(topic: str | None) -> str:
-    return name_key(topic or "")
+    return name_key(indexable(topic or ""))
 
 
 def find_bank(session: Session, name: str) -> Bank | None:
@@ -144,6 +144,7 @@ def delete_bank(session: Session, bank_id: int) -> None:
     _release_models(session, require(session, Bank, bank_id, lock=True))
     session.exec(delete(Job).where(adopted))
     session.exec(delete(Bank).where(col(Bank.id) == bank_id))
+    mark_erased(session, questions=True)
     uploads.delete_unused(session)
 
 
@@ -193,7 +194,7 @@ def adjust_tallies(session: Session, bank_id: int, changes: Mapping[tuple[str, Q
     """Adds to the counts by (topic, state). The caller holds the bank's lock."""
     pending: Counter[tuple[str, QuestionState]] = Counter()
     for (topic, state), count in changes.items():
-        pending[storable(topic), state] += count  # as it will be read back
+        pending[storable(indexable(topic)), state] += count  # as it will be read back
     topics = {topic for topic, _ in pending}
     for tally in session.exec(select(Tally).where(Tally.bank_id == bank_id, col(Tally.topic).in_(topics))):
         tally.questions += pending.pop((tally.topic, tally.state), 0)

@@ -179,9 +179,14 @@ def take_turns(session: Session) -> None:
         session.exec(select(func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
 
 
-def mark_erased(session: Session) -> None:
-    """For a transaction that deletes people's text: no old copy of it stays in the database's files."""
+def mark_erased(session: Session, *, questions: bool = False) -> None:
+    """For a transaction that deletes people's text: no old copy of it stays in SQLite's files.
+
+    Call it after deleting `questions`, to take their words out of the search index too.
+    """
     session.info["erased"] = True
+    if questions and session.get_bind().dialect.name == "sqlite":
+        session.connection().exec_driver_sql(sqlite.MERGE_INDEX)
 
 
 def missing(table_name: str, row_id: int) -> NotFoundError:

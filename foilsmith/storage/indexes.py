@@ -1,6 +1,7 @@
-"""Where each home keeps the search indexes that it has built from stored sources.
+"""Where each home keeps the search indexes that it has built from stored sources, and its banks' rankers.
 
-An index holds its sources' words, so it goes when one of them leaves its last bank, and when it lies unused.
+An index holds its sources' words, so it goes when one of them is deleted or leaves its last bank, and when
+it lies unused. A ranker holds embeddings of a bank's questions, so it goes with the bank.
 """
 
 import hashlib
@@ -18,7 +19,7 @@ from foilsmith.core.jobs import OPEN_STATES
 from foilsmith.core.settings import Settings
 from foilsmith.storage.database import Database
 from foilsmith.storage.folders import is_stale, store_identity
-from foilsmith.storage.tables import BankSource, Job
+from foilsmith.storage.tables import Bank, BankSource, Job, Source
 
 _LABEL = "banked-sources.json"
 
@@ -34,6 +35,7 @@ def plan_index(session: Session, source_ids: Sequence[int]) -> dict[str, Any]:
     return {
         "name": hashlib.sha256(repr((list(source_ids), banked)).encode()).hexdigest()[:24],
         "banked": banked,
+        "sources": list(source_ids),
     }
 
 
@@ -41,18 +43,32 @@ class Indexes:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._database = database
         with database.read() as session:
-            self._root = settings.home / "indexes" / store_identity(session)
+            self._store = store_identity(session)
+        self._root, self._rankers = settings.home / "indexes" / self._store, settings.model_cache / "rankers"
 
     def open(self, index: Mapping[str, Any]) -> Path:
         """The folder to build it in, or to find it in. It counts as used from now."""
         folder = self._root / Path(index["name"]).name
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         label = folder / uuid.uuid4().hex
-        label.write_text(json.dumps(index["banked"]))
+        label.write_text(json.dumps(dict(index)))
         label.replace(folder / _LABEL)
         return folder
 
     def delete_unused(self) -> None:
+        self._delete_indexes()
+        self._delete_rankers()
+
+    def _delete_rankers(self) -> None:
+        """Their names begin "STORE-BANK-"; see `worker.lending`."""
+        if files := list(self._rankers.glob(f"{self._store}-*")):
+            with self._database.read() as session:
+                banks = set(map(str, session.exec(select(Bank.id))))
+            for file in files:
+                if file.name.split("-")[1] not in banks:
+                    file.unlink(missing_ok=True)
+
+    def _delete_indexes(self) -> None:
         labels = list(self._root.glob(f"*/{_LABEL}"))
         if not labels:
             return
@@ -70,7 +86,8 @@ class Indexes:
 
 
 def _has_lost_a_source(session: Session, label: Path) -> bool:
-    with suppress(FileNotFoundError, ValueError):
-        banked = json.loads(label.read_text())
-        return bool(banked) and _banked(session, banked) != banked
+    with suppress(FileNotFoundError, ValueError, LookupError, TypeError):  # then it can be built again
+        index = json.loads(label.read_text())
+        stored = session.exec(select(Source.id).where(col(Source.id).in_(index["sources"])))
+        return set(stored) != set(index["sources"]) or _banked(session, index["banked"]) != index["banked"]
     return True

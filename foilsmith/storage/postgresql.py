@@ -26,6 +26,11 @@ def storable(text: str) -> str:
     return text.replace("\0", "\N{REPLACEMENT CHARACTER}")
 
 
+def indexable(text: str) -> str:
+    """An index entry holds about 2,700 bytes. Both databases index this much, and a question keeps it all."""
+    return text[:400]
+
+
 def make_engine(url: URL, lease_seconds: float, **options: Any) -> Engine:
     from psycopg.types.string import StrDumperUnknown  # slow to import, and most installs never need it
 

@@ -8,6 +8,8 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 
 CLOCK = "SELECT (julianday('now') - 2440587.5) * 86400.0"
+# FTS5 only notes that a row is deleted, and keeps its words until its segments are merged.
+MERGE_INDEX = "INSERT INTO question_search (question_search) VALUES ('optimize')"
 
 _BUSY_SECONDS = 60
 _PRAGMAS = (

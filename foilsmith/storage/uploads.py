@@ -34,7 +34,7 @@ _UNUSED_SECONDS = 86400
 _FIELDS: dict[type[Upload], tuple[str, ...]] = {
     Source: ("source_id", "source_ids"),
     QuestionSet: ("set_id", "set_ids"),
-    StoredText: ("text_ids", "tags_id"),
+    StoredText: ("text_id", "text_ids", "tags_id"),
 }
 TABLES = tuple(_FIELDS)
 _COLUMNS: list[tuple[type[Upload], Any]] = [

@@ -1,6 +1,7 @@
 """The Celery app and its embedded broker. A message holds a chunk's id and nothing else."""
 
 import logging
+import ssl
 from collections.abc import Callable, Sequence
 from queue import Empty
 from typing import Any
@@ -62,6 +63,8 @@ def create_celery(settings: Settings) -> Celery:
         app.conf.broker_transport = f"{__name__}:{EmbeddedTransport.__name__}"
     elif url.startswith(("redis://", "rediss://")):
         app.conf.broker_transport_options = _REDIS_OPTIONS
+        if url.startswith("rediss://"):  # kombu's default is to trust any certificate
+            app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}
     app.conf.update(
         broker_read_url=url,
         broker_write_url=url,

@@ -12,11 +12,13 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.jobs import GenerateSpec, JobSpec, Queue, parse_spec
 from foilsmith.core.settings import Settings
-from foilsmith.storage import chunks, jobs, schedules, sources, uploads, workers
+from foilsmith.storage import chunks, deletion, jobs, schedules, sources, uploads, workers
+from foilsmith.storage.accounts import Account
 from foilsmith.storage.database import Database, outage, require
 from foilsmith.storage.folders import Folders
 from foilsmith.storage.indexes import Indexes
-from foilsmith.storage.tables import Job, Schedule
+from foilsmith.storage.permissions import seen_by
+from foilsmith.storage.tables import Job, Schedule, Upload
 from foilsmith.tasks.presence import has_died, presence_file
 from foilsmith.tasks.refusals import refuse_if_hopeless, refuse_if_under_way, refuse_unlisted_base
 from foilsmith.tasks.rights import require_spec
@@ -65,12 +67,12 @@ class JobQueue:
         """
         if not any_base:
             refuse_unlisted_base(spec, self.settings)
+        if earlier := self._submitted(spec, author, idempotency_key):
+            return earlier
         with self.database.read() as session:
-            if earlier := jobs.find_submission(session, spec, author, idempotency_key):
-                return earlier
             require_spec(session, author, spec)
             refuse_if_under_way(session, spec)
-            refuse_if_hopeless(session, spec)
+            refuse_if_hopeless(session, spec, self.settings)
         try:
             with self.database.write() as session:
                 uploads.take_up(session, spec)
@@ -80,20 +82,27 @@ class JobQueue:
                 job = jobs.create_job(session, spec, author, idempotency_key)
                 job.warnings = list(warnings)
         except IntegrityError:
-            with self.database.read() as session:
-                if earlier := jobs.find_submission(session, spec, author, idempotency_key):
-                    return earlier  # the same request arrived twice at once
+            if earlier := self._submitted(spec, author, idempotency_key):
+                return earlier  # the same request arrived twice at once
             raise
         logger.info("Job %d accepted.", job.id, extra={"job_id": job.id})
         with suppress(DBAPIError):  # it is accepted all the same, and a sweep will publish it
             self.dispatch()
         return job
 
+    def _submitted(self, spec: JobSpec, author: str, idempotency_key: str | None) -> Job | None:
+        with self.database.read() as session:
+            earlier = jobs.find_submission(session, spec, author, idempotency_key)
+        if earlier:
+            with self.database.write() as session:
+                uploads.take_up(session, spec)  # or files that were sent again would outlast their job
+        return earlier
+
     def schedule(self, spec: JobSpec, cron: str, timezone: str, author: str) -> Schedule:
         refuse_unlisted_base(spec, self.settings)
         with self.database.read() as session:
             require_spec(session, author, spec)
-            refuse_if_hopeless(session, spec)
+            refuse_if_hopeless(session, spec, self.settings)
         with self.database.write() as session:
             schedule = schedules.create_schedule(session, spec, cron, timezone, author)
             schedule.private = jobs.is_private(spec)
@@ -124,6 +133,23 @@ class JobQueue:
             job = jobs.retry_job(session, job_id)
         self.dispatch()
         return job
+
+    def delete(self, job_id: int) -> None:
+        with self.database.write() as session:
+            deletion.delete_job(session, job_id)
+        self.delete_unused_files()
+
+    def delete_upload(self, table: type[Upload], upload_id: int, account: Account | None = None) -> int:
+        """Returns how many jobs went with it."""
+        with seen_by(self.database, account).write() as session:
+            deleted = deletion.delete_upload(session, table, upload_id)
+        self.delete_unused_files()
+        return deleted
+
+    def delete_unused_files(self) -> None:
+        """In this home. Each other home sees to its own at its next sweep."""
+        self.folders.delete_unused()
+        self.indexes.delete_unused()
 
     def status(self, job_id: int) -> jobs.JobStatus:
         with self.database.read() as session:
@@ -168,8 +194,7 @@ class JobQueue:
         for schedule in due:
             self._fire(schedule)
         self.dispatch()
-        self.folders.delete_unused()
-        self.indexes.delete_unused()
+        self.delete_unused_files()
         uploads.sweep(self.database)
         self.database.empty_log()
 

@@ -6,10 +6,10 @@ An editor is refused any request that names another's row, and reads a store tha
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from flask import Flask, current_app, g, redirect, request, session, url_for
+from flask import Flask, current_app, g, redirect, render_template, request, session, url_for
 from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
-from flask_wtf.csrf import CSRFProtect
+from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import Forbidden, Unauthorized
 
@@ -17,7 +17,6 @@ from foilsmith.core.errors import InputError
 from foilsmith.formats.limits import MEGABYTE
 from foilsmith.storage import accounts, passwords, permissions, tokens
 from foilsmith.storage.accounts import Account, Purpose
-from foilsmith.storage.errors import ForbiddenError
 from foilsmith.storage.members import Right
 from foilsmith.storage.tables import Numbered
 from foilsmith.web import context, guarded_ids
@@ -76,19 +75,18 @@ def install(app: Flask, key: str) -> None:
     app.add_template_global(may)
 
 
-def _identify() -> tuple[Account | None, Purpose]:
+def _credential() -> tuple[str | None, Purpose]:
     if context.is_api() and request.authorization and request.authorization.type == "bearer":
-        secret, purpose = request.authorization.token, Purpose.API
-    else:
-        secret, purpose = session.get("sign_in"), Purpose.BROWSER
-    return (tokens.identify(context.database(), secret, purpose) if secret else None), purpose
+        return request.authorization.token, Purpose.API
+    return session.get("sign_in"), Purpose.BROWSER
 
 
 def _guard() -> ResponseReturnValue | None:
     if request.endpoint == "static":
         return None
     view = current_app.view_functions.get(request.endpoint or "")
-    g.account, purpose = _identify()
+    secret, purpose = _credential()
+    g.account = tokens.identify(context.database(), secret, purpose) if secret else None
     if g.account is None and not hasattr(view, "is_public"):
         if context.is_api():
             advice = "Send an API token in the header `Authorization: Bearer TOKEN`."
@@ -103,13 +101,15 @@ def _guard() -> ResponseReturnValue | None:
         request.max_content_length = context.options().max_upload_bytes
     # A browser sends its cookie with another site's request, but never a bearer token.
     if view and purpose == Purpose.BROWSER:
-        _csrf.protect()
+        try:
+            _csrf.protect()
+        except CSRFError:
+            if request.endpoint != "signin.sign_out":
+                raise
+            return render_template("sign_out.html")  # it asks again, with a token that works
     if view and g.account and not g.account.is_administrator:
         with context.queue().database.read() as transaction:
-            try:
-                guarded_ids.require_rights(transaction, g.account, getattr(view, "needed_right", None))
-            except ForbiddenError as error:
-                raise Forbidden(str(error)) from error
+            guarded_ids.require_rights(transaction, g.account, getattr(view, "needed_right", None))
     return None
 
 
@@ -131,14 +131,28 @@ def check_password(name: str, password: str) -> Account | None:
 
 
 def change_account(account_id: int, change: AccountChange) -> Account:
-    with context.database().write() as transaction:
-        account = accounts.change_account(transaction, account_id, **dict(change))
-        if change.password:
-            passwords.forgive_attempts(transaction, account.name)
-    return account
+    """For an administrator. Whoever finds one's browser or token must not be able to lock them out."""
+    if change.password is not None and account_id == context.account().id:
+        raise InputError("To change your own password, give the current one too.")
+    return _change(account_id, **dict(change))
 
 
 def change_own_password(current: str, new: str) -> None:
+    """Whoever asks stays signed in, and their browser's open forms still work."""
     if not check_password(context.author(), current):
         raise InputError("The current password is wrong.")
-    change_account(context.account().id, AccountChange(password=new))
+    secret, purpose = _credential()
+    if purpose == Purpose.API:
+        _change(context.account().id, password=new, spared_digest=tokens.digest(secret or ""))
+        return
+    account = _change(context.account().id, password=new)
+    with context.database().write() as transaction:
+        session["sign_in"] = tokens.issue_sign_in(transaction, account)  # a copy of the old cookie is dead
+
+
+def _change(account_id: int, **changes: Any) -> Account:
+    with context.database().write() as transaction:
+        account = accounts.change_account(transaction, account_id, **changes)
+        if changes.get("password"):
+            passwords.forgive_attempts(transaction, account.name)
+    return account

@@ -5,11 +5,10 @@ from contextlib import contextmanager
 
 from pydantic import Field
 from sqlmodel import Session
-from werkzeug.exceptions import Forbidden
 
 from foilsmith.storage import accounts, members
 from foilsmith.storage.database import require
-from foilsmith.storage.errors import ConflictError
+from foilsmith.storage.errors import ConflictError, ForbiddenError
 from foilsmith.storage.members import Right
 from foilsmith.storage.tables import Bank
 from foilsmith.web.context import account, database
@@ -29,7 +28,7 @@ def _managing(bank_id: int) -> Iterator[Session]:
     with database().write() as session:
         require(session, Bank, bank_id, lock=True)
         if not members.manages(session, bank_id, account()):
-            raise Forbidden("Only a member who may approve, or an administrator, can do that.")
+            raise ForbiddenError("Only a member who may approve, or an administrator, can do that.")
         yield session
         rights = [right for member, right in members.list_members(session, bank_id) if member.enabled]
         if Right.APPROVE not in rights and not account().is_administrator:

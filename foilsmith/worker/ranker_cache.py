@@ -18,8 +18,10 @@ _TRUSTED = [
 
 
 def cached(folder: Path, identity: tuple[object, ...], make: Callable[[], Any]) -> Any:
+    """`identity` begins with the lender's version, so that the file can be deleted with its bank."""
     versions = [version(package) for package in ("foilsmith", "scikit-learn", "skops")]
-    path = folder / f"{hashlib.sha256(repr((identity, versions)).encode()).hexdigest()[:24]}.skops"
+    digest = hashlib.sha256(repr((identity, versions)).encode()).hexdigest()[:24]
+    path = folder / f"{identity[0]}-{digest}.skops"
     if path.exists():
         path.touch()
         return skops.io.load(path, trusted=_TRUSTED)

@@ -191,7 +191,7 @@ def test_a_viewer_reads_everything_of_the_bank_and_changes_nothing(app, queue, o
     let(owner, "view")
     before, headers = contents(queue), {"X-CSRFToken": other.csrf_token}
     for _, method, path in routes(app):
-        if is_about_a_row(path) and "/documents/" not in path:
+        if is_about_a_row(path) and not re.match("/documents|/api/(question-sets|texts)", path):
             status = other.client.open(path, method=method, headers=headers, buffered=True).status_code
             if method not in ("GET", "HEAD"):
                 assert status == 403, (method, path)

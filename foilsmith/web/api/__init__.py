@@ -1,6 +1,16 @@
 """The JSON API. Importing a module here adds its routes to the blueprint."""
 
-from foilsmith.web.api import accounts, banks, jobs, members, models, questions, schedules
+from foilsmith.web.api import accounts, banks, documents, jobs, members, models, questions, schedules
 from foilsmith.web.api.routing import blueprint
 
-__all__ = ["accounts", "banks", "blueprint", "jobs", "members", "models", "questions", "schedules"]
+__all__ = [
+    "accounts",
+    "banks",
+    "blueprint",
+    "documents",
+    "jobs",
+    "members",
+    "models",
+    "questions",
+    "schedules",
+]

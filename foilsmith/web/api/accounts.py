@@ -42,7 +42,7 @@ def get_own_account() -> Account:
 
 @route("PUT", "/me/password", status=204)
 def set_own_password(json: PasswordChange) -> tuple[str, int]:
-    """Change your password, which signs you out of every browser."""
+    """Change your password, which signs you out of every browser and revokes your other tokens."""
     access.change_own_password(json.current, json.new)
     return NO_CONTENT
 
@@ -70,7 +70,7 @@ def create_account(json: NewAccount) -> tuple[Account, int]:
 @route("PATCH", "/accounts/<int:account_id>", Account)
 @administrators_only
 def change_account(account_id: int, json: AccountChange) -> Account:
-    """Change an account's role or password, or disable it. Administrators only."""
+    """Change an account's role, disable it, or reset another's password and tokens. Administrators only."""
     return Account.model_validate(access.change_account(account_id, json))
 
 

@@ -10,11 +10,12 @@ from foilsmith.core.jobs import EVALUATION_SPECS, Id, JobSpec, JobState
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.rad import RadScore
 from foilsmith.core.training import CurvePoint
-from foilsmith.storage import adoption, chunks, jobs, rad, texts, workers
+from foilsmith.storage import chunks, documents, jobs, rad, texts, workers
+from foilsmith.tasks.adoption import add_to_bank
 from foilsmith.web import files
 from foilsmith.web.access import takes_uploads
 from foilsmith.web.api.routing import Upload, route, stream
-from foilsmith.web.api.shapes import Output, PageOf, Time, present, present_list
+from foilsmith.web.api.shapes import NO_CONTENT, Output, PageOf, Time, present, present_list
 from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import (
     DownloadRequest,
@@ -36,6 +37,11 @@ class Score(Output):
     n: int
 
 
+class Usage(Output):
+    calls: int
+    tokens: int = Field(description="Read and written.")
+
+
 class Job(Output):
     id: int
     type: str
@@ -52,6 +58,8 @@ class Job(Output):
     error: str | None = Field(description="Why it failed.")
     rejections: dict[str, int] = Field(description="What the gate turned down, by rule.")
     scores: list[Score]
+    usage: Usage | None = Field(description="Of a chat model. Null if none was called.")
+    files: str = Field(description="The names of the files that it was given, for people to read.")
     spec: dict[str, Any]
     bank_id: int | None
     schedule_id: int | None
@@ -105,6 +113,7 @@ class QuestionSet(Output):
 class Adopted(Output):
     moved: int
     repeats: int = Field(description="Left with the job, because the bank has them.")
+    unfinished: int = Field(description="Left with the job, because they have no distractor.")
 
 
 class Worker(Output):
@@ -152,9 +161,11 @@ class TextUpload(Input):
 def _job(job_id: int) -> Job:
     with database().read() as session:
         status, scores = jobs.job_status(session, job_id), jobs.list_scores(session, job_id)
-    job = status.job
+        job, names = status.job, documents.file_names(session, [status.job])[job_id]
     progress = job.done / job.total if job.total else float(job.state == JobState.SUCCEEDED)
-    return Job.model_validate(job.model_dump() | vars(status) | {"progress": progress, "scores": scores})
+    usage = status.usage._asdict() if status.usage.calls else None
+    derived = {"progress": progress, "scores": scores, "usage": usage, "files": names}
+    return Job.model_validate(job.model_dump() | vars(status) | derived)
 
 
 @route("POST", "/jobs", Job, 202)
@@ -184,6 +195,13 @@ def list_evaluations(query: JobsQuery) -> dict[str, Any]:
 def get_job(job_id: int) -> Job:
     """Get a job's state and progress."""
     return _job(job_id)
+
+
+@route("DELETE", "/jobs/<int:job_id>", status=204)
+def delete_job(job_id: int) -> tuple[str, int]:
+    """Delete a job, its results and the uploads that only it uses. Questions in a bank stay."""
+    queue().delete(job_id)
+    return NO_CONTENT
 
 
 @route("POST", "/jobs/<int:job_id>/cancel", Job)
@@ -239,10 +257,8 @@ def export_job(job_id: int, query: DownloadRequest) -> None:
 
 @route("POST", "/jobs/<int:job_id>/move", Adopted)
 def move_questions(job_id: int, json: Destination) -> Adopted:
-    """Move the questions of a job that had no bank into one, with their sources."""
-    with database().write() as session:
-        moved, repeats = adoption.adopt_questions(session, job_id, json.bank_id)
-    return Adopted(moved=moved, repeats=repeats)
+    """Move a job's questions into a bank, with their sources. Completed ones are copied, as drafts."""
+    return Adopted.model_validate(add_to_bank(database(), job_id, json.bank_id, author()))
 
 
 @route("POST", "/question-sets", QuestionSet, 201)

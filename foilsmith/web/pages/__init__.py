@@ -10,6 +10,7 @@ from foilsmith.web.pages import (
     complete,
     create,
     datasets,
+    documents,
     edit,
     evaluations,
     jobs,
@@ -36,6 +37,7 @@ NAVIGATION = (
     Section("Banks", "banks.index", ("banks", "members")),
     Section("Review", "review.index", ("review", "edit")),
     Section("Jobs", "jobs.index", ("jobs",)),
+    Section("Documents", "documents.index", ("documents",)),
     Section("Models", "models.index", ("models", "datasets")),
     Section("Evaluations", "evaluations.index", ("evaluations",)),
     Section("Schedules", "schedules.index", ("schedules",)),
@@ -46,7 +48,7 @@ NAVIGATION = (
 
 def install(app: Flask) -> None:
     sections = (accounts, banks, complete, create, evaluations, jobs, models, review, schedules, workers)
-    for module in (*sections, datasets, edit, members, signin):
+    for module in (*sections, datasets, documents, edit, members, signin):
         app.register_blueprint(module.blueprint)
     app.register_blueprint(accounts.profile)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

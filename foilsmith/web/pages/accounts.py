@@ -5,6 +5,9 @@ from flask.typing import ResponseReturnValue
 
 from foilsmith.core.errors import InputError
 from foilsmith.storage import accounts, tokens
+from foilsmith.storage.accounts import Account
+from foilsmith.storage.database import require
+from foilsmith.storage.errors import ConflictError
 from foilsmith.web import access
 from foilsmith.web.access import administrators_only
 from foilsmith.web.context import account, database
@@ -56,15 +59,21 @@ def change_password() -> ResponseReturnValue:
     if wanted.new != request.form.get("again"):
         raise InputError("The two new passwords differ.")
     access.change_own_password(wanted.current, wanted.new)
-    access.sign_in(account())
-    return done(url_for(".show"), "Your password is changed, and other browsers are signed out.")
+    return done(
+        url_for(".show"), "Your password is changed. Other browsers are signed out, and your tokens revoked."
+    )
 
 
 @profile.post("/tokens")
 @shows_errors_on(show)
 def create_token() -> ResponseReturnValue:
+    name = accounts.tidy_name(read(Named, request.form).name)
     with database().write() as session:
-        _, g.new_secret = tokens.issue_api_token(session, account(), read(Named, request.form).name)
+        require(session, Account, account().id, lock=True)
+        held = [token for token, _ in tokens.list_api_tokens(session, account())]
+        if any((token.account_id, token.name) == (account().id, name) for token in held):  # as on a reload
+            raise ConflictError(f'You have a token for "{name}" already. If it is lost, revoke it first.')
+        _, g.new_secret = tokens.issue_api_token(session, account(), name)
     return show()  # not a redirect, which would have to carry the secret in a cookie
 
 

@@ -1,5 +1,6 @@
 """Jobs, watched as they run."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from flask import Blueprint, render_template, request, url_for
@@ -12,15 +13,16 @@ from foilsmith.core.jobs import (
     CompleteSpec,
     DatasetSpec,
     EvaluateRadSpec,
+    RewriteSpec,
     TrainingSpec,
     parse_spec,
 )
 from foilsmith.core.training import Progress
-from foilsmith.core.wording import counted
-from foilsmith.storage import adoption, banks, chunks, jobs, questions, search, sources, trained, workers
+from foilsmith.storage import banks, chunks, documents, jobs, questions, search, sources, trained, workers
 from foilsmith.storage.database import require
 from foilsmith.storage.search import QuestionFilter
 from foilsmith.storage.tables import Job, Source
+from foilsmith.tasks.adoption import add_to_bank, has_questions_to_add
 from foilsmith.web import files
 from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import DownloadRequest, JobsQuery, Named, Paging, RadQuery, RejectionsQuery
@@ -31,6 +33,12 @@ from foilsmith.web.pages.rad_reports import report
 blueprint = Blueprint("jobs", __name__, url_prefix="/jobs")
 
 _SOURCES_NAMED = 3
+
+
+@blueprint.app_template_global()
+def file_names(listed: Sequence[Job]) -> dict[int, str]:
+    with database().read() as session:
+        return documents.file_names(session, listed)
 
 
 @blueprint.get("")
@@ -55,6 +63,8 @@ def show(job_id: int) -> ResponseReturnValue:
         spec = parse_spec(job.spec)
         if isinstance(spec, CompleteSpec | DatasetSpec):
             template, own = "job_complete.html", _completed(session, job, after or 0)
+        elif isinstance(spec, RewriteSpec):
+            template, own = "job_rewrite.html", {"stored": search.get_question(session, spec.question_id)}
         elif isinstance(spec, TrainingSpec):
             template, own = "job_training.html", _training(session, job)
         elif isinstance(spec, EvaluateRadSpec):
@@ -71,6 +81,7 @@ def show(job_id: int) -> ResponseReturnValue:
             bank=None if job.bank_id is None else banks.get_bank(session, job.bank_id),
             file_name=sources.question_set_name(session, job.spec.get("question_set_id") or 0),
             sources=[require(session, Source, each) for each in spec.source_ids[:_SOURCES_NAMED]],
+            banks=banks.list_banks(session) if has_questions_to_add(session, job) else None,
             scores=jobs.list_scores(session, job_id),
             **own,
         )
@@ -78,15 +89,12 @@ def show(job_id: int) -> ResponseReturnValue:
 
 def _made_or_checked(session: Session, status: jobs.JobStatus, after: int | None) -> dict[str, Any]:
     job = status.job
-    loose = job.bank_id is None and status.finished and adoption.has_loose_questions(session, job.id)
     page = search.list_questions(session, QuestionFilter(job_id=job.id), after)
     return {
         "page": page,
         # While it runs, new questions go below those being read.
         "made": questions.in_reading_order(session, job, page.items) if status.finished else page.items,
         "flagged": _flagged_in_file(session, job) if status.finished else [],
-        "loose": loose,
-        "banks": banks.list_banks(session) if loose else (),
     }
 
 
@@ -149,8 +157,11 @@ def retry(job_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:job_id>/move")
 @shows_errors_on(show)
 def move(job_id: int) -> ResponseReturnValue:
-    with database().write() as session:
-        bank = banks.ensure_bank(session, read(Named, request.form).name)
-        moved, repeats = adoption.adopt_questions(session, job_id, bank.id)
-    rest = f" The bank already had {repeats:,}." if repeats else ""
-    return done(url_for("banks.show", bank_id=bank.id), f"Added {counted(moved, 'question')}.{rest}")
+    adopted = add_to_bank(database(), job_id, read(Named, request.form).name, author())
+    return done(url_for("banks.show", bank_id=adopted.bank_id), str(adopted))
+
+
+@blueprint.post("/<int:job_id>/delete")
+def delete(job_id: int) -> ResponseReturnValue:
+    queue().delete(job_id)
+    return done(url_for(".index"), f"Job {job_id} is deleted.")
