@@ -14,7 +14,7 @@ from foilsmith.core.wording import counted
 from foilsmith.formats.corpora import count_words, read_text
 from foilsmith.formats.documents import find_documents, read_document
 from foilsmith.formats.limits import check_file_size
-from foilsmith.formats.questions import FORMATS, read_questions
+from foilsmith.formats.questions import FORMATS, ReadResult, read_questions
 from foilsmith.storage.texts import NewText
 
 # Nothing is checked here: a missing file gets one line, not a usage message.
@@ -79,17 +79,24 @@ def read_text_file(path: Path) -> NewText:
 def read_question_file(
     path: Path, format_name: str | None, unfinished: bool = False, several_keys: bool = False
 ) -> list[Question]:
+    return read_question_result(path, format_name, unfinished, several_keys).questions
+
+
+def read_question_result(
+    path: Path, format_name: str | None, unfinished: bool = False, several_keys: bool = False
+) -> ReadResult:
     name = _name(path)
     result = read_questions(name, _read(path), format_name, unfinished, several_keys)
-    for verb, faults in (("Skipped", result.skipped), ("Refused", result.errors)):
+    remarks = [fault for fault in result.skipped if fault.question_kept]
+    skipped = [fault for fault in result.skipped if not fault.question_kept]
+    for verb, faults in (("Note:", remarks), ("Skipped", skipped), ("Refused", result.errors)):
         for fault in faults[:_FAULTS_LISTED]:
-            note(str(fault) if fault.question_kept else f"{verb} {fault}")
+            note(f"{verb} {fault}")
         if len(faults) > _FAULTS_LISTED:
             note(f"{verb} {len(faults) - _FAULTS_LISTED:,} more.")
-    skipped = sum(not fault.question_kept for fault in result.skipped)
-    left_out = f"{skipped:,} skipped, {len(result.errors):,} refused"
+    left_out = f"{len(skipped):,} skipped, {len(result.errors):,} refused"
     if not result.questions:
         raise InputError(f"{name} has no single-answer multiple-choice questions ({left_out}).")
     if result.skipped or result.errors:
         note(f"{name}: {counted(len(result.questions), 'question')} read, {left_out}.")
-    return result.questions
+    return result

@@ -1,6 +1,7 @@
 """How much a file may hold. Each limit is well above what a course or a question bank needs."""
 
 from foilsmith.core.errors import InputError
+from foilsmith.core.options import MAX_OPTIONS as MAX_OPTIONS
 
 MEGABYTE = 1_000_000
 
@@ -13,9 +14,11 @@ MAX_QUESTIONS = 120_000  # in one file, counting those that are skipped or refus
 MAX_QUESTION_FILE_BYTES = 250 * MEGABYTE
 MAX_QUESTION_TEXT = 100 * MEGABYTE  # bytes of a plain-text format; characters of any file's questions
 MAX_LINES = 10_000_000
-MAX_OPTIONS = 26  # one a letter
 MAX_QUESTION_ELEMENTS = 100_000  # XML elements in one question
 MAX_QUESTION_CHARS = 1_000_000  # one question with its passage
+MAX_IMAGE_BYTES = 2 * MEGABYTE
+MAX_QUESTION_IMAGE_BYTES = 5 * MEGABYTE
+MAX_IMAGE_PIXELS = 50_000_000
 
 
 def check_file_size(name: str, size: int, limit: int | None = None) -> None:

@@ -7,8 +7,10 @@ from functools import partial
 from html import escape
 from typing import IO
 
+from foilsmith.core import markup
 from foilsmith.core.questions import Question
-from foilsmith.formats.questions import lms_html, markup, safe_xml
+from foilsmith.formats.questions import safe_xml
+from foilsmith.formats.questions.canvas import OWN_FIELD
 from foilsmith.formats.questions.collector import (
     Choice,
     Collector,
@@ -18,25 +20,42 @@ from foilsmith.formats.questions.collector import (
     quoted,
     single_answer,
 )
+from foilsmith.formats.questions.labels import LABELS, read_labels
+from foilsmith.formats.questions.lms_reading import FindFile, HtmlReader
+from foilsmith.formats.questions.pictures import Pictures
 from foilsmith.formats.questions.safe_xml import Element
 
-_TYPE_NAMES = {"true false": "true/false", "fib": "short-answer", "short answer": "short-answer"}
+_TYPE_NAMES = {"fib": "short-answer", "short answer": "short-answer"}
+_STANDARD_FIELDS = {"points": "points_possible", "difficulty": "qmd_levelofdifficulty"}
 _RESPONSES = ("response_lid", "response_str", "response_num", "response_xy", "response_grp")
 _MEDIA = {"matimage": "img", "mataudio": "audio", "matvideo": "video"}
 _TEXTS = ("mattext", "mat_formattedtext", "matemtext")
 
 
-def read(name: str, source: IO[bytes], prefix: str, found: Collector) -> None:
-    for element in safe_xml.elements(name, source, {"item", "bankentry_item", "sourcebank_ref"}):
+def read(name: str, source: IO[bytes], prefix: str, find: FindFile, found: Collector) -> None:
+    bank = None
+    wanted = {"item", "bankentry_item", "sourcebank_ref", "qtimetadatafield"}
+    for element in safe_xml.elements(name, source, wanted):
         place = f"{prefix}line {element.sourceline}"
         if element.tag == "item":
-            found.take(place, partial(_question, element))
+            found.take(place, partial(_question, element, bank, find))
+        elif element.tag == "qtimetadatafield":
+            bank = _metadata(element).get("bank_title", bank)
         else:
             found.skip(place, "reference to a question bank")
 
 
-def _question(item: Element, losses: Losses) -> Question:
-    response = _single_response(item)
+def _metadata(element: Element) -> dict[str, str]:
+    return {
+        field.findtext("fieldlabel", "").strip(): field.findtext("fieldentry", "").strip()
+        for field in element.iter("qtimetadatafield")
+    }
+
+
+def _question(item: Element, bank: str | None, find: FindFile, losses: Losses) -> Question:
+    metadata = _metadata(item)
+    response = _single_response(item, metadata)
+    reader = HtmlReader(Pictures(losses), find)
     labels = list(response.iter("response_label"))
     identifiers = [label.get("ident", "") for label in labels]
     if len(set(identifiers)) < len(identifiers):
@@ -46,40 +65,43 @@ def _question(item: Element, losses: Losses) -> Question:
     if any(score > 0 and identifier not in identifiers for identifier, score in scores.items()):
         raise Malformed("the key names no option")
     feedback = {element.get("ident"): _html(element.iter()) for element in item.iterfind("itemfeedback")}
+    in_options = {element for label in labels for element in label.iter()}
+    stem = _html(part for part in item.iterfind("presentation//*") if part not in in_options)
+    fields = reader.stem(reader.parse(stem))
     choices = [
         Choice(
-            markup.html_to_text(_html(label.iter()), losses),
+            reader.text(_html(label.iter())),
             scores.get(identifier, 0) / best if best > 0 else 0,
-            markup.html_to_text(_option_feedback(comments[identifier], feedback), losses),
+            reader.text(_option_feedback(comments[identifier], feedback)),
         )
         for identifier, label in zip(identifiers, labels, strict=True)
     ]
     if feedback.get("general_incorrect_fb"):
         losses.append("the comment on any wrong answer")
-    in_options = {element for label in labels for element in label.iter()}
-    stem = _html(part for part in item.iterfind("presentation//*") if part not in in_options)
+    stated = {
+        name: metadata.get(OWN_FIELD + name, metadata.get(_STANDARD_FIELDS.get(name, name)))
+        for name in LABELS
+    }
     return single_answer(
         choices,
         losses,
         id=item.get("label") or item.get("ident", ""),
         shuffle=all(render.get("shuffle", "").lower() != "no" for render in response.iter("render_choice")),
-        **lms_html.split_stem(markup.parse(stem), losses),
-        **lms_html.split_feedback(markup.parse(feedback.get("general_fb", "")), losses),
+        topic=metadata.get(OWN_FIELD + "topic") or metadata.get("qmd_topic") or bank or None,
+        **read_labels(stated),
+        **fields,
+        **reader.feedback(reader.parse(feedback.get("general_fb", ""))),
     )
 
 
-def _single_response(item: Element) -> Element:
-    fields = {
-        field.findtext("fieldlabel", "").strip(): field.findtext("fieldentry", "").strip()
-        for field in item.iter("qtimetadatafield")
-    }
+def _single_response(item: Element, fields: dict[str, str]) -> Element:
     stated = fields.get("question_type") or fields.get("cc_profile", "")
     kind = (
         stated.removeprefix("cc.").removesuffix(".v0p1").removesuffix("_question").replace("_", " ").lower()
     )
     if kind in ("multiple answers", "multiple response"):
         raise Unsupported("not single-answer: multiple-response question")
-    if kind not in ("", "multiple choice"):
+    if kind not in ("", "multiple choice", "true false"):
         raise Unsupported(f"{_TYPE_NAMES.get(kind, kind)} question")
     responses = list(item.iter(*_RESPONSES))
     # An untyped dropdown or matching row has the shape of a choice, but carries a caption of its own.
@@ -132,10 +154,11 @@ def _html(parts: Iterable[Element]) -> str:
     pieces = []
     for part in parts:
         if part.tag in _MEDIA:
-            pieces.append(f'<{_MEDIA[part.tag]} src="{escape(part.get("uri", ""))}"></{_MEDIA[part.tag]}>')
+            address = part.get("uri") or f"data:;base64,{part.text or ''}"
+            pieces.append(f'<{_MEDIA[part.tag]} src="{escape(address)}"></{_MEDIA[part.tag]}>')
         elif part.tag in _TEXTS and len(part):
             raise Malformed("its text holds HTML that is neither escaped nor in CDATA")
         elif part.tag in _TEXTS and (text := (part.text or "").strip()):
             is_html = "html" in part.get("texttype", part.get("type", "")).lower()
-            pieces.append(text if is_html else lms_html.inline(text))
+            pieces.append(text if is_html else markup.to_html(text, marked=False))
     return "".join(f"<div>{piece}</div>" for piece in pieces)

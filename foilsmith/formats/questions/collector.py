@@ -5,9 +5,12 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from foilsmith.core.errors import InputError
-from foilsmith.core.questions import OTHER_KEYS, Question
+from foilsmith.core.markup import BadMarkup
+from foilsmith.core.questions import MAX_LABEL_CHARS, OTHER_KEYS, Kind, Question
+from foilsmith.core.repeats import repeats_key
 from foilsmith.formats import limits
 from foilsmith.formats.decoding import decode
+from foilsmith.formats.questions.notation import settle_notation
 from foilsmith.formats.questions.results import Problem, ReadResult
 from foilsmith.formats.questions.tidying import map_text, printable
 
@@ -27,7 +30,8 @@ class SeveralKeys(Unsupported):
 
     def question(self) -> Question:
         first, *others = (choice.text for choice in self._choices if choice.credit > 0)
-        fields: dict[str, Any] = self._fields | {"other_fields": {OTHER_KEYS: list(map(printable, others))}}
+        fields: dict[str, Any] = dict(self._fields)
+        fields["other_fields"] = fields.get("other_fields", {}) | {OTHER_KEYS: list(map(printable, others))}
         return Question(
             answer=first,
             distractors=tuple(choice.text for choice in self._choices if choice.credit <= 0),
@@ -41,6 +45,9 @@ class Malformed(Exception):
 
 
 _ONLY_A_KEY = "the question has fewer than two options; `complete` adds distractors to a key"
+
+
+_EDIT_FIRST = "the question is kept, but must be edited before it can go to an LMS or be printed"
 
 
 class LoneKey(Malformed):
@@ -60,11 +67,9 @@ class Choice(NamedTuple):
 class Collector:
     def __init__(self, name: str, format: str, unfinished: bool = False, several_keys: bool = False) -> None:
         self.name, self.several_keys = name, several_keys
-        self.unfinished = (
-            unfinished  # take a stem and key alone, and keep fields that Foilsmith does not know
-        )
+        self.unfinished = unfinished  # take a stem and key alone, and keep unknown JSON fields
         self.result = ReadResult(format)
-        self._id_prefix = PurePath(name).name.partition(".")[0] or "question"
+        self._id_prefix = PurePath(name).name.partition(".")[0][:100] or "question"
         self._entries = self._characters = 0
 
     def text(self, data: bytes) -> str:
@@ -87,20 +92,22 @@ class Collector:
         try:
             question = map_text(self._build(build, losses), printable)
             _check(question)
+            question = settle_notation(question)
         except Unsupported as reason:
             self.skip(place, str(reason))
-        except Malformed as reason:
+        except (Malformed, BadMarkup) as reason:
             self.reject(place, str(reason))
         else:
             self._count()
             self._weigh(question)
             if not question.id:
                 question = question.model_copy(update={"id": f"{self._id_prefix}-{self._entries}"})
+                self.result.made_up_ids.add(question.id)
             self.result.questions.append(question)
-            self.result.skipped.extend(
-                Problem(place, f"{loss} left out; the question is kept", question_kept=True)
-                for loss in losses
-            )
+            for loss in dict.fromkeys(losses):
+                self.note(place, f"{loss} left out; the question is kept")
+            if repeats_key(question):
+                self.note(place, f"a distractor repeats the key {quoted(question.answer)}; {_EDIT_FIRST}")
 
     def _build(self, build: Callable[[Losses], Question], losses: Losses) -> Question:
         try:
@@ -114,6 +121,9 @@ class Collector:
                 return several.question()
             raise
 
+    def note(self, place: str, text: str) -> None:
+        self.result.skipped.append(Problem(place, text, question_kept=True))
+
     def skip(self, place: str, reason: str) -> None:
         self._count()
         self.result.skipped.append(Problem(place, reason))
@@ -125,6 +135,7 @@ class Collector:
     def _weigh(self, question: Question) -> None:
         texts = [question.stem, *question.options, question.feedback, *question.option_feedback.values()]
         texts.append(question.evidence.text if question.evidence else None)
+        texts += (image.data for image in question.images.values())
         earlier = self.result.questions
         if not earlier or question.passage is not earlier[-1].passage:  # a shared one is held once
             texts.append(question.passage)
@@ -152,6 +163,9 @@ def _check(question: Question) -> None:
         raise Malformed(f"the question has more than the limit of {limits.MAX_OPTIONS} options")
     if sum(map(len, texts)) + len(question.passage or "") > limits.MAX_QUESTION_CHARS:
         raise Malformed(f"the question is longer than the limit of {limits.MAX_QUESTION_CHARS:,} characters")
+    for name in ("id", "topic", "objective", "difficulty"):
+        if len(getattr(question, name) or "") > MAX_LABEL_CHARS:
+            raise Malformed(f"its {name} is longer than the limit of {MAX_LABEL_CHARS} characters")
 
 
 def single_answer(choices: Sequence[Choice], losses: Losses, **fields: Any) -> Question:
@@ -171,6 +185,9 @@ def single_answer(choices: Sequence[Choice], losses: Losses, **fields: Any) -> Q
         raise Malformed("no option is marked as right")
     if partial:
         losses.append("partial credit")
+    if len(choices) == 2 and {choice.text for choice in choices} in ({"True", "False"}, {"TRUE", "FALSE"}):
+        choices = [choice._replace(text=choice.text.title()) for choice in choices]
+        fields["kind"] = fields.get("kind") or Kind.TRUE_FALSE
     return Question(
         answer=choices[keys[0]].text,
         distractors=tuple(choice.text for choice in choices if choice.credit < 1),
@@ -178,6 +195,17 @@ def single_answer(choices: Sequence[Choice], losses: Losses, **fields: Any) -> Q
         option_feedback={choice.text: choice.feedback for choice in choices if choice.feedback},
         **fields,
     )
+
+
+def true_or_false(key: str) -> list[Choice]:
+    """The options of a claim whose key is "True", "F" or the like. Empty for any other key."""
+    truth = {"true": True, "t": True, "false": False, "f": False}.get(key.strip().rstrip(".").lower())
+    return [] if truth is None else [Choice("True", truth), Choice("False", not truth)]
+
+
+def is_true_false(question: Question) -> bool:
+    """Whether an LMS can take it as its own true/false type, whose options have fixed words."""
+    return question.kind is Kind.TRUE_FALSE and sorted(map(str.lower, question.options)) == ["false", "true"]
 
 
 def short_answer(accepted: Sequence[Choice], losses: Losses) -> list[Choice]:

@@ -1,86 +1,87 @@
-"""An LMS has one field for passage and stem, and one for feedback and evidence.
+"""Writing HTML for an LMS, which has one field for passage and stem, and one for feedback and evidence.
 
-The HTML written here shows both parts to a student, and marks them so that they can be read apart again.
+Both parts are shown to a student, and marked so that `lms_reading` can part them again.
 """
 
-import re
+from collections.abc import Callable
+from dataclasses import dataclass
 from html import escape
-from typing import TypedDict
 
-from foilsmith.core.questions import Evidence, Question
-from foilsmith.formats.questions import markup
-from foilsmith.formats.questions.collector import Losses
-from foilsmith.formats.questions.safe_xml import Element
+from foilsmith.core import markup
+from foilsmith.core.questions import Image, Question
+from foilsmith.formats.questions.pictures import file_name
 
-_PASSAGE = "foilsmith-passage"
-_EVIDENCE = "foilsmith-evidence"
-_MEANT_SPACES = re.compile(r"  |\t| \n|\n ")
+PASSAGE = "foilsmith-passage"
+EVIDENCE = "foilsmith-evidence"
 
 
-class StemFields(TypedDict):
-    stem: str
-    passage: str | None
+def embedded(name: str, image: Image) -> str:
+    return image.data_url
 
 
-class FeedbackFields(TypedDict):
-    feedback: str | None
-    evidence: Evidence | None
+@dataclass
+class HtmlWriter:
+    question: Question
+    address: Callable[[str, Image], str] = embedded  # of an image, from its file name
+    formula: Callable[[markup.Formula], str] = markup.mathjax
+    styled: bool = True  # QTI 2.1 allows no `style`
+
+    def text(self, text: str) -> str:
+        if not text:
+            return ""
+        image = self._image if self.question.images else None
+        return markup.to_html(
+            text, self.question.marked, formula=self.formula, image=image, styled=self.styled
+        )
+
+    def passage(self) -> str:
+        passage = self.question.passage
+        return f'<div class="{PASSAGE}">{paragraph(self.text(passage))}</div>' if passage else ""
+
+    def stem(self) -> str:
+        return self.passage() + paragraph(self.text(self.question.stem))
+
+    def option_feedback(self, option: str) -> str:
+        return self.text(self.question.option_feedback.get(option, ""))
+
+    def feedback(self) -> str:
+        html = paragraph(self.text(self.question.feedback)) if self.question.feedback else ""
+        if (evidence := self.question.evidence) is None:
+            return html
+        quoted = self.text(evidence.text)
+        quotation = (
+            f'<div class="{EVIDENCE}-text">{quoted}</div>'
+            if has_blocks(quoted)
+            else f'<p><span class="{EVIDENCE}-text">{quoted}</span></p>'
+        )
+        spans = [
+            f'<span class="{EVIDENCE}-{part}">{markup.to_html(text, False, styled=self.styled)}</span>'
+            for part, text in (("source", evidence.source), ("location", evidence.location))
+            if text
+        ]
+        citation = f"<p>— <cite>{', '.join(spans)}</cite></p>" if spans else ""
+        return f'{html}<blockquote class="{EVIDENCE}">{quotation}{citation}</blockquote>'
+
+    def _image(self, name: str) -> str | None:
+        if (image := self.question.images.get(name)) is None:
+            return None
+        name = file_name(name, image)
+        address = self.address(name, image)
+        named = f' data-name="{escape(name)}"' if address.startswith("data:") else ""
+        return f'<img src="{escape(address)}" alt="{escape(image.alt)}"{named}/>'
 
 
-def inline(text: str, styled: bool = True) -> str:
-    """Text as XHTML. QTI 2.1 allows no `style`."""
-    html = escape(text, quote=False).replace("\n", "<br/>")
-    if not _MEANT_SPACES.search(text):
-        return html
-    style = ' style="white-space: pre-wrap"' if styled else ""
-    return f'<span class="{markup.SPACED}"{style}>{html}</span>'
+def has_blocks(html: str) -> bool:
+    return "<pre" in html or "<table" in html
 
 
-def passage_html(question: Question, styled: bool = True) -> str:
-    return (
-        f'<div class="{_PASSAGE}"><p>{inline(question.passage, styled)}</p></div>' if question.passage else ""
+def paragraph(html: str) -> str:
+    return f"<div>{html}</div>" if has_blocks(html) else f"<p>{html}</p>"
+
+
+def question_name(question: Question) -> str:
+    """What a teacher sees in the list of questions. Moodle strips tags from it."""
+    name = " ".join(
+        markup.to_plain(question.stem, question.marked).replace("<", "‹").replace(">", "›").split()
     )
-
-
-def stem_html(question: Question) -> str:
-    return f"{passage_html(question)}<p>{inline(question.stem)}</p>"
-
-
-def feedback_html(question: Question, styled: bool = True) -> str:
-    html = f"<p>{inline(question.feedback, styled)}</p>" if question.feedback else ""
-    if (evidence := question.evidence) is None:
-        return html
-    spans = {
-        part: f'<span class="{_EVIDENCE}-{part}">{inline(text, styled)}</span>'
-        for part, text in evidence
-        if text
-    }
-    quotation = f"<p>{spans.pop('text', '')}</p>"
-    citation = f"<p>— <cite>{', '.join(spans.values())}</cite></p>" if spans else ""
-    return f'{html}<blockquote class="{_EVIDENCE}">{quotation}{citation}</blockquote>'
-
-
-def split_stem(content: Element, losses: Losses) -> StemFields:
-    passage = _detach(content, _PASSAGE)
-    return {
-        "passage": None if passage is None else markup.text_of(passage, losses),
-        "stem": markup.text_of(content, losses),
-    }
-
-
-def split_feedback(content: Element, losses: Losses) -> FeedbackFields:
-    evidence = None
-    if (quotation := _detach(content, _EVIDENCE)) is not None:
-        spans = {part: _detach(quotation, f"{_EVIDENCE}-{part}") for part in Evidence.model_fields}
-        parts = {part: "" if span is None else markup.text_of(span, losses) for part, span in spans.items()}
-        evidence = Evidence(**parts)
-    return {"feedback": markup.text_of(content, losses) or None, "evidence": evidence}
-
-
-def _detach(content: Element, css_class: str) -> Element | None:
-    for element in content.iterdescendants("div", "blockquote", "span"):
-        if element.get("class") == css_class:
-            element.getparent().replace(element, stand_in := element.makeelement("span"))
-            stand_in.tail = element.tail
-            return element
-    return None
+    return name if len(name) <= 80 else name[:79] + "…"

@@ -1,56 +1,90 @@
 """What Moodle XML and GIFT share: Moodle's four text formats, and its category paths."""
 
 import re
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
 
-from foilsmith.formats.questions import lms_html, markup
-from foilsmith.formats.questions.collector import Losses
+from foilsmith.core import markup
+from foilsmith.core.markup.parsing import with_formulas
+from foilsmith.core.questions import Question
+from foilsmith.formats.questions.labels import category_of, read_category
+from foilsmith.formats.questions.lms_reading import HtmlReader
 
-_MARKDOWN = MarkdownIt()
+_MARKDOWN = MarkdownIt().enable("table")
+_SURELY_HTML = re.compile(r"</\w+>|<(?:br|hr|p|img)\b[^<>]*>|&(?:[a-z]+|#\d+);", re.IGNORECASE)
+_MAX_CATEGORY_NAME = 255  # the width of Moodle's column
 
 
 class MoodleText(NamedTuple):
     content: str
     format: str  # html, plain, markdown or moodle
+    reader: HtmlReader
 
-    def text(self, losses: Losses) -> str:
+    def text(self) -> str:
         html = self._html()
-        return self._plain() if html is None else markup.html_to_text(html, losses)
+        return self._plain() if html is None else self.reader.text(html)
 
-    def as_stem(self, losses: Losses) -> lms_html.StemFields:
+    def as_stem(self) -> dict[str, Any]:
         if (html := self._html()) is None:
-            return {"stem": self._plain(), "passage": None}
-        return lms_html.split_stem(markup.parse(html), losses)
+            return {"stem": self._plain(), "images": self.reader.pictures.kept, "marked": True}
+        return self.reader.stem(self.reader.parse(html))
 
-    def as_feedback(self, losses: Losses) -> lms_html.FeedbackFields:
+    def as_feedback(self) -> dict[str, Any]:
         if not (html := self._html()):
-            return {"feedback": self._plain() or None, "evidence": None}
-        return lms_html.split_feedback(markup.parse(html), losses)
+            return {"feedback": self._plain() or None}
+        return self.reader.feedback(self.reader.parse(html))
 
     def _html(self) -> str | None:
         if self.format == "markdown":
-            return str(_MARKDOWN.render(self.content))
-        if self.format == "moodle":
-            return markup.typed_to_html(self.content)
-        return None if self.format == "plain" else self.content
+            return str(_MARKDOWN.render("".join(map(_shielded, with_formulas(self.content)))))
+        if self.format == "moodle" and _SURELY_HTML.search(self.content):  # HTML whose line ends count
+            return re.sub(r"(?<![>\s])[ \t]*\n(?!\s*<)", "<br>", self.content.strip())
+        return self.content if self.format == "html" else None
 
     def _plain(self) -> str:
-        return self.content.strip()
+        """Moodle displays formulas in every format."""
+        text = self.content.strip()
+        return markup.write(with_formulas(text)) if "\\" in text or "$$" in text else markup.escape(text)
 
 
-def category_path(title: str) -> str:
-    """Moodle reads `/` as a subcategory, and `//` as a slash."""
-    return "$course$/top/" + title[:200].strip("/ ").replace("/", "//")
+def _shielded(node: markup.Node) -> str:
+    """A formula with its signs as entities, which Markdown leaves alone."""
+    if isinstance(node, str):
+        return node
+    return re.sub(r"[^\w ]|_", lambda sign: f"&#{ord(sign[0])};", markup.write([node]))
 
 
-def category_topic(path: str) -> str | None:
-    name = re.split(r"(?<!/)/(?!/)", path.strip())[-1].replace("//", "/").strip()
-    return None if name in ("", "top") or name.startswith(("$", "Default for ")) else name
+class Category(NamedTuple):
+    path: str
+    in_bank: bool  # whether its first step is the bank's name, and no part of the topic
+
+    def fields(self) -> dict[str, Any]:
+        """Moodle reads `/` as a subcategory, and `//` as a slash."""
+        steps = [step.replace("\0", "/").strip() for step in self.path.replace("//", "\0").split("/")]
+        if re.fullmatch(r"\$\w+\$", steps[0]):
+            del steps[0]
+        if steps[:1] == ["top"]:
+            del steps[0]
+        if self.in_bank or "".join(steps[:1]).startswith("Default for "):
+            del steps[:1]
+        return read_category(list(filter(None, steps)))
 
 
-def question_name(stem: str) -> str:
-    """What a teacher sees in the list of questions. Moodle strips tags from it."""
-    name = " ".join(stem.replace("<", "‹").replace(">", "›").split())
-    return name if len(name) <= 80 else name[:79] + "…"
+def with_categories(questions: Iterable[Question], title: str) -> Iterator[Category | Question]:
+    """Each question, after its category where that changes.
+
+    A teacher's own categories go back where they came from. Other questions go under the bank's name.
+    """
+    current = None
+    for question in questions:
+        steps = category_of(question)
+        in_bank = not steps or question.provenance is not None
+        if (steps, in_bank) != current:
+            current = steps, in_bank
+            names = (" ".join(step.split())[:_MAX_CATEGORY_NAME] for step in [*[title] * in_bank, *steps])
+            # A space keeps a slash at the edge of a name apart from the one between names.
+            escaped = (re.sub(r"^/", " /", re.sub(r"/$", "/ ", name.replace("/", "//"))) for name in names)
+            yield Category("/".join(["$course$/top", *escaped]), in_bank)
+        yield question

@@ -7,7 +7,10 @@ from itertools import groupby
 from string import ascii_uppercase
 from typing import BinaryIO
 
+from foilsmith.core import markup
 from foilsmith.core.questions import Question
+from foilsmith.formats.questions.labels import points_of
+from foilsmith.formats.questions.lms_html import HtmlWriter
 from foilsmith.formats.questions.readable import citation
 
 _SHORT_OPTION = 32  # characters; shorter options fit two to a line
@@ -25,16 +28,16 @@ def _page(questions: list[Question], title: str) -> Iterator[str]:
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{title}</title>\n<style>\n{style}</style>\n</head>\n<body>\n<main>\n<h1>{title}</h1>\n"
         '<p class="fields"><span>Name</span><span>Date</span>'
-        f'<span class="score">Score <b>/ {len(questions)}</b></span></p>\n'
+        f'<span class="score">Score <b>/ {sum(map(points_of, questions)):.10g}</b></span></p>\n'
         '<p class="instruction">Circle the letter of the one best answer.</p>'
     )
-    for passage, group in groupby(enumerate(questions, 1), lambda pair: pair[1].passage):
+    for passage, group in groupby(enumerate(questions, 1), lambda pair: _html(pair[1], pair[1].passage)):
         numbered = list(group)
         if passage:
             first, last = numbered[0][0], numbered[-1][0]
             scope = f"question {first}" if first == last else f"questions {first}–{last}"
             yield f'<section class="passage"><h2>Read this for {scope}</h2>'
-            yield f'<p dir="auto">{escape(passage)}</p></section>'
+            yield f'<div dir="auto">{passage}</div></section>'
         yield from (_question(number, question) for number, question in numbered)
     yield (
         f'</main>\n<section class="key">\n<h1>Answer key: {title}</h1>\n<table>\n'
@@ -44,23 +47,32 @@ def _page(questions: list[Question], title: str) -> Iterator[str]:
     yield "</tbody>\n</table>\n</section>\n</body>\n</html>"
 
 
+def _html(question: Question, text: str | None) -> str:
+    return HtmlWriter(question, formula=markup.mathml, styled=False).text(text or "")
+
+
 def _question(number: int, question: Question) -> str:
-    options = "".join(f'<li dir="auto">{escape(option)}</li>' for option in question.options)
+    options = "".join(f'<li dir="auto">{_html(question, option)}</li>' for option in question.options)
     layout = ' class="short"' if max(map(len, question.options)) <= _SHORT_OPTION else ""
+    points = points_of(question)
+    worth = "" if points == 1 else f' <span class="points">({points:.10g} points)</span>'
     language = f' lang="{escape(question.language)}"' if question.language else ""
     return (
-        f'<div class="question"{language}><b>{number}.</b><p dir="auto">{escape(question.stem)}</p>'
+        f'<div class="question"{language}><b>{number}.</b>'
+        f'<div dir="auto">{_html(question, question.stem)}{worth}</div>'
         f'<ol type="A"{layout}>{options}</ol></div>'
     )
 
 
 def _key_row(number: int, question: Question) -> str:
-    notes = [question.feedback] if question.feedback else []
+    notes = [_html(question, question.feedback)] if question.feedback else []
     if question.evidence:
         source = citation(question)
-        notes.append(f"“{question.evidence.text}”" + (f" ({source})" if source else ""))
-    why = "".join(f'<p class="why" dir="auto">{escape(note)}</p>' for note in notes)
+        notes.append(
+            f"“{_html(question, question.evidence.text)}”" + (f" ({escape(source)})" if source else "")
+        )
+    why = "".join(f'<div class="why" dir="auto">{note}</div>' for note in notes)
     return (
         f"<tr><td>{number}</td><td><b>{ascii_uppercase[question.answer_index or 0]}</b></td>"
-        f'<td><p dir="auto">{escape(question.answer)}</p>{why}</td></tr>'
+        f'<td><div dir="auto">{_html(question, question.answer)}</div>{why}</td></tr>'
     )

@@ -2,10 +2,12 @@
 
 import re
 from functools import partial
-from typing import IO
+from typing import IO, Any
 
+from foilsmith.core.markup import Formula, mathjax, parse_html
+from foilsmith.core.markup.nodes import CLOSERS
 from foilsmith.core.questions import Question
-from foilsmith.formats.questions import lms_html, markup, safe_xml
+from foilsmith.formats.questions import safe_xml
 from foilsmith.formats.questions.collector import (
     Choice,
     Collector,
@@ -15,17 +17,22 @@ from foilsmith.formats.questions.collector import (
     quoted,
     single_answer,
 )
+from foilsmith.formats.questions.labels import read_labels
+from foilsmith.formats.questions.lms_reading import FindFile, HtmlReader
+from foilsmith.formats.questions.pictures import Pictures
+from foilsmith.formats.questions.qti21 import AS_TYPED, EMPHASIS_CLASSES, LABELS_CLASS
 from foilsmith.formats.questions.safe_xml import Element
 
+_EMPHASIS_TAGS = {name: tag for tag, name in EMPHASIS_CLASSES.items()}
 _INTERACTION = re.compile(r"(?!endAttempt)(\w+)Interaction")
 
 
-def read(name: str, source: IO[bytes], prefix: str, found: Collector) -> None:
+def read(name: str, source: IO[bytes], prefix: str, find: FindFile, found: Collector) -> None:
     for item in safe_xml.elements(name, source, {"assessmentItem"}):
-        found.take(prefix.removesuffix(", ") or f"line {item.sourceline}", partial(_question, item))
+        found.take(prefix.removesuffix(", ") or f"line {item.sourceline}", partial(_question, item, find))
 
 
-def _question(item: Element, losses: Losses) -> Question:
+def _question(item: Element, find: FindFile, losses: Losses) -> Question:
     interaction = _only_choice(item)
     options = interaction.findall("simpleChoice")
     identifiers = [option.get("identifier", "") for option in options]
@@ -35,6 +42,9 @@ def _question(item: Element, losses: Losses) -> Question:
     if unknown := [key for key, credit in credits.items() if credit >= 1 and key not in identifiers]:
         raise Malformed(f"the key {quoted(unknown[0])} names no option")
 
+    _restore_html(item)
+    reader = HtmlReader(Pictures(losses), find)
+    fields = reader.stem(next(interaction.iterancestors("itemBody")))
     comments = {
         identifier: list(option.iter("feedbackInline"))
         for identifier, option in zip(identifiers, options, strict=True)
@@ -51,9 +61,9 @@ def _question(item: Element, losses: Losses) -> Question:
             losses.append(loss)
     choices = [
         Choice(
-            markup.text_of(option, losses),
+            reader.content(option),
             credits.get(identifier, 0),
-            "\n".join(markup.text_of(comment, losses) for comment in comments[identifier]),
+            "\n".join(reader.content(comment) for comment in comments[identifier]),
         )
         for identifier, option in zip(identifiers, options, strict=True)
     ]
@@ -63,9 +73,34 @@ def _question(item: Element, losses: Losses) -> Question:
         id=item.get("label") or item.get("identifier", ""),
         shuffle=_is_true(interaction.get("shuffle"))
         and not any(_is_true(option.get("fixed")) for option in options),
-        **lms_html.split_stem(next(interaction.iterancestors("itemBody")), losses),
-        **lms_html.split_feedback(general, losses),
+        **_labels(item),
+        **fields,
+        **reader.feedback(general),
     )
+
+
+def _restore_html(item: Element) -> None:
+    """Undoes what `qti21` writes in place of the HTML that the standard lacks."""
+    for element in list(item.iter("em", "math")):
+        if element.tag == "em":
+            element.tag = _EMPHASIS_TAGS.get(element.get("class"), "em")
+        elif (opener := element.findtext(f"semantics/annotation[@encoding='{AS_TYPED}']")) in CLOSERS:
+            span = parse_html(mathjax(Formula(element.findtext("semantics/annotation"), opener))).find("body")
+            span.tag, span.tail = "span", element.tail
+            element.getparent().replace(element, span)
+
+
+def _labels(item: Element) -> dict[str, Any]:
+    stated = {
+        line.get("class"): (line.text or "").partition(": ")[2]
+        for line in item.iterfind(f"itemBody/rubricBlock[@class='{LABELS_CLASS}']/p")
+    }
+    for outcome in item.iterfind("outcomeDeclaration"):
+        name = outcome.get("identifier")
+        most = outcome.findtext("defaultValue/value") if name == "MAXSCORE" else outcome.get("normalMaximum")
+        if name in ("SCORE", "MAXSCORE") and most not in (None, "1"):
+            stated.setdefault("points", most)
+    return {"topic": stated.get("topic"), **read_labels(stated)}
 
 
 def _only_choice(item: Element) -> Element:

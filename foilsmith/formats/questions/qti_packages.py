@@ -1,18 +1,22 @@
 """QTI of either version, as a single XML file or a zip. Paths are only ever looked up inside the zip."""
 
 import posixpath
+import re
 import zipfile
 from collections.abc import Iterator
+from functools import partial
 from urllib.parse import unquote
 
 from foilsmith.core.errors import InputError
-from foilsmith.formats import archives
+from foilsmith.formats import archives, limits
 from foilsmith.formats.questions import canvas_items, qti21_items, safe_xml
 from foilsmith.formats.questions.collector import Collector
+from foilsmith.formats.questions.lms_reading import nowhere
 
 _READERS = {"questestinterop": canvas_items.read, "assessmentItem": qti21_items.read}
 _VERSIONS = {"questestinterop": "canvas", "assessmentItem": "qti21", "assessmentTest": "qti21"}
 _MANIFEST = "imsmanifest.xml"
+_FILE_BASE = re.compile(r"\$IMS[-_]CC[-_]FILE_?BASE\$/?")
 _XML = (".xml", ".qti")
 
 
@@ -33,11 +37,12 @@ def version(name: str, archive: zipfile.ZipFile) -> str | None:
 
 def read(data: bytes, found: Collector) -> None:
     if not archives.is_zip(data):
+        data = safe_xml.with_known_entities(data)
         reader = _READERS.get(safe_xml.root_name(found.name, safe_xml.stream(data)))
         if reader is None:
             raise InputError(f"{found.name} is not a QTI quiz or item.")
         found.expect(data.count(b"</item>"))
-        reader(found.name, safe_xml.stream(data), "", found)
+        reader(found.name, safe_xml.stream(data), "", nowhere, found)
         return
     with archives.open_zip(found.name, data) as archive:
         if version(found.name, archive) is None:
@@ -91,6 +96,20 @@ def _full_version(path: str) -> str | None:
     )
 
 
+def _image(archive: zipfile.ZipFile, folder: str, address: str) -> bytes | None:
+    """Looks beside the XML file and in each folder above it. A course export has a folder for files."""
+    path = _FILE_BASE.sub("", unquote(address.partition("?")[0])).replace("\\", "/")
+    steps = folder.split("/")
+    for depth in range(len(steps), -1, -1):
+        for files in ("", "web_resources"):
+            try:
+                with archive.open(posixpath.normpath(posixpath.join(*steps[:depth], files, path))) as member:
+                    return member.read(limits.MAX_IMAGE_BYTES + 1)
+            except KeyError:
+                continue
+    return None
+
+
 def _read_member(archive: zipfile.ZipFile, path: str, found: Collector) -> None:
     name = f"{found.name}: {path}"
     try:
@@ -98,6 +117,6 @@ def _read_member(archive: zipfile.ZipFile, path: str, found: Collector) -> None:
             reader = _READERS.get(safe_xml.root_name(name, member))
             if reader is not None:
                 member.seek(0)
-                reader(name, member, f"{path}, ", found)
+                reader(name, member, f"{path}, ", partial(_image, archive, posixpath.dirname(path)), found)
     except safe_xml.BadXml as error:
         found.reject(path, str(error).removeprefix(f"{name} is "))

@@ -5,10 +5,12 @@ import re
 from pathlib import PurePath
 
 from foilsmith.core.errors import InputError
+from foilsmith.core.wording import counted
 from foilsmith.formats import archives, limits
 from foilsmith.formats.decoding import decode
 from foilsmith.formats.questions import aiken, csv_sheets, gift, qti_packages, safe_xml
 from foilsmith.formats.questions.collector import Collector
+from foilsmith.formats.questions.option_letters import remove_letters
 from foilsmith.formats.questions.registry import FORMATS, format_named
 from foilsmith.formats.questions.results import ReadResult
 
@@ -42,6 +44,8 @@ def read_questions(
         raise InputError(f"{FORMATS[format].label} can be exported but not imported.")
     found = Collector(name, format, unfinished, several_keys)
     read(data, found)
+    if format != "jsonl" and (count := remove_letters(found.result.questions)):
+        found.note(counted(count, "question"), 'letters such as "A." were removed from the options')
     return found.result
 
 
@@ -70,7 +74,7 @@ def _recognise(name: str, suffix: str, data: bytes) -> str:
         return "jsonl"
     if csv_sheets.separator(sample):
         return "csv"
-    signs = {"aiken": aiken.count_signs(sample), "gift": gift.count_signs(sample)}
+    signs = {"gift": gift.count_signs(sample), "aiken": aiken.count_signs(sample)}
     if not any(signs.values()):
         raise _unknown(name)
     return max(signs, key=signs.__getitem__)
@@ -86,6 +90,7 @@ def _recognise_xml(name: str, data: bytes) -> str:
 def _unknown(name: str) -> InputError:
     labels = ", ".join(format.label for format in FORMATS.values() if format.readable)
     return InputError(
-        f"{name} is not a question file in a known format ({labels}). Save a typed quiz as plain text, with "
-        'options such as "A) oak" and a line such as "Answer: A" under each question.'
+        f"{name} is not a question file in a known format ({labels}). Save a typed quiz as Word or "
+        'plain text, with options such as "A) oak", and a star before each key '
+        'or a line such as "Answer: A".'
     )

@@ -8,8 +8,10 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
 
-from foilsmith.core.questions import BLANK, Kind, Question
+from foilsmith.core.questions import BLANK, Image, Kind, Question
 from foilsmith.formats.questions.collector import Choice, Losses, Malformed, quoted, single_answer
+from foilsmith.formats.questions.labels import LABELS, read_labels
+from foilsmith.formats.questions.pictures import Pictures, UnusableImage, from_base64
 
 Record = dict[str, Any]
 
@@ -56,19 +58,50 @@ def other_fields(record: Any) -> Record:
     if not isinstance(record, dict) or not ("stem" in record or "sentence" in record):
         return {}
     own = _FIELDS if "stem" in record else ("sentence", *_FIELDS)
-    return {name: value for name, value in record.items() if name not in own}
+    return {
+        name: value
+        for name, value in record.items()
+        if name not in own or (name == "images" and not _holds_images(value))
+    }
 
 
-def question(record: Any, others: Record, losses: Losses) -> Question:
+def _holds_images(value: Any) -> bool:
+    """Other programs use the name too, for lists of links."""
+    return isinstance(value, dict) and all(
+        isinstance(each, dict) and "data" in each for each in value.values()
+    )
+
+
+def _images(given: Any, losses: Losses) -> dict[str, Image]:
+    pictures = Pictures(losses)
+    for name, image in given.items() if _holds_images(given) else ():
+        try:
+            content = from_base64(str(image["data"])) or b""
+            pictures.kept[name] = pictures.checked(content, str(image.get("alt") or ""))
+        except UnusableImage as reason:
+            losses.append(f"image ({reason})")
+    return pictures.kept
+
+
+def question(record: Any, exact: Any, losses: Losses) -> Question:
+    """`exact` is the record with its numbers as numbers, if its other fields are to be kept."""
     if not isinstance(record, dict):
         raise Malformed("not a JSON object")
     fields = {name: value for name, value in _own_fields(record).items() if value is not None}
+    labels = read_labels(fields)
+    unread = {
+        name: exact.get(name, value) if exact else value for name, value in labels["other_fields"].items()
+    }
+    fields = {name: value for name, value in fields.items() if name not in LABELS} | labels
+    fields["other_fields"] = other_fields(exact) | unread
+    if "stem" not in record:  # a data set's own text
+        fields["marked"] = False
+    if "images" in fields:
+        fields["images"] = _images(fields["images"], losses)
     keys: Any = fields.get("answer")
     listed = isinstance(keys, list) and keys and all(isinstance(key, str) for key in keys)
     try:
-        result = Question.model_validate(
-            fields | {"other_fields": others} | ({"answer": keys[0]} if listed else {})
-        )
+        result = Question.model_validate(fields | ({"answer": keys[0]} if listed else {}))
         result.model_dump_json()
     except ValidationError as error:
         fault = error.errors()[0]

@@ -32,7 +32,8 @@ class Format:
     obstacle: Callable[[Question], str | None] = lambda question: None  # why it cannot carry a question
     verbatim: bool = False  # takes any text, and questions that still lack distractors
     is_sheet: bool = False  # has room for a question that is still to be completed
-    has_feedback: bool = True
+    has_feedback: bool = True  # one that has none holds only a stem, options and a key, as plain text
+    is_print: bool = False  # not expected to hold all that a bank knows
     has_shuffle_setting: bool = True
 
     @property
@@ -64,8 +65,8 @@ FORMATS: dict[str, Format] = {
         "Excel", ".xlsx", _XLSX, xlsx_sheets.write, xlsx_sheets.read, xlsx_sheets.obstacle, is_sheet=True
     ),
     "jsonl": Format("JSON Lines", ".jsonl", "application/jsonl", jsonl.write, jsonl.read, verbatim=True),
-    "html": Format("Printable test", ".html", "text/html", printable.write),
-    "text": Format("Readable text", ".txt", _TEXT, readable.write, verbatim=True),
+    "html": Format("Printable test", ".html", "text/html", printable.write, is_print=True),
+    "text": Format("Readable text", ".txt", _TEXT, readable.write, verbatim=True, is_print=True),
 }
 
 

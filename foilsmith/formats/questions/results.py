@@ -9,7 +9,7 @@ from foilsmith.core.questions import Question
 class Problem:
     place: str  # "row 7", "line 18", "quiz.xml, line 40"
     reason: str
-    question_kept: bool = False  # only a part was left out, such as an image
+    question_kept: bool = False  # a note on what was read, such as a lost image; it counts as no entry
 
     def __str__(self) -> str:
         return f"{self.place}: {self.reason}"
@@ -21,6 +21,7 @@ class ReadResult:
     questions: list[Question] = field(default_factory=list)
     skipped: list[Problem] = field(default_factory=list)  # sound content that a bank cannot hold
     errors: list[Problem] = field(default_factory=list)  # faults in the file
+    made_up_ids: set[str] = field(default_factory=set)  # of the questions that came without one
 
 
 @dataclass(frozen=True)

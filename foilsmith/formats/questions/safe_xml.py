@@ -1,7 +1,9 @@
 """XML from strangers, read one question at a time. It reaches no other file and no network."""
 
 import io
+import re
 from collections.abc import Container, Iterator
+from html.entities import html5
 from typing import IO, Any, TypeAlias
 
 from lxml import etree
@@ -11,6 +13,9 @@ from foilsmith.formats import limits
 
 Element: TypeAlias = etree._Element
 
+_HTML_ENTITY = rb"&(?!(?:lt|gt|amp|quot|apos);)(\w{2,32};)"
+_CDATA_OR_ENTITY = re.compile(rb"<!\[CDATA\[.*?(?:\]\]>|\Z)|" + _HTML_ENTITY, re.DOTALL)
+
 
 class BadXml(InputError):
     """XML that is not well-formed. In a zip, it spoils one file and not the rest."""
@@ -19,6 +24,16 @@ class BadXml(InputError):
 def stream(data: bytes) -> IO[bytes]:
     """Empty lines above the declaration are common in pasted files, and XML forbids them."""
     return io.BytesIO(data.lstrip())
+
+
+def with_known_entities(data: bytes) -> bytes:
+    """People who write XML by hand use HTML's entities, such as `&rarr;`, which XML does not know."""
+
+    def numeric(match: re.Match[bytes]) -> bytes:
+        characters = html5.get((match[1] or b"").decode(), "")
+        return b"".join(b"&#%d;" % ord(character) for character in characters) or match[0]
+
+    return _CDATA_OR_ENTITY.sub(numeric, data) if re.search(_HTML_ENTITY, data) else data
 
 
 def local_name(element: Element) -> str:
@@ -87,4 +102,9 @@ def _events(name: str, source: IO[bytes]) -> Iterator[tuple[str, Any]]:
     except etree.XMLSyntaxError as error:
         if error.msg.startswith("Excessive depth"):  # the parser reads ahead, and can meet it first
             raise _too_deep(name) from error
-        raise BadXml(f"{name} is not well-formed XML: {error.msg}") from error
+        cause = error.msg
+        for fault in events.error_log.filter_from_errors():  # the exception can name a later symptom
+            if unknown := re.fullmatch(r"Entity '(.+)' not defined", fault.message.strip()):
+                cause = f"&{unknown[1]}; on line {fault.line} is no XML entity. Type the character itself."
+                break
+        raise BadXml(f"{name} is not well-formed XML: {cause}") from error

@@ -1,15 +1,16 @@
 """Which option a spreadsheet's Answer cell names: by its letter, its number or its text."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from string import ascii_lowercase
 
+from foilsmith.core.errors import InputError
 from foilsmith.formats.questions.collector import Malformed, Unsupported, quoted
 
 _LABEL = re.compile(r"(?:(?:option|choice|answer) ?)?\(?([a-z]|\d\d?)[.)]?")
 _LABEL_AND_TEXT = re.compile(r"\(?([A-Za-z])[.):] *(.+)", re.DOTALL)
-_SEVERAL = re.compile(r"[a-h](?: ?(?:[,;&/+ ]|and) ?[a-h])+")
+_SEVERAL = re.compile(r"[a-h](?: ?(?:[,;&/+ ]|and) ?[a-h])+|[1-8](?: ?(?:[,;& ]|and) ?[1-8])+")
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,35 @@ class Key:
         if _SEVERAL.fullmatch(_fold(self.cell)):
             raise Unsupported("not single-answer: several options are marked as right")
         raise Malformed(f"the key {quoted(self.cell)} is neither the letter nor the text of an option")
+
+
+def read_keys(where: str, rows: Sequence[tuple[str, Mapping[int, str]]], numbered: bool) -> list[Key]:
+    """The key of each row, given its Answer cell and its options."""
+    keys = [Key.read(cell, options, numbered) for cell, options in rows]
+    if not numbered and _are_positions(where, keys, rows):
+        return read_keys(where, rows, numbered=True)
+    if numbered and any(key.cell == "0" and key.by_text is None for key in keys):
+        raise InputError(
+            f"{where} has a key of 0, so its keys may count from 0. Give them as letters or text."
+        )
+    return keys
+
+
+def _are_positions(where: str, keys: list[Key], rows: Sequence[tuple[str, Mapping[int, str]]]) -> bool:
+    """Whether a sheet with lettered options gives its keys as 1, 2, 3, which could also be their texts."""
+    positions = texts = 0
+    for key, (_, options) in zip(keys, rows, strict=True):
+        is_place = key.cell in [str(position + 1) for position in options]
+        if not is_place and (key.by_label is not None or key.by_text is not None):
+            return False
+        positions += is_place and key.by_text is None
+        texts += is_place and key.by_text not in (None, int(key.cell) - 1)
+    if 0 < positions <= texts:
+        raise InputError(
+            f"{where} has keys such as 1 and 2, which could be the options' places or their texts. "
+            "Give them as letters."
+        )
+    return positions > 0
 
 
 def habit(keys: Iterable[Key]) -> str | None:

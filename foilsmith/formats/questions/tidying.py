@@ -22,14 +22,27 @@ def map_text(question: Question, change: Callable[[str], str]) -> Question:
     """The question with `change` applied to every text in it."""
     fields: dict[str, Any] = {
         name: change(text)
-        for name in ("id", "stem", "answer", "passage", "feedback", "topic", "language")
+        for name in (
+            "id",
+            "stem",
+            "answer",
+            "passage",
+            "feedback",
+            "topic",
+            "language",
+            "objective",
+            "difficulty",
+        )
         if (text := getattr(question, name))
     }
-    for name in ("distractors", "tags", "spares"):
+    for name in ("distractors", "tags", "spares", "topic_path"):
         fields[name] = tuple(map(change, getattr(question, name)))
     fields["option_feedback"] = {
         change(option): change(text) for option, text in question.option_feedback.items()
     }
+    if question.images:
+        images = question.images.items()
+        fields["images"] = {name: each.model_copy(update={"alt": change(each.alt)}) for name, each in images}
     if evidence := question.evidence:
         fields["evidence"] = evidence.model_copy(update={name: change(text) for name, text in evidence})
     changed = {name: value for name, value in fields.items() if value != getattr(question, name)}

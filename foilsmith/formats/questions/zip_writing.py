@@ -4,8 +4,9 @@ import hashlib
 import zipfile
 from collections import Counter
 from typing import IO
+from urllib.parse import quote
 
-from foilsmith.core.questions import Question
+from foilsmith.core.questions import Image, Question
 from foilsmith.core.repeats import fingerprint
 
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
@@ -29,6 +30,22 @@ class Identifiers:
 
     def for_package(self) -> str:
         return "p" + self._whole.hexdigest()[:24]
+
+
+class ImageFiles:
+    """The images of a package. Each is stored once, in a folder named after its content."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        self.addresses: dict[str, None] = {}
+
+    def add(self, name: str, image: Image) -> str:
+        path = f"images/{hashlib.sha256(image.data.encode()).hexdigest()[:12]}/{name}"
+        if (address := quote(path)) not in self.addresses:
+            self.addresses[address] = None
+            with open_member(self._archive, path) as member:
+                member.write(image.content)
+        return address
 
 
 def open_member(archive: zipfile.ZipFile, path: str) -> IO[bytes]:

@@ -36,16 +36,18 @@ def test_a_question_without_a_clear_key_is_an_error(fractions):
     [
         ("<p>One\n  line</p><p>two<br>three</p>", "One line\n\ntwo\nthree"),
         ("10<sup>-3</sup> of CO<sub>2</sub> is e<sup>x+1</sup>", "10⁻³ of CO₂ is e^(x+1)"),
-        ("Which is <b>not</b> a <b>gas</b>?", "Which is NOT a gas?"),
+        ("Which is <b>not</b> a <b>gas</b>?", "Which is **not** a **gas**?"),
         ('<ol type="I"><li>red</li><li><p>blue</p></li></ol>Which?', "I. red\nII. blue\n\nWhich?"),
-        ("<table><tr><td>a</td><td>1</td></tr><tr><td>b</td><td>2</td></tr></table>", "a | 1\nb | 2"),
-        ("Run:<pre>if x:\n    y()</pre>", "Run:\n\nif x:\n    y()"),
-        ("Is x < 2<script>alert(1)</script><!-- note -->?", "Is x < 2?"),
         (
-            "<math><mn>2</mn><mfrac><mn>1</mn><mrow><mi>x</mi><mo>+</mo><mn>1</mn></mrow></mfrac></math>",
-            "2 1/(x+1)",
+            "<table><tr><td>a</td><td>1</td></tr><tr><td>b</td><td>2</td></tr></table>",
+            "| --- | --- |\n| a | 1 |\n| b | 2 |",
         ),
-        ('<img data-equation-content="x^2" src="eq.png">', "\\(x^2\\)"),
+        ("Run:<pre>if x:\n    y()</pre>", "Run:\n```\nif x:\n    y()\n```"),
+        ("Is x < 2<script>alert(1)</script><!-- note -->?", "Is x < 2?"),
+        ("<math><mfrac><mn>1</mn><mi>x</mi></mfrac></math>", r"$\frac{1}{x}$"),
+        ("Is a<b and b>0 in List<String>?", "Is a<b and b>0 in List<String>?"),
+        ("Pay <i></i>$5 and $6 for *2*", "Pay $5 and $6 for *2*"),
+        ('<img data-equation-content="x^2" src="eq.png">', "$x^2$"),
     ],
 )
 def test_html_keeps_its_meaning_as_text(html, text):

@@ -14,7 +14,7 @@ def test_the_printed_test_hides_its_keys_until_the_answer_key():
     assert [[item.text for item in options] for options in test.iter("ol")] == [FULL.options] * 2 + [
         ESCAPING.options
     ]
-    assert test.text_content().count(FULL.passage) == 1
+    assert test.text_content().count("Cells need energy & oxygen.") == 1
     assert "questions 1–2" in test.text_content()
     assert not any(text in test.text_content() for text in (FULL.feedback, FULL.evidence.text))
     rows = document.findall(".//tbody/tr")

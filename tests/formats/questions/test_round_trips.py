@@ -20,6 +20,7 @@ from tests.formats.questions.support import (
 )
 
 COMMON = {
+    "marked",
     "id",
     "stem",
     "answer",
@@ -81,7 +82,7 @@ def test_format_is_recognised_whatever_the_file_is_called(format):
 
 @pytest.mark.parametrize("format", READABLE)
 def test_repeated_options_are_read_so_that_they_can_be_flagged(format):
-    question = Question(stem="Which?", answer="Mitosis", distractors=("Mitosis", "mitosis"), answer_index=1)
+    question = Question(stem="Which?", answer="Mitosis", distractors=("mitosis", "mitosis"), answer_index=1)
     assert essentials(round_trip([question], format)) == essentials([question])
 
 

@@ -1,4 +1,4 @@
-"""Public sample files, against the counts and keys that their SOURCES.md gives."""
+"""Public sample files, against the counts and keys that their SOURCES.md gives, with true/false ones."""
 
 import json
 import lzma
@@ -6,15 +6,16 @@ from collections import Counter
 
 import pytest
 
+from foilsmith.core.markup import to_plain
 from foilsmith.formats.questions import read_questions
 from tests.formats.questions.support import shared, zipped
 
 # path: (each key's position, or just the number of questions; other entries; parts left out)
 SAMPLES = {
-    "gift/questions.gift.txt": ([0], 8, 0),
-    "gift/questions_in_category.gift.txt": ([1], 3, 0),
+    "gift/questions.gift.txt": ([0, 1, 0, 0], 5, 0),
+    "gift/questions_in_category.gift.txt": ([1, 0], 2, 0),
     "gift/questions_encoding_windows-1252.gift.txt": ([], 3, 0),
-    "gift/examples.txt": (16, 27, 3),
+    "gift/examples.txt": (21, 22, 3),
     "gift/pegjs/mc1.gift": ([2], 0, 0),
     "gift/pegjs/mc2.gift": ([1], 0, 0),
     "gift/pegjs/mc4.gift": ([2], 0, 0),
@@ -30,36 +31,36 @@ SAMPLES = {
     "gift/pegjs/newlineAndLaTeX.gift": ([], 1, 0),
     "gift/pegjs/tag_id_and_two_tags.gift": ([], 1, 0),
     "gift/pegjs/totara_moodle_backslash.gift": ([], 1, 0),
-    "gift/pegjs/symbolsAll.gift": ([], 1, 0),
+    "gift/pegjs/symbolsAll.gift": ([0], 0, 0),
     "gift/pegjs/categorySpecialCharacter.gift": ([], 0, 0),
     "aiken/questions.aiken.txt": ([1, 0], 0, 0),
     "aiken/aiken_errors.txt": ([0, 1, 0], 0, 0),
-    "moodle_xml/multichoice.xml": ([1], 0, 5),
-    "moodle_xml/sample_questions_with_old_image_tag.xml": ([2], 1, 1),
+    "moodle_xml/multichoice.xml": ([1], 0, 1),
+    "moodle_xml/sample_questions_with_old_image_tag.xml": ([2], 1, 0),
     "moodle_xml/testquestion.moodle.xml": ([], 1, 0),
     "moodle_xml/error_invalid_grades.xml": ([], 1, 0),
-    "moodle_xml/truefalse.xml": ([], 2, 0),
+    "moodle_xml/truefalse.xml": ([1, 0], 0, 0),
     "moodle_xml/multianswer.xml": ([], 1, 0),
     "moodle_xml/broken_cloze_questions.xml": ([], 5, 0),
     "moodle_xml/categories_reverse_order.xml": ([], 2, 0),
-    "moodle_xml/category_with_description.xml": ([], 1, 0),
-    "moodle_xml/export_category.xml": ([], 1, 0),
-    "moodle_xml/html_chars_in_idnumbers.xml": ([], 1, 0),
-    "moodle_xml/nested_categories.xml": ([], 1, 0),
-    "moodle_xml/nested_categories_with_questions.xml": ([], 5, 0),
-    "moodle_xml/old_format_file.xml": ([], 2, 0),
-    "qti12_canvas/test_qti_1.2_canvas": ([0], 3, 0),
+    "moodle_xml/category_with_description.xml": ([0], 0, 0),
+    "moodle_xml/export_category.xml": ([0], 0, 0),
+    "moodle_xml/html_chars_in_idnumbers.xml": ([0], 0, 0),
+    "moodle_xml/nested_categories.xml": ([0], 0, 0),
+    "moodle_xml/nested_categories_with_questions.xml": (4, 1, 0),
+    "moodle_xml/old_format_file.xml": ([0, 0], 0, 0),
+    "qti12_canvas/test_qti_1.2_canvas": ([0, 0], 2, 0),
     "qti12_canvas/test_qti_1.2_canvas_extended_1": ([], 0, 0),
-    "qti12_canvas/canvas_cartridge": ([0, 0], 22, 2),
-    "qti12_canvas/all_canvas_simple_1.2.xml": ([0], 9, 1),
-    "qti12_canvas/feedback_quiz_1.2.xml": ([], 3, 0),
+    "qti12_canvas/canvas_cartridge": (4, 20, 4),
+    "qti12_canvas/all_canvas_simple_1.2.xml": ([0, 0], 8, 2),
+    "qti12_canvas/feedback_quiz_1.2.xml": ([0, 0], 1, 1),
     "qti12_canvas/edge_cases_1.2.xml": ([], 4, 0),
     "qti12_canvas/items_1.2/multiple_choice.xml": ([3], 0, 1),
     "qti12_canvas/items_1.2/choice.xml": ([1, 3, 0], 1, 2),
     "qti12_canvas/items_1.2/mc_feedback.xml": ([0], 0, 1),
     "qti12_canvas/items_1.2/multiple_answer_canvas.xml": ([], 1, 0),
-    "qti12_canvas/items_1.2/true_false.xml": ([], 1, 0),
-    "qti12_canvas/items_1.2/question_group.xml": ([], 11, 0),
+    "qti12_canvas/items_1.2/true_false.xml": ([1], 0, 2),
+    "qti12_canvas/items_1.2/question_group.xml": (10, 1, 0),
     "qti12_canvas/items_1.2/bank_entry_item.xml": ([], 1, 0),
     "qti21/items/choice.xml": ([0], 0, 1),
     "qti21/items/choice_fixed.xml": ([0], 0, 1),
@@ -120,7 +121,6 @@ def test_gift_examples_by_type():
     assert sum("____" in question.stem for question in result.questions) == 7
     assert Counter(problem.reason.split()[0] for problem in result.skipped) == {
         "not": 2,
-        "true/false": 5,
         "short-answer": 9,
         "numerical": 8,
         "matching": 3,
@@ -136,8 +136,8 @@ def test_markup_and_feedback_are_not_option_text():
 
 
 def test_stems_keep_formulas_and_the_text_outside_the_prompt():
-    assert "E=mc²" in sample("qti21/items/math.xml").questions[0].stem
-    assert sample("qti21/test_qti_2.1").questions[1].answer == "1/3"
+    assert "E=mc²" in to_plain(sample("qti21/items/math.xml").questions[0].stem)
+    assert to_plain(sample("qti21/test_qti_2.1").questions[1].answer) == "1/3"
     assert len(sample("qti21/items/choice.xml").questions[0].stem.split("\n\n")) == 3
 
 

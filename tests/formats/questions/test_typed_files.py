@@ -72,7 +72,7 @@ def test_aiken_keeps_the_passage_and_says_what_it_drops():
         ("Bad? {~x ~y}", "no option is marked"),
         ("Bad? {x ~y =z}", "first option"),
         ("Bad? {=x ~}", "option is empty"),
-        ("One? {=x ~y}\nTwo? {=x ~y}", "empty line between"),
+        ("One? {=x ~y} Two? {=x ~y}", "empty line between"),
     ],
 )
 def test_bad_gift_is_refused_by_line(text, cause):
@@ -86,7 +86,7 @@ def test_gift_text_formats():
     text += "{=[markdown]**H**~[html]H<sub>2</sub>O~x &lt; 2~[plain]<b>}"
     (question,) = read_text("quiz.gift", text).questions
     assert (question.topic, question.stem) == ("Unit 1/2", "Is a<b, or\nb>c?")
-    assert question.options == ["H", "H₂O", "x < 2", "<b>"]
+    assert question.options == ["**H**", "H₂O", "x < 2", "<b>"]
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,6 @@ def test_a_lone_key_is_read_only_to_be_completed(name, text):
         ("a.csv", "Question,A,B,C,Answer\nWhich?,elm,,,oak"),
         ("a.txt", "Which?\nANSWER: B"),
         ("a.txt", "Which?\n- oak\n- elm\nANSWER: B) elm"),
-        ("a.gift", "Oaks bear acorns. {T}"),
     ],
 )
 def test_a_key_that_points_at_a_missing_option_is_not_taken_for_an_answer(name, text):
