@@ -52,6 +52,7 @@ class Provenance(_Value):
     model: str = ""
     seed: int | None = None
     prompt: str | None = None  # the name and version of a chat model's prompt
+    features: dict[str, float] | None = None  # what the ranker saw, so that reviewers' verdicts can refit it
 
 
 class Flag(_Value):
