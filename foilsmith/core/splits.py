@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from foilsmith.core.questions import Question
@@ -26,7 +27,7 @@ def _near_pairs(questions: Sequence[Question], by_text: bool) -> Iterator[tuple[
     first: dict[object, int] = {}
     by_key: dict[str, list[tuple[int, set[str]]]] = defaultdict(list)
     for index, question in enumerate(questions):
-        key, stem = answer_key(question.answer), set(re.findall(r"[^\W_]+", question.stem.casefold()))
+        key, stem = answer_key(question.answer), set(_words(question.stem))
         options = question.distractors and (key, frozenset(map(answer_key, question.distractors)))
         texts = (question.passage, question.evidence and question.evidence.text) if by_text else ()
         for mark in filter(None, (options, *texts)):
@@ -53,10 +54,35 @@ def group_near_duplicates(questions: Sequence[Question], by_text: bool = True) -
     return [root(index) for index in range(len(questions))]
 
 
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(re.findall(r"[^\W_]+", text.casefold()))
+
+
+def _identities(question: Question) -> Iterator[object]:
+    """An edit of the key leaves at least one of these as it was. An id alone is not one: files reuse them."""
+    stem = _words(question.stem), question.passage
+    options = frozenset(map(answer_key, question.options))
+    distractors = frozenset(map(answer_key, question.distractors))
+    if question.id:
+        yield "stem", question.id, stem
+    if distractors:
+        for kept in (("options", options), ("distractors", distractors)):
+            yield kept, stem
+            if question.id:
+                yield kept, question.id
+
+
+def _edits_of(known: Sequence[Question], questions: Sequence[Question]) -> list[bool]:
+    """Whether each question is a `known` one, though perhaps with another key."""
+    identities = {each for question in known for each in _identities(question)}
+    return [not identities.isdisjoint(_identities(question)) for question in questions]
+
+
 def occurs_in(questions: Sequence[Question], seen: Sequence[Question]) -> list[bool]:
-    """Whether each question has a near-duplicate among those `seen`."""
+    """Whether each question has a near-duplicate or an earlier version among those `seen`."""
     groups = group_near_duplicates([*seen, *questions], by_text=False)
-    return [first < len(seen) for first in groups[len(seen) :]]
+    pairs = zip(groups[len(seen) :], _edits_of(seen, questions), strict=True)
+    return [first < len(seen) or edited for first, edited in pairs]
 
 
 def split(questions: Sequence[Question], seed: int = 0, frozen: Sequence[Question] = ()) -> Split:
@@ -64,9 +90,10 @@ def split(questions: Sequence[Question], seed: int = 0, frozen: Sequence[Questio
     ordered = sorted(
         questions, key=lambda each: hashlib.sha256(f"{seed} {fingerprint(each)}".encode()).digest()
     )
-    firsts = group_near_duplicates([*frozen, *ordered])[len(frozen) :]
+    barred = [*frozen, *compress(ordered, _edits_of(frozen, ordered))]
+    firsts = group_near_duplicates([*barred, *ordered])[len(barred) :]
     if frozen:
-        kept = [each for each, first in zip(ordered, firsts, strict=True) if first >= len(frozen)]
+        kept = [each for each, first in zip(ordered, firsts, strict=True) if first >= len(barred)]
         return Split(kept, list(frozen))
     groups: dict[int, list[Question]] = defaultdict(list)
     for question, first in zip(ordered, firsts, strict=True):

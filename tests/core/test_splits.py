@@ -1,5 +1,7 @@
 import random
 
+import pytest
+
 from foilsmith.core.questions import Question
 from foilsmith.core.splits import occurs_in, split
 
@@ -34,3 +36,22 @@ def test_overlap_is_the_same_key_with_the_same_options_or_a_similar_stem():
     unrelated = "Name what the gardener planted."
     tests = [*twins([1]), question(1, unrelated), question(1, "Who won?", distractors=("y",)), question(2)]
     assert occurs_in(tests, [question(1)]) == [True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda q: {"answer": q.distractors[0], "distractors": (q.answer,)},
+        lambda q: {"answer": q.distractors[0], "distractors": (q.answer,), "id": "imported anew"},
+        lambda q: {"answer": "something else", "id": "imported anew"},
+        lambda q: {"answer": "something else", "stem": "Reworded too?"},
+        lambda q: {"answer": "something else", "distractors": ("all", "new")},
+    ],
+)
+def test_a_held_out_question_stays_out_when_its_key_is_changed(change):
+    training, held_out = split([question(n, id=str(n)) for n in range(60)])
+    edited = held_out[0].model_copy(update=change(held_out[0]))
+    namesake = question(99, id=held_out[1].id)  # another file's
+    again = split([*training, *held_out[1:], edited, namesake], frozen=held_out)
+    assert {each.answer for each in again.training} == {each.answer for each in (*training, namesake)}
+    assert occurs_in([edited, namesake], held_out) == [True, False]
