@@ -17,7 +17,7 @@ COMMANDS = {
     "check": ("check", "Find second keys, repeats and item-writing flaws."),
     "import": ("exchange", "Add a file's questions to a bank."),
     "export": ("exchange", "Write a bank's questions to a file."),
-    "banks": ("banks", "List, show, create, rename and delete banks."),
+    "banks": ("banks", "List, create, rename and delete banks, and choose their members."),
     "sources": ("banks", "Manage the documents that a bank is filled from."),
     "targets": ("banks", "Set how many questions a bank should hold."),
     "review": ("review", "List, approve, reject, retire and edit questions."),
@@ -27,7 +27,8 @@ COMMANDS = {
     "models": ("models", "List, compare, roll back and delete trained models."),
     "evaluate": ("evaluate", "Score questions by RAD, or models against a test set."),
     "schedules": ("schedules", "Replenish banks and retrain models on a cron schedule."),
-    "jobs": ("jobs", "List, watch, cancel and retry jobs."),
+    "jobs": ("jobs", "List, watch, cancel, retry and delete jobs."),
+    "documents": ("documents", "List and delete stored documents and question files."),
     "users": ("users", "Add accounts, reset passwords and make API tokens."),
     "serve": ("service", "Run the web app, a worker and the sweeper."),
     "worker": ("service", "Run one more worker."),
@@ -64,7 +65,9 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except FoilsmithError as error:
-            raise click.ClickException(" ".join(str(error).splitlines())) from error
+            # An error's notes are advice for the command line, which pages leave out.
+            lines = [*str(error).splitlines(), *getattr(error, "__notes__", ())]
+            raise click.ClickException(" ".join(lines)) from error
         except OperationalError as error:
             raise click.ClickException(f"The database failed: {error.orig}") from error
         except KeyboardInterrupt:

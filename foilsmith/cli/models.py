@@ -21,7 +21,9 @@ def _facts(version: ModelVersion, current: int) -> Mapping[str, object]:
     return {
         "current": "yes" if version.number == current else "",
         **{
-            name: f"{score_text(name, s.value)} ({score_text(name, s.low)} to {score_text(name, s.high)})"
+            score_label(
+                name
+            ): f"{score_text(name, s.value)} ({score_text(name, s.low)} to {score_text(name, s.high)})"
             for name, s in version.scores.items()
         },
         "trained": clock(version.created_at),
@@ -84,10 +86,23 @@ def show(services: Services, name: str, limit: int) -> None:
 @models_command.command()
 @click.argument("name")
 @pass_services
+def history(services: Services, name: str) -> None:
+    """List when each version became the current one, how and by whom."""
+    with services.database.read() as session:
+        switches = trained.list_switches(session, trained.model_named(session, name).id)
+    rows = [
+        (each.number, each.kind, each.created_at and clock(each.created_at), each.author) for each in switches
+    ]
+    print_table(("version", "how", "when", "by"), rows, "")
+
+
+@models_command.command()
+@click.argument("name")
+@pass_services
 def rollback(services: Services, name: str) -> None:
-    """Go back to the version promoted before the current one."""
+    """Go back to the version that was in use before the current one."""
     with services.database.write() as session:
-        model = trained.roll_back(session, trained.model_named(session, name).id)
+        model = trained.roll_back(session, trained.model_named(session, name).id, services.author)
     note(f'"{model.name}" now stands for version {model.current}.')
 
 
@@ -98,7 +113,7 @@ def use(services: Services, reference: str) -> None:
     """Make version N the current one, whatever its scores."""
     with services.database.write() as session:
         model, version = trained.resolve(session, reference)
-        trained.make_current(session, model.id, version.number)
+        trained.make_current(session, model.id, version.number, services.author)
     note(f'"{model.name}" now stands for version {version.number}.')
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 import click
+from click.core import ParameterSource
 from pydantic import BaseModel
 
 from foilsmith.cli.inputs import PATH, input_format_option
@@ -52,8 +53,18 @@ def full_name(services: Services, family: str, base: str | None) -> str | None:
     )
 
 
-def train(services: Services, family: str, base: str | None, fields: Mapping[str, object]) -> None:
-    spec = parse_spec({"type": f"train-{family}", "base": full_name(services, family, base), **fields})
+def train(
+    services: Services,
+    family: str,
+    base: str | None,
+    recipe: Mapping[str, object],
+    fields: Mapping[str, object],
+) -> None:
+    """A setting that the command line leaves out is not sent, so an existing name keeps its own."""
+    source = click.get_current_context().get_parameter_source
+    chosen = {name: value for name, value in recipe.items() if source(name) is not ParameterSource.DEFAULT}
+    base = full_name(services, family, base)
+    spec = parse_spec({"type": f"train-{family}", "base": base, "recipe": chosen, **fields})
     print_scores(services, run_job(services, spec).id)
 
 
@@ -89,14 +100,16 @@ def train_on_questions(
         "question_set_ids": [
             store_questions(services, path, format_name, unfinished=False) for path in paths
         ],
-        "recipe": recipe,
     }
-    train(services, family, base, fields)
+    train(services, family, base, recipe, fields)
 
 
 @click.group("train")
 def train_command() -> None:
-    """Train a model on your own questions or text."""
+    """Train a model on your own questions or text.
+
+    The defaults shown are for a new name. An existing one keeps its current version's settings.
+    """
 
 
 @train_command.command()
@@ -142,5 +155,5 @@ def morphology(
     if not paths and bank is None:
         raise click.UsageError("Give a corpus, or --bank.")
     bank_id = None if bank is None else services.bank_id(bank)
-    fields = {"name": name, "bank_id": bank_id, "text_ids": store_corpus(services, paths), "recipe": recipe}
-    train(services, "morphology", None, fields)
+    fields = {"name": name, "bank_id": bank_id, "text_ids": store_corpus(services, paths)}
+    train(services, "morphology", None, recipe, fields)

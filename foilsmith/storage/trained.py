@@ -1,17 +1,46 @@
 """Trained models: their versions, and which of them a name stands for."""
 
 from collections.abc import Sequence
+from enum import StrEnum
 from typing import NamedTuple
 
-from sqlmodel import Session, col, delete, select
+from sqlalchemy import Double
+from sqlmodel import Field, Session, col, delete, select
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import OPEN_STATES, TRAINING_TYPES
 from foilsmith.core.wording import name_key
-from foilsmith.storage.database import require
+from foilsmith.storage.database import now, require
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.schedules import delete_schedule, list_schedules
-from foilsmith.storage.tables import Job, ModelVersion, QuestionSet, Schedule, TrainedModel
+from foilsmith.storage.tables import (
+    Job,
+    ModelVersion,
+    Numbered,
+    QuestionSet,
+    Schedule,
+    TrainedModel,
+    _choice,
+    _owner,
+)
+
+
+class SwitchKind(StrEnum):
+    TRAINED = "trained"
+    CHOSEN = "chosen"
+    ROLLED_BACK = "rolled-back"
+
+
+class ModelSwitch(Numbered, table=True):
+    """A record that a version became the current one. It outlives the version."""
+
+    __tablename__ = "model_switch"
+
+    model_id: int = _owner("trained_model", index=True)
+    number: int
+    kind: SwitchKind = Field(sa_type=_choice(SwitchKind))
+    author: str
+    created_at: float | None = Field(sa_type=Double)  # unknown, like its author, if it predates these records
 
 
 class Trained(NamedTuple):
@@ -90,23 +119,55 @@ def schedules_of(session: Session, model: TrainedModel) -> list[Schedule]:
     return [each for each in list_schedules(session) if name_key(each.spec.get("name", "")) == model.name_key]
 
 
-def make_current(session: Session, model_id: int, number: int) -> TrainedModel:
+def own_bank_id(session: Session, model: TrainedModel) -> int | None:
+    """The bank that it last learnt from or, failing that, is scheduled to."""
+    users: list[ModelVersion | Schedule] = [*list_versions(session, model.id), *schedules_of(session, model)]
+    return next((each.bank_id for each in users if each.bank_id), None)
+
+
+def list_switches(session: Session, model_id: int) -> Sequence[ModelSwitch]:
+    """The newest first."""
+    query = select(ModelSwitch).where(ModelSwitch.model_id == model_id)
+    return session.exec(query.order_by(col(ModelSwitch.id).desc())).all()
+
+
+def switch(session: Session, model: TrainedModel, number: int, kind: SwitchKind, author: str) -> None:
+    """The caller holds the model's lock."""
+    if number != model.current:
+        model.current = number
+        session.add(
+            ModelSwitch(model_id=model.id, number=number, kind=kind, author=author, created_at=now(session))
+        )
+
+
+def make_current(session: Session, model_id: int, number: int, author: str) -> TrainedModel:
     model = require(session, TrainedModel, model_id, lock=True)
-    model.current = get_version(session, model, number).number
+    switch(session, model, get_version(session, model, number).number, SwitchKind.CHOSEN, author)
     return model
 
 
 def predecessor(session: Session, model: TrainedModel) -> ModelVersion | None:
-    """The last version to be promoted before the current one."""
-    earlier = (each for each in list_versions(session, model.id) if each.number < model.current)
-    return next((each for each in earlier if each.promoted), None)
+    """The version that was in use before the current one, passing over any that was rolled back from."""
+    used: list[int] = []
+    for each in reversed(list_switches(session, model.id)):
+        if each.kind is not SwitchKind.ROLLED_BACK:
+            used.append(each.number)
+        while used[-1] != each.number:
+            used.pop()
+    others = {each.number: each for each in list_versions(session, model.id) if each.number != model.current}
+    return next((others[number] for number in reversed(used) if number in others), None)
 
 
-def roll_back(session: Session, model_id: int) -> TrainedModel:
+def roll_back(session: Session, model_id: int, author: str, to: int | None = None) -> TrainedModel:
+    """With `to`, a request that is repeated or out of date does not go back to some other version."""
     model = require(session, TrainedModel, model_id, lock=True)
+    if to == model.current:
+        return model
     if (earlier := predecessor(session, model)) is None:
         raise ConflictError(f'"{model.name}" has no earlier version that was in use before {model.current}.')
-    model.current = earlier.number
+    if to not in (None, earlier.number):
+        raise ConflictError(f"Version {model.current} has become the current one meanwhile. Choose again.")
+    switch(session, model, earlier.number, SwitchKind.ROLLED_BACK, author)
     return model
 
 

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from sqlmodel import Session
 
@@ -50,9 +51,7 @@ def why_nothing_is_approved(session: Session, bank_id: int) -> str | None:
         return None
     drafts = status.overall.counts[QuestionState.DRAFT]
     return f'The bank "{status.bank.name}" has no approved questions, and only those are learned from. ' + (
-        "Approve its drafts in Review or with `review approve --all`; `import --approve` skips that step."
-        if drafts
-        else "Add some with `import --approve`."
+        "Approve its drafts first." if drafts else "Import or generate some, and approve them."
     )
 
 
@@ -66,7 +65,9 @@ def _offered(session: Session, spec: TrainingSpec) -> list[Question]:
     found = [each for set_id in spec.question_set_ids for each in sources.load_question_set(session, set_id)]
     if spec.bank_id is not None:
         if cause := why_nothing_is_approved(session, spec.bank_id):
-            raise InputError(cause)
+            error = InputError(cause)
+            error.add_note("`review approve --all` approves drafts, and `import --approve` skips that step.")
+            raise error
         found += questions.approved_questions(session, spec.bank_id)
     return found
 
@@ -77,6 +78,13 @@ def _frozen(session: Session, spec: TrainingSpec) -> list[Question]:
     return sources.load_question_set(
         session, trained.model_named(session, spec.name, spec.family).held_out_set_id
     )
+
+
+def recipe_for(session: Session, spec: TrainingSpec) -> dict[str, Any]:
+    """The settings that the spec chooses, over those of the name's current version."""
+    model = trained.find_model(session, spec.name)
+    inherited = trained.get_version(session, model, model.current).recipe if model else {}
+    return inherited | (spec.model_dump(include={"recipe"})["recipe"] or {})
 
 
 def _hash(digests: Iterable[str]) -> str:
@@ -94,7 +102,7 @@ def distractor_examples(session: Session, spec: TrainDistractorsSpec) -> Example
     if not usable:
         raise InputError(
             f"None of the {len(offered):,} questions has distractors to learn from. "
-            "Training needs finished questions; `complete` is for those without distractors."
+            "Training needs finished questions, so add distractors to these first."
         )
     without = f"{len(bare):,} of the {len(offered):,} questions have no distractors ({name_some(bare)})"
     if len(usable) < MIN_EXAMPLES:
@@ -111,8 +119,7 @@ def distractor_examples(session: Session, spec: TrainDistractorsSpec) -> Example
             f"{len(parts.training):,} to learn from and {len(parts.held_out):,} to judge by. "
             f"Training needs {_MIN_TRAINING} and {_MIN_HELD_OUT}."
         )
-    inherited = trained.resolve(session, spec.name).version.recipe if frozen else {}
-    template = (spec.recipe or DistractorRecipe(**inherited)).template
+    template = DistractorRecipe(**recipe_for(session, spec)).template
     return Examples(
         data_hash=_hash(usable),
         count=len(parts.training),
@@ -135,8 +142,7 @@ def unanswerable_warnings(offered: Sequence[Question]) -> list[str]:
 def answerer_examples(session: Session, spec: TrainAnswererSpec) -> Examples:
     offered, frozen = _offered(session, spec), _frozen(session, spec)
     distinct = {fingerprint(question): question for question in offered}
-    inherited = trained.resolve(session, spec.name).version.recipe if frozen else {}
-    recipe = spec.recipe or AnswererRecipe(**inherited)
+    recipe = AnswererRecipe(**recipe_for(session, spec))
     parts = answerer_split(list(distinct.values()), recipe.model_copy(update={"seed": 0}), frozen)
     return Examples(
         data_hash=_hash(mark for mark, question in distinct.items() if answerable(question)),

@@ -23,7 +23,7 @@ from foilsmith.storage.database import now, require
 from foilsmith.storage.folders import folder_name
 from foilsmith.storage.jobs import record_scores
 from foilsmith.storage.tables import Job, ModelVersion, TrainedModel
-from foilsmith.tasks.examples import Examples
+from foilsmith.tasks.examples import Examples, recipe_for
 from foilsmith.worker.handler import Outcome, Work
 
 _REPORT_SECONDS = 2.0
@@ -99,13 +99,13 @@ class Training:
             if earlier:
                 return _skipped(f'Skipped, because job {earlier[0]} is still training "{spec.name}".')
             examples = self._family.examples(session, spec)
+            recipe = self._family.default_recipe().model_dump(mode="json") | recipe_for(session, spec)
             model = trained.find_model(session, spec.name)
             current = model and trained.get_version(session, model, model.current)
         if scheduled and model and model.last_data_hash == examples.data_hash:
             return _skipped(f"Skipped, because the data is unchanged since {model.name}@{model.last_number}.")
         listed = work.settings.bases(spec.family)
         base = spec.base or (current.base if current else default_base(listed, examples.language))
-        inherited = current.recipe if current else self._family.default_recipe().model_dump(mode="json")
 
         def store(session: Session, job: Job) -> None:
             def keep(part: str) -> int:
@@ -117,7 +117,7 @@ class Training:
             job.warnings = [*job.warnings, *examples.warnings]
             job.plan = Plan(
                 base=base,
-                recipe=spec.recipe.model_dump(mode="json") if spec.recipe else inherited,
+                recipe=recipe,
                 template=examples.template,
                 data_hash=examples.data_hash,
                 examples=examples.count,
@@ -184,7 +184,7 @@ class Training:
         version.promoted, version.reason = decision.promote, f"{verdict}, because {decision.reason}."
         model.last_number, model.last_data_hash = version.number, version.data_hash
         if decision.promote:
-            model.current = version.number
+            trained.switch(session, model, version.number, trained.SwitchKind.TRAINED, version.author)
 
 
 class _Pacer:

@@ -97,3 +97,15 @@ def test_a_model_outlives_the_bank_that_it_learned_from(run):
     run("banks delete B --yes")
     run("complete bank.csv --model M -o out.jsonl")
     assert "granite" in Path("out.jsonl").read_text()
+
+
+def test_a_name_keeps_the_settings_that_are_not_given_and_has_a_history(run):
+    write_lines("many.jsonl", examples(50))
+    assert (
+        "too few to conclude" in run("train distractors many.jsonl --name M --loss triplet --epochs 1").stderr
+    )
+    run("train distractors many.jsonl --name M --epochs 3")
+    rows = [line.split() for line in run("models show M").stdout.splitlines()]
+    assert ["loss", "triplet", "triplet"] in rows and ["epochs", "3", "1"] in rows
+    run("models rollback M")
+    assert run("models history M").stdout.splitlines()[1].split()[:2] == ["1", "rolled-back"]

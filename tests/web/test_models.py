@@ -58,7 +58,7 @@ def test_train_watch_compare_roll_back_and_schedule(admin, queue):
     run_job(queue, 2)
     model = admin.get("/models/1")
     assert "Roll back to version 1" in model.text and "no lower than version 1's" in model.text
-    assert "Version 1 is now" in admin.submit(model.form("/versions/1/use")).text
+    assert "Version 1 is now" in admin.submit(model.form("/versions/1/rollback")).text
     assert "Version 2" not in admin.submit(admin.get("/models/1").form("/2/delete")).tree.xpath("//h2/text()")
     assert (
         "Retrain Bio on Biology" in admin.submit(admin.get("/schedules?retrain=Bio").form("/schedules")).text

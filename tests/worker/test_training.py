@@ -252,7 +252,7 @@ def test_a_job_keeps_its_version_and_that_version_cannot_be_deleted_meanwhile(qu
     class Meddling(ScriptedKit):
         def complete(self, *arguments):
             with queue.database.write() as session:
-                trained.make_current(session, 1, 1)
+                trained.make_current(session, 1, 1, "ada")
                 with pytest.raises(ConflictError, match="is using M@2"):
                     trained.delete_version(session, 1, 2)
             return super().complete(*arguments)

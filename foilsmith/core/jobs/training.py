@@ -1,15 +1,15 @@
 """Jobs that train a model. The type of each is "train-" and its family."""
 
-from typing import ClassVar, Literal, Self
+from typing import Any, ClassVar, Literal, Self
 
-from pydantic import BaseModel, Field, model_validator
+from pydantic import BaseModel, Field, field_serializer, model_validator
 
 from foilsmith.core.answerers import AnswererRecipe
 from foilsmith.core.distractors import DistractorRecipe
 from foilsmith.core.jobs.base import Id, Ids, ModelName, Queue, Spec
 from foilsmith.core.morphology import MorphologyRecipe
 
-_INHERITED = "By default the current version's, or else the defaults."
+_INHERITED = "A setting that is left out is the current version's, or else its default."
 
 
 class TrainingSpec(Spec):
@@ -30,6 +30,11 @@ class TrainingSpec(Spec):
         description="One of `GET /api/bases`. By default the current version's, or else the first of those.",
     )
     recipe: BaseModel | None = None
+
+    @field_serializer("recipe")
+    def _chosen_settings(self, recipe: BaseModel | None) -> dict[str, Any] | None:
+        """Stored without its defaults, so that they do not pass for choices."""
+        return None if recipe is None else recipe.model_dump(mode="json", exclude_unset=True)
 
 
 class _FromQuestionsSpec(TrainingSpec):

@@ -12,7 +12,7 @@ from foilsmith.storage.database import require
 from foilsmith.web.access import administrators_only
 from foilsmith.web.api.routing import route
 from foilsmith.web.api.shapes import NO_CONTENT, Output, PageOf, Time, present_list
-from foilsmith.web.context import database, queue
+from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import Input, Paging
 
 
@@ -38,12 +38,20 @@ class ModelVersion(Output):
     created_at: Time
 
 
+class ModelSwitch(Output):
+    number: int = Field(description="The version that became the current one.")
+    kind: trained.SwitchKind
+    author: str
+    created_at: Time | None
+
+
 class TrainedModel(Output):
     id: int
     name: str
     family: str
     current: int = Field(description="The number of the version that the name stands for.")
     versions: list[ModelVersion] = Field(description="The newest first.")
+    history: list[ModelSwitch] = Field(description="The newest first.")
 
 
 class Chat(Output):
@@ -69,8 +77,9 @@ class VersionChoice(Input):
 def _model(model_id: int) -> TrainedModel:
     with database().read() as session:
         model = require(session, tables.TrainedModel, model_id)
-        versions = trained.list_versions(session, model_id)
-    return TrainedModel(**model.model_dump(), versions=[*map(ModelVersion.model_validate, versions)])
+        versions = [*map(ModelVersion.model_validate, trained.list_versions(session, model_id))]
+        history = [*map(ModelSwitch.model_validate, trained.list_switches(session, model_id))]
+    return TrainedModel(**model.model_dump(), versions=versions, history=history)
 
 
 @route("GET", "/models", ModelsInUse)
@@ -112,15 +121,15 @@ def get_trained_model(model_id: int) -> TrainedModel:
 def choose_version(model_id: int, json: VersionChoice) -> TrainedModel:
     """Make a version the current one, whatever its scores."""
     with database().write() as session:
-        trained.make_current(session, model_id, json.number)
+        trained.make_current(session, model_id, json.number, author())
     return _model(model_id)
 
 
 @route("POST", "/trained-models/<int:model_id>/rollback", TrainedModel)
 def roll_back(model_id: int) -> TrainedModel:
-    """Go back to the version promoted before the current one."""
+    """Go back to the version that was in use before the current one."""
     with database().write() as session:
-        trained.roll_back(session, model_id)
+        trained.roll_back(session, model_id, author())
     return _model(model_id)
 
 

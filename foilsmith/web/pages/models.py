@@ -11,12 +11,12 @@ from foilsmith.core.distractors import DistractorRecipe
 from foilsmith.core.jobs import Id, TrainAnswererSpec, TrainDistractorsSpec, TrainMorphologySpec
 from foilsmith.core.morphology import MorphologyRecipe
 from foilsmith.storage import banks, trained
-from foilsmith.storage.database import find, require
-from foilsmith.storage.tables import Job, TrainedModel
+from foilsmith.storage.database import require
+from foilsmith.storage.tables import TrainedModel
 from foilsmith.tasks.examples import retraining
 from foilsmith.web import files
 from foilsmith.web.access import administrators_only, takes_uploads
-from foilsmith.web.context import database, queue
+from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import Input
 from foilsmith.web.pages.forms import done, read, shows_errors_on, start_job
 
@@ -82,13 +82,13 @@ def show(model_id: int) -> ResponseReturnValue:
         model = require(session, TrainedModel, model_id)
         versions = trained.list_versions(session, model_id)
         current = trained.get_version(session, model, model.current)
-        made_by = find(session, Job, current.job_id or 0)
         return render_template(
             "model.html",
             model=model,
             versions=versions,
             current=current,
-            last_bank_id=made_by and made_by.bank_id,
+            own_bank_id=trained.own_bank_id(session, model),
+            switches=trained.list_switches(session, model_id),
             changes={each.number: _differences(each.recipe, current.recipe) for each in versions},
             earlier=trained.predecessor(session, model),
             training=trained.open_trainings(session, model.name),
@@ -114,7 +114,15 @@ def retrain(model_id: int) -> ResponseReturnValue:
 @shows_errors_on(show)
 def use(model_id: int, number: int) -> ResponseReturnValue:
     with database().write() as session:
-        trained.make_current(session, model_id, number)
+        trained.make_current(session, model_id, number, author())
+    return done(url_for(".show", model_id=model_id), f"Version {number} is now the current one.")
+
+
+@blueprint.post("/<int:model_id>/versions/<int:number>/rollback")
+@shows_errors_on(show)
+def roll_back(model_id: int, number: int) -> ResponseReturnValue:
+    with database().write() as session:
+        trained.roll_back(session, model_id, author(), to=number)
     return done(url_for(".show", model_id=model_id), f"Version {number} is now the current one.")
 
 
