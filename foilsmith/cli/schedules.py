@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 import click
 from tzlocal import get_localzone_name
 
-from foilsmith.cli.options import bank_option, kind_option, morphology_option
+from foilsmith.cli.options import bank_option, kind_option, level_option, morphology_option
 from foilsmith.cli.printing import clock, note, print_table
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.jobs import parse_spec
@@ -48,6 +48,7 @@ def list_(services: Services) -> None:
 @bank_option
 @click.option("--timezone", metavar="ZONE", help="Such as Europe/Paris. The default is this machine's.")
 @kind_option
+@level_option
 @morphology_option
 @click.option("--retrain", metavar="MODEL", help="Train this model on the bank, instead of replenishing it.")
 @pass_services
@@ -57,6 +58,7 @@ def add(
     bank: str,
     timezone: str | None,
     kinds: tuple[str, ...],
+    levels: tuple[str, ...],
     model: str | None,
     retrain: str | None,
 ) -> None:
@@ -69,14 +71,31 @@ def add(
     """
     bank_id = services.bank_id(bank)
     if retrain is None:
-        spec = parse_spec({"type": "replenish", "bank_id": bank_id, "kinds": kinds, "model": model})
-    elif kinds or model:
-        raise click.UsageError("--kind and --model are for replenishing, not for --retrain.")
+        spec = parse_spec(
+            {"type": "replenish", "bank_id": bank_id, "kinds": kinds, "levels": levels, "model": model}
+        )
+    elif kinds or levels or model:
+        raise click.UsageError("--kind, --level and --model are for replenishing, not for --retrain.")
     else:
         with services.database.read() as session:
             spec = retraining(session, retrain, bank_id)
     schedule = services.queue.schedule(spec, cron, timezone or get_localzone_name() or "UTC", services.author)
     note(f"Schedule {schedule.id} first runs at {_next(schedule)} {schedule.timezone}.")
+
+
+@schedules_command.command()
+@_id_argument
+@click.argument("cron", required=False)
+@click.option("--timezone", metavar="ZONE", help="Such as Europe/Paris.")
+@pass_services
+def change(services: Services, schedule_id: int, cron: str | None, timezone: str | None) -> None:
+    """Give a schedule other times, another time zone, or both."""
+    if cron is None and timezone is None:
+        raise click.UsageError("Give CRON, --timezone or both.")
+    with services.database.write() as session:
+        schedule = schedules.set_times(session, schedule_id, cron, timezone)
+    when = f"next runs at {_next(schedule)} {schedule.timezone}" if schedule.enabled else "is still paused"
+    note(f"Schedule {schedule.id} is changed, and {when}.")
 
 
 @schedules_command.command()

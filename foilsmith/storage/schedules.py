@@ -1,7 +1,7 @@
 """Jobs on a cron schedule."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from cronsim import CronSim, CronSimError
@@ -10,7 +10,8 @@ from sqlmodel import Session, col, select, update
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import JobSpec, parse_spec
 from foilsmith.storage import uploads
-from foilsmith.storage.database import now, require
+from foilsmith.storage.database import now, require, take_turns
+from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.jobs import create_job
 from foilsmith.storage.tables import Bank, Job, Schedule
 
@@ -36,7 +37,27 @@ def next_due(cron: str, timezone: str, after: float) -> float:
         raise InputError(f'"{cron}" never comes due.') from None
 
 
+def _times(cron: str) -> tuple[object, ...]:
+    """Equal for two spellings of the same times, such as MON and 1."""
+    fields = CronSim(cron, datetime.now(UTC))
+    weekdays = {0 if day == 7 else day for day in fields.weekdays}
+    return fields.minutes, fields.hours, fields.days, fields.months, weekdays, fields.day_and
+
+
+def _refuse_twin(session: Session, schedule: Schedule) -> None:
+    """The caller has taken its turn."""
+    alike = select(Schedule).where(
+        col(Schedule.bank_id).is_not_distinct_from(schedule.bank_id), Schedule.timezone == schedule.timezone
+    )
+    for other in session.exec(alike).all():
+        same_times = other is not schedule and _times(other.cron) == _times(schedule.cron)
+        if same_times and parse_spec(other.spec) == parse_spec(schedule.spec):
+            paused = "" if other.enabled else " It is paused; resume it."
+            raise ConflictError(f"Schedule {other.id} already runs this job at these times.{paused}")
+
+
 def create_schedule(session: Session, spec: JobSpec, cron: str, timezone: str, author: str) -> Schedule:
+    take_turns(session)
     if spec.bank_id is not None:
         require(session, Bank, spec.bank_id)
     uploads.take_up(session, spec)
@@ -48,6 +69,7 @@ def create_schedule(session: Session, spec: JobSpec, cron: str, timezone: str, a
         next_due=next_due(cron, timezone, now(session)),
         author=author,
     )
+    _refuse_twin(session, schedule)
     session.add(schedule)
     session.flush()
     return schedule
@@ -69,6 +91,19 @@ def set_enabled(session: Session, schedule_id: int, enabled: bool) -> Schedule:
     if enabled and not schedule.enabled:
         schedule.next_due = next_due(schedule.cron, schedule.timezone, now(session))
     schedule.enabled = enabled
+    return schedule
+
+
+def set_times(session: Session, schedule_id: int, cron: str | None, timezone: str | None) -> Schedule:
+    """What is None stays as it is."""
+    schedule = require(session, Schedule, schedule_id, lock=True)
+    cron = schedule.cron if cron is None else " ".join(cron.split())
+    timezone = schedule.timezone if timezone is None else timezone
+    if (cron, timezone) != (schedule.cron, schedule.timezone):
+        take_turns(session)
+        schedule.next_due = next_due(cron, timezone, now(session))
+        schedule.cron, schedule.timezone = cron, timezone
+        _refuse_twin(session, schedule)
     return schedule
 
 

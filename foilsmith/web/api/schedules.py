@@ -31,7 +31,11 @@ class NewSchedule(Input):
 
 
 class ScheduleChange(Input):
-    enabled: bool
+    """What is left out stays as it is."""
+
+    enabled: bool | None = None
+    cron: Name | None = None
+    timezone: Name | None = None
 
 
 class SchedulesQuery(Paging):
@@ -54,15 +58,17 @@ def list_schedules(query: SchedulesQuery) -> dict[str, Any]:
 
 @route("POST", "/schedules", Schedule, 201)
 def create_schedule(json: NewSchedule) -> tuple[Schedule, int]:
-    """Run a job whenever a five-field cron expression comes due in a time zone."""
+    """Run a job whenever a five-field cron expression comes due in a time zone. An equal one is a 409."""
     return _schedule(queue().schedule(json.spec, json.cron, json.timezone, author())), 201
 
 
 @route("PATCH", "/schedules/<int:schedule_id>", Schedule)
 def change_schedule(schedule_id: int, json: ScheduleChange) -> Schedule:
-    """Pause or resume a schedule."""
+    """Change a schedule's times, or pause or resume it."""
     with database().write() as session:
-        row = schedules.set_enabled(session, schedule_id, json.enabled)
+        row = schedules.set_times(session, schedule_id, json.cron, json.timezone)
+        if json.enabled is not None:
+            schedules.set_enabled(session, schedule_id, json.enabled)
     return _schedule(row)
 
 
