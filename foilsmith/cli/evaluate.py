@@ -35,7 +35,7 @@ _answerer_option = click.option(
 @evaluate_command.command()
 @click.argument("file", type=PATH, required=False)
 @source_option
-@click.option("--bank", metavar="NAME", help="Take its sources and, without FILE, its questions.")
+@click.option("--bank", metavar="NAME", help="Read its sources too and, without FILE, its questions.")
 @_answerer_option
 @click.option(
     "--retriever",

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import click
 
-from foilsmith.cli.printing import print_table
+from foilsmith.cli.printing import note, print_table
 from foilsmith.cli.services import Services
-from foilsmith.core.scores import score_text
+from foilsmith.core.scores import score_text, too_few
 from foilsmith.storage.jobs import list_scores
 from foilsmith.storage.tables import Score
 
@@ -36,3 +36,5 @@ def print_scores(services: Services, job_id: int, as_json: bool = False) -> None
             for score in scores
         ]
         print_table(("score", "value", "95% interval", "n"), rows, "")
+        if caution := too_few(scores[0].n):
+            note(caution)

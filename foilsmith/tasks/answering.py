@@ -33,6 +33,12 @@ def answerer_test(session: Session, spec: EvaluateAnswererSpec) -> tuple[list[Qu
     return fit, unanswerable_warnings(offered)
 
 
+def rad_source_ids(session: Session, spec: EvaluateRadSpec) -> list[int]:
+    """The bank's and those named. With only some, verdicts on the rest would be "not answerable"."""
+    held = [] if spec.bank_id is None else sources.list_sources(session, spec.bank_id)
+    return list(dict.fromkeys([*(source.id for source in held), *spec.source_ids]))
+
+
 def rad_test(session: Session, spec: EvaluateRadSpec) -> list[tuple[int | None, Question]]:
     """A bank's questions come with their ids."""
     found: list[tuple[int | None, Question]] = []
@@ -45,7 +51,7 @@ def rad_test(session: Session, spec: EvaluateRadSpec) -> list[tuple[int | None, 
             raise InputError(f'The bank "{bank.name}" has no drafts or approved questions to evaluate.')
     if not (fit := [question for _, question in found if answerable(question)]):
         raise InputError(_NO_CHOICE.format(len(found)))
-    if not sources.job_source_ids(session, spec) and not any(question.passage for question in fit):
+    if not rad_source_ids(session, spec) and not any(question.passage for question in fit):
         lacking = f'the bank "{bank.name}" has no sources' if bank else "no source was given"
         raise InputError(
             f"RAD needs the text that the questions are about: they have no passages, and {lacking}."

@@ -26,7 +26,7 @@ from foilsmith.storage.database import require
 from foilsmith.storage.indexes import Indexes, plan_index
 from foilsmith.storage.jobs import record_scores
 from foilsmith.storage.tables import Job
-from foilsmith.tasks.answering import chosen_answerer, rad_test
+from foilsmith.tasks.answering import chosen_answerer, rad_source_ids, rad_test
 from foilsmith.worker import answering
 from foilsmith.worker.handler import Outcome, Work
 from foilsmith.worker.overlap import find_overlap, training_data
@@ -61,7 +61,7 @@ def _library(work: Work, spec: EvaluateRadSpec, plan: Mapping[str, Any]) -> Libr
 def _plan(work: Work, spec: EvaluateRadSpec) -> Outcome:
     with work.database.read() as session:
         model, test = chosen_answerer(session, spec), rad_test(session, spec)
-        source_ids = list(sources.job_source_ids(session, spec))
+        source_ids = rad_source_ids(session, spec)
         index = plan_index(session, source_ids)
     retriever = spec.retriever or work.settings.retriever
     plan: dict[str, Any] = {

@@ -50,6 +50,7 @@ class EvaluateRadSpec(AnsweringSpec):
     headline: ClassVar[tuple[str, ...]] = ("rad", "closed_book", "open_book", "unrelated_rad", "matching_rad")
 
     type: Literal["evaluate-rad"] = "evaluate-rad"
+    source_ids: Ids = Field(default=(), description="Stored sources, to be read beside the bank's.")
     question_set_id: Id | None = None
     bank_id: Id | None = Field(
         default=None,

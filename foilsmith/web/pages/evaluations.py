@@ -17,11 +17,13 @@ from foilsmith.web import files
 from foilsmith.web.access import takes_uploads
 from foilsmith.web.context import database, queue
 from foilsmith.web.inputs import Input, Paging
+from foilsmith.web.pages import explanations
 from foilsmith.web.pages.complete import completion_choices, store_source_uploads, store_uploads
 from foilsmith.web.pages.forms import read, shows_errors_on, start_job
 from foilsmith.web.pages.rad_reports import MAX_COMPARED, comparison
 
 blueprint = Blueprint("evaluations", __name__, url_prefix="/evaluations")
+blueprint.record_once(lambda state: state.app.jinja_env.globals.update(explanations.GLOBALS))
 
 
 class _Chosen(Input):
@@ -50,6 +52,7 @@ def index() -> ResponseReturnValue:
             page=page,
             rows=rows,
             banks=names,
+            headline=[name for spec in EVALUATION_SPECS.values() for name in spec.headline],
             answerers=trained.list_models(session, TrainAnswererSpec.family),
             bases=queue().settings.distractor_bases,
             retriever=queue().settings.retriever,
