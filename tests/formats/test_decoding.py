@@ -15,8 +15,14 @@ PLAIN = "\nWhich of these organs makes the bile that is stored in the gall bladd
         ("Какой орган производит желчь?", "cp1251"),
         ("哪个器官产生胆汁？肝脏产生胆汁。", "gbk"),
         ("Który narząd wytwarza żółć? Wątroba.", "cp1250"),
-        ("The \x1b[32mliver\x1b[0m makes bile.\0\n", "utf-8"),
-        *((text, "cp1252") for text in ("100 °C,5 µm", "Müller paid £5", "about ¼ of it", "à la carte")),
+        pytest.param(PLAIN + "The \x1b[32mliver\x1b[0m makes bile.\0\n", "utf-8", id="control codes"),
+        ("Ποιο όργανο παράγει χολή;", "cp1253"),
+        ("Karaciğer hangi sıvıyı üretir? Şeker", "cp1254"),
+        ("哪個器官產生膽汁？肝臟產生膽汁。", "big5"),
+        *(
+            (f"Question,A,B,Answer\nWhich one is right?,{text},none,A\n", "cp1252")
+            for text in ("100 °C,5 µm", "Müller paid £5", "about ¼ of it", "à la carte")
+        ),
         pytest.param("plain words\n" * 30_000 + "café", "utf-8", id="late accent"),
     ],
 )
@@ -25,19 +31,11 @@ def test_text_as_it_is_saved(text, encoding):
 
 
 @pytest.mark.parametrize(
-    ("words", "encoding"),
-    [
-        ("Какой орган производит желчь?", "cp1251"),
-        ("Ποιο όργανο παράγει χολή;", "cp1253"),
-        ("哪个器官产生胆汁？", "gbk"),
-        ("Który narząd wytwarza żółć? Wątroba.", "cp1250"),
-        ("“Yes”—no… 37ºC, 5 cm³, 3 × 4", "cp1252"),
-        ("In città è già più caldo, perché però l’università può", "cp1252"),
-    ],
+    "words", ["“Yes”—no… 37ºC, 5 cm³, 3 × 4", "In città è già più caldo, perché però l’università può"]
 )
-def test_english_around_a_few_words_does_not_decide_their_encoding(words, encoding):
+def test_a_few_signs_or_accents_in_english_are_windows_1252(words):
     text = PLAIN + words + PLAIN
-    assert decode("notes.txt", text.encode(encoding)) == text
+    assert decode("notes.txt", text.encode("cp1252")) == text
 
 
 @pytest.mark.parametrize(
@@ -45,7 +43,9 @@ def test_english_around_a_few_words_does_not_decide_their_encoding(words, encodi
     [
         bytes(range(256)) * 4,
         bytes(400),
-        (PLAIN + "Dvořák").encode("cp1250"),
+        (PLAIN + "Który narząd wytwarza żółć?").encode("cp1250"),
+        (PLAIN + "Какой орган производит желчь?").encode("cp1251"),
+        (PLAIN + "Ποιο όργανο παράγει χολή;").encode("cp1253"),
         (PLAIN + "肝脏").encode("gbk"),
         "It’s a café. ".encode() * 9 + b"\x92",
         "Какой орган производит желчь?".encode("utf-16-le"),
