@@ -14,6 +14,8 @@ from foilsmith.formats import limits
 _DAMAGE = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, lzma.LZMAError, EOFError)
 _GZIP, _XZ = b"\x1f\x8b", b"\xfd7zXZ\x00"
 _ENCRYPTED = 0x1
+_USUAL_RATIO = 100  # real XML packs about 5 to 30 times smaller
+MAX_REPEATED_TAGS = 1_000_000
 
 
 def is_zip(data: bytes) -> bool:
@@ -33,6 +35,7 @@ def open_zip(name: str, data: bytes) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             _check(name, archive.infolist())
+            _check_repetition(name, archive)
             yield archive
     except (*_DAMAGE, NotImplementedError, UnicodeDecodeError) as error:
         raise InputError(
@@ -52,6 +55,20 @@ def _check(name: str, members: list[zipfile.ZipInfo]) -> None:
         # zipfile unpacks the other methods without any bound on one step's output.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError(f"{name} uses an unusual compression method. Zip it again with the default one.")
+
+
+def _check_repetition(name: str, archive: zipfile.ZipFile) -> None:
+    """XML costs time by its tags. Millions fit in a small file only if they are all alike."""
+    tags = 0
+    for member in archive.infolist():
+        if member.file_size > _USUAL_RATIO * member.compress_size:
+            with archive.open(member) as stream:
+                while chunk := stream.read(limits.MEGABYTE):
+                    if (tags := tags + chunk.count(b"<")) > MAX_REPEATED_TAGS:
+                        raise InputError(
+                            f"{name} repeats empty or identical paragraphs or cells past the limit of "
+                            f"{MAX_REPEATED_TAGS:,} XML tags. Copy its content into a new file."
+                        )
 
 
 def decompress(name: str, data: bytes) -> bytes:

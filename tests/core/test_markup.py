@@ -104,6 +104,14 @@ def test_unmarked_text_is_not_interpreted():
     assert markup.to_html("`a` $x$ <b>", marked=False) == "`a` $x$ &lt;b&gt;"
 
 
+def test_chemistry_is_shown():
+    assert markup.to_plain(r"$\ce{2H2 + O2 -> 2H2O}$, $\ce{SO4^2-}$") == "2H₂+O₂→2H₂O, SO₄²⁻"
+
+
+def test_functions_are_well_formed_xml():
+    assert etree.fromstring(markup.to_html(r"$\sin x$")).tag == "math"
+
+
 def test_plain_form():
     text = r"**Is** $\frac{1}{x+1} = \sqrt{2}$ or $10^{-3}$ `a_b`, $50%$?"
     assert markup.to_plain(text) == "Is 1/(x+1) =√2 or 10⁻³ a_b, 50%?"

@@ -12,13 +12,25 @@ the signs above literal. Text that is literal throughout is passed with `marked=
 
 from foilsmith.core.markup.html_reading import BadMarkup, from_element, from_html, mark_media, parse_html
 from foilsmith.core.markup.nodes import Code, CodeBlock, Formula, Node, Styled, Table, walk
-from foilsmith.core.markup.parsing import is_plain, looks_marked, parse
-from foilsmith.core.markup.rendering import IMAGE_MARK, mathjax, mathml, to_html, to_plain
+from foilsmith.core.markup.parsing import is_plain, looks_marked, parse, with_formulas
+from foilsmith.core.markup.rendering import (
+    IMAGE_MARK,
+    SPACED,
+    TYPED_AS,
+    mathjax,
+    mathml,
+    media_mark,
+    plain_of,
+    to_html,
+    to_plain,
+)
 from foilsmith.core.markup.scripts import script
 from foilsmith.core.markup.writing import escape, normalise, write
 
 __all__ = [
     "IMAGE_MARK",
+    "SPACED",
+    "TYPED_AS",
     "BadMarkup",
     "Code",
     "CodeBlock",
@@ -34,12 +46,15 @@ __all__ = [
     "mark_media",
     "mathjax",
     "mathml",
+    "media_mark",
     "normalise",
     "parse",
     "parse_html",
+    "plain_of",
     "script",
     "to_html",
     "to_plain",
     "walk",
+    "with_formulas",
     "write",
 ]

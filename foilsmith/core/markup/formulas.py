@@ -1,4 +1,4 @@
-"""Formulas between LaTeX, MathML and plain text."""
+"""LaTeX as MathML, and as plain text."""
 
 import re
 from functools import cache, lru_cache
@@ -10,8 +10,16 @@ from math_core import LatexError, LatexToMathML
 from foilsmith.core.markup.scripts import grouped, script
 
 MAX_LATEX_CHARS = 5_000
-_MACROS = {"mbox": r"\text{#1}", "hcancel": r"\cancel{#1}"}
-_TEX_ENCODING = re.compile(r"(?:application/x-)?(?:la)?tex", re.I)
+_MACROS = {"mbox": r"\text{#1}", "hcancel": r"\cancel{#1}", "nicefrac": "{#1}/{#2}", "mathop": "#1"}
+_ACCENTS = dict.fromkeys("^ˆ\u0302", "\u0302") | dict.fromkeys("¯‾\u0304\u0305", "\u0304")
+_CHEMISTRY = re.compile(r"\\ce\{((?:[^{}]|\{[^{}]*\})*+)\}")
+_CHEMISTRY_SIGNS = (
+    (r"<=>", r"\\rightleftharpoons "),
+    (r"->", r"\\rightarrow "),
+    (r"\^(\d*[+-])", r"^{\1}"),
+    (r"(?<=[A-Za-z)\]])(\d+)", r"_{\1}"),
+    (r"(?<=[A-Za-z)\]}])([+-])(?=\s|\(|$)", r"^{\1}"),
+)
 _STYLE = re.compile(r' style="(?:text-align: (left|right))?[^"<>]*"(?=[^<>]*>)')
 
 
@@ -26,29 +34,27 @@ def mathml_of(latex: str, displayed: bool = False) -> str | None:
     if len(latex) > MAX_LATEX_CHARS:
         return None
     latex = re.sub(r"(?<!\\)%", r"\\%", latex)  # in a question it is a percentage, not a comment
+    latex = _CHEMISTRY.sub(_chemistry, latex)
     try:
         mathml = _converter().convert_with_local_state(latex, displaystyle=displayed)
     except LatexError:
         return None
+    mathml = mathml.replace("&ApplyFunction;", "\u2061")  # XML does not know the name
     return _STYLE.sub(lambda style: f' class="math-{style[1]}"' if style[1] else "", mathml)
 
 
-def latex_of(math: _Element) -> str | None:
-    """The LaTeX of a MathML element without namespaces. None if it cannot be converted."""
-    for annotation in math.iter("annotation"):
-        if _TEX_ENCODING.fullmatch(annotation.get("encoding", "")) and (annotation.text or "").strip():
-            return " ".join(annotation.text.split())
-    from mathml_to_latex.converter import MathMLToLaTeX
-
-    try:
-        latex: str = MathMLToLaTeX.convert(etree.tostring(math, encoding="unicode", with_tail=False))
-    except Exception:  # the library has no common error class
-        return None
-    return latex if latex and mathml_of(latex) else None
+def _chemistry(command: re.Match[str]) -> str:
+    """The common part of mhchem, which the converter lacks: counts, charges and arrows."""
+    text = command[1]
+    for pattern, replacement in _CHEMISTRY_SIGNS:
+        text = re.sub(pattern, replacement, text)
+    return command[0] if "arrow [" in text else rf"\mathrm{{{text}}}"
 
 
 def linear(latex: str) -> str:
     """A formula as one types it without LaTeX, such as 1/2 or √(x+1). If it has no such form, its LaTeX."""
+    if not re.search(r"[\\^_{]", latex):
+        return " ".join(latex.split())
     mathml = mathml_of(latex)
     try:
         return _linear(etree.fromstring(mathml)).strip() if mathml else latex
@@ -58,20 +64,23 @@ def linear(latex: str) -> str:
 
 def _linear(element: _Element) -> str:
     parts = [_linear(child) for child in element]
+    if element.tag in ("msub", "msup", "msubsup") and re.search(r"[-+−/ ]", parts[0].strip("()")):
+        parts[0] = grouped(parts[0])
     match element.tag, parts:
+        case "mover", [base, accent] if len(base) == 1 and accent in _ACCENTS:
+            return base + _ACCENTS[accent]
         case "mfrac", [top, bottom] if element.get("linethickness") is None:
             return f"{grouped(top)}/{grouped(bottom)}"
         case "msup" | "msub", [base, small]:
-            base = base if base.isalpha() or not base else grouped(base)
             return base + ("°" if small == "∘" else script(small, raised=element.tag == "msup"))
         case "msubsup", [base, low, high]:
-            return grouped(base) + script(low, raised=False) + script(high, raised=True)
+            return base + script(low, raised=False) + script(high, raised=True)
         case "msqrt", _:
             return "√" + grouped("".join(parts))
         case "mspace", _:
             return " " if element.get("width") else ""
         case "mi" | "mn" | "mo" | "mtext", []:
-            return re.sub("[\u2061-\u2064]", "", element.text or "").replace("\xa0", " ")
+            return re.sub("[\u2061\xa0]", " ", re.sub("[\u2062-\u2064]", "", element.text or ""))
         case "math" | "mrow" | "mstyle" | "mpadded", _:
             # Spaces keep a fraction apart from its neighbours, as in 2 1/2.
             spaced = (

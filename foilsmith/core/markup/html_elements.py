@@ -1,12 +1,15 @@
 """What single HTML elements mean, for the readers of both documents and questions."""
 
 import re
+from typing import Literal
 from urllib.parse import unquote
 
 from lxml.etree import _Element
 
-from foilsmith.core.markup.formulas import latex_of
+from foilsmith.core.markup.mathml_reading import latex_of
 from foilsmith.core.markup.nodes import CodeBlock, Formula
+from foilsmith.core.markup.parsing import formula_at
+from foilsmith.core.markup.rendering import TYPED_AS
 
 _STYLES = {
     "bold": ({"b", "strong", "mark"}, re.compile(r"font-weight:\s*(?:bold|[6-9]00)")),
@@ -20,6 +23,8 @@ _HIDDEN = re.compile(
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#.-]+)")
 _LIST_STYLE = re.compile(r"list-style[\w-]*:[^;]*?(lower|upper)-(roman|alpha|latin)")
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
+_OPENERS = {name: opener for opener, name in TYPED_AS.items()}
+_WRAPS_MATHML = re.compile(r"(?:katex|mwe-math-element|MathJax)(?: |$)")
 CODE_TAGS = frozenset({"code", "tt", "kbd", "samp"})
 
 
@@ -36,16 +41,17 @@ def styles_of(element: _Element) -> list[str]:
     ]
 
 
-def script_of(element: _Element) -> str | None:
-    """Which of "sub" and "sup" the element is, if either."""
-    if element.tag in ("sub", "sup"):
-        return str(element.tag)
+def script_of(element: _Element) -> Literal["sub", "sup"] | None:
     aligned = element.tag == "span" and re.search(r"vertical-align:\s*(su[bp])", element.get("style", ""))
-    return aligned[1] if aligned else None
+    position = aligned[1] if aligned else element.tag
+    return "sub" if position == "sub" else "sup" if position == "sup" else None
 
 
 def formula_of(element: _Element) -> Formula | str | None:
-    """The formula in MathML, or in the forms of Canvas, KaTeX and MathJax. "" if it is unreadable."""
+    """The formula that an element is: MathML, or the form of Canvas, KaTeX, MathJax or `mathjax`.
+
+    "" if it cannot be converted, and None if the element is no formula.
+    """
     tag, displayed = element.tag, False
     if tag == "img":
         latex = element.get("data-equation-content")
@@ -55,12 +61,17 @@ def formula_of(element: _Element) -> Formula | str | None:
     if tag == "script" and element.get("type", "").startswith("math/tex"):
         latex, displayed = " ".join((element.text or "").split()), "display" in element.get("type")
     elif tag == "math" or tag.endswith(":math"):
-        for inner in element.iter("*"):
-            inner.tag = inner.tag.rpartition(":")[2]
         latex, displayed = latex_of(element), element.get("display") == "block"
+    elif element.get("class") in _OPENERS and len(element) == 0:
+        text = element.text or ""
+        found = formula_at(text, 0)
+        return (
+            Formula(found[0].latex, _OPENERS[element.get("class")])
+            if found and found[1] == len(text)
+            else None
+        )
     else:
-        wraps = tag == "mjx-container" or element.get("class") in ("katex", "mwe-math-element")
-        math = element.find(".//math") if wraps else None
+        math = element.find(".//math") if _WRAPS_MATHML.match(element.get("class", "")) else None
         return None if math is None else formula_of(math)
     return Formula(latex, "$$" if displayed else "$") if latex else ""
 

@@ -3,16 +3,15 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from itertools import groupby
 
 from lxml import etree
 from lxml.etree import _Element
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.markup import html_elements as elements
-from foilsmith.core.markup.nodes import BLOCKS, Code, Formula, Node, Nodes, Styled, Table, joined
+from foilsmith.core.markup.nodes import BLOCKS, Code, Formula, Node, Nodes, Table, joined, nested
 from foilsmith.core.markup.parsing import with_formulas
-from foilsmith.core.markup.rendering import SPACED, TYPED_AS, media_mark, plain_of
+from foilsmith.core.markup.rendering import SPACED, media_mark, plain_of
 from foilsmith.core.markup.scripts import script
 from foilsmith.core.markup.writing import write
 
@@ -30,7 +29,6 @@ _KEEPS_SPACES = re.compile(r"white-space:\s*pre(?!-line)")
 _COLLAPSIBLE = re.compile(r"[ \t\r\n]+")
 _RULED = re.compile(r"border-bottom(?:-style)?:(?![^;]*none|\s*0(?:px)?\s*(?:;|$))")
 _PAINTED = re.compile(r"background(?:-color|-image)?:\s*+(?!none|transparent|white|inherit|#fff(?:fff)?\b)")
-_OPENERS = {name: opener for opener, name in TYPED_AS.items()}
 
 
 class BadMarkup(InputError):
@@ -69,7 +67,6 @@ def mark_media(kind: str, description: str, losses: list[str]) -> str:
 class _Context:
     spaced: bool = False
     styles: tuple[str, ...] = ()
-    opener: str | None = None  # how the formula in this element was first typed
     in_cell: bool = False
 
 
@@ -85,7 +82,7 @@ class _Page:
     space: bool = False  # likewise
 
     def content(self) -> Nodes:
-        nodes = list(_nested(self.pieces))
+        nodes = list(nested(self.pieces))
         if nodes and isinstance(nodes[0], str):
             nodes[0] = nodes[0].lstrip()
         if nodes and isinstance(nodes[-1], str):
@@ -162,8 +159,7 @@ class _Page:
             context = replace(context, styles=(*context.styles, *styles))
         if element.attrib:
             keeps = element.get("class") == SPACED or _KEEPS_SPACES.search(element.get("style", ""))
-            opener = _OPENERS.get(element.get("class"))
-            context = replace(context, spaced=context.spaced or bool(keeps), opener=opener)
+            context = replace(context, spaced=context.spaced or bool(keeps))
         self.add_content(element, context)
         if tag == "a":
             self._add_link(element)
@@ -239,9 +235,7 @@ class _Page:
         if not text:
             return
         for node in with_formulas(text) if "\\" in text or "$$" in text else (text,):
-            if isinstance(node, Formula):
-                self._add(replace(node, opener=context.opener or node.opener), context)
-            elif context.spaced:
+            if isinstance(node, Formula) or context.spaced:
                 self._add(node, context)
             elif node:
                 words = _COLLAPSIBLE.sub(" ", str(node))
@@ -271,14 +265,3 @@ def _is_translation(element: _Element | None) -> bool:
     return element.get("lang") is not None and (
         element.tag == "lang" or "multilang" in element.get("class", "")
     )
-
-
-def _nested(pieces: list[tuple[tuple[str, ...], Node]]) -> Nodes:
-    """Neighbours that share their outermost style go into one node."""
-    nodes: list[Node] = []
-    for outermost, group in groupby(pieces, key=lambda piece: piece[0][:1]):
-        if outermost:
-            nodes.append(Styled(outermost[0], _nested([(styles[1:], node) for styles, node in group])))
-        else:
-            nodes += [node for _, node in group]
-    return joined(nodes)

@@ -64,3 +64,12 @@ def joined(nodes: Iterable[Node]) -> Nodes:
         run = list(group)
         result += ["".join(map(str, run))] if is_text else run
     return tuple(result)
+
+
+def nested(pieces: Iterable[tuple[tuple[str, ...], Node]]) -> Nodes:
+    """From nodes with their styles, outermost first. Neighbours that share a style go into one node."""
+    nodes: list[Node] = []
+    for outermost, group in groupby(pieces, key=lambda piece: piece[0][:1]):
+        run = [(styles[1:], node) for styles, node in group]
+        nodes += [Styled(outermost[0], nested(run))] if outermost else [node for _, node in run]
+    return joined(nodes)

@@ -37,7 +37,7 @@ _TOKEN = re.compile(
     rf"|(?P<bracket>\[)|\](?:\{{\.(?P<style>{'|'.join(STYLE_TAGS)})\}})?|(?P<stars>\*++))",
     re.DOTALL,
 )
-_DELIMITED_FORMULA = re.compile(_DELIMITED, re.DOTALL)
+_FORMULA = re.compile(f"{_DELIMITED}|{_DOLLARS}", re.DOTALL)
 _CELL_PART = re.compile(rf"\\[\\|$`]|{_CODE}|{_DOLLARS}|\|")
 _PROSE = re.compile(r'(?<!\w)[^\W\d_]{3,}+ +[^\W\d_]{3}|(?:^| )(?:and|or|to)(?: |$)|"|[，。、]')
 _JOINS_BEFORE = re.compile(rf"{_LETTER}|\$")
@@ -64,20 +64,27 @@ def looks_marked(text: str) -> bool:
     return any(isinstance(node, Formula | CodeBlock | Table) for node in walk(parse(text)))
 
 
-def with_formulas(text: str) -> Iterator[Node]:
-    """Literal text, but for the formulas that MathJax would display in a web page."""
-    end = 0
-    for match in _DELIMITED_FORMULA.finditer(text):
-        if formula := _formula(match):
+def with_formulas(text: str, dollars: bool = False) -> Iterator[Node]:
+    """Literal text, but for its formulas. A web page shows none between single `dollars`."""
+    end = position = 0
+    while match := _FORMULA.search(text, position):
+        position = match.start() + 1
+        if (dollars or not match["single"]) and (formula := _formula(match)):
             yield from (text[end : match.start()], formula)
-            end = match.end()
+            end = position = match.end()
     yield text[end:]
+
+
+def formula_at(text: str, position: int) -> tuple[Formula, int] | None:
+    """The formula that starts there, and where it ends."""
+    match = _FORMULA.match(text, position)
+    return (formula, match.end()) if match and (formula := _formula(match)) else None
 
 
 def _blocks(lines: list[str]) -> Iterator[Node]:
     start = index = 0
     while index < len(lines):
-        if found := _code_block(lines, index) or _table(lines, index):
+        if found := code_block_at(lines, index) or _table(lines, index):
             yield from _inline("\n".join([*lines[start:index], ""]))
             yield found[0]
             start = index = found[1]
@@ -87,7 +94,7 @@ def _blocks(lines: list[str]) -> Iterator[Node]:
     yield from _inline("\n".join(lines[start:]))
 
 
-def _code_block(lines: list[str], first: int) -> tuple[Node, int] | None:
+def code_block_at(lines: list[str], first: int) -> tuple[CodeBlock, int] | None:
     """The block that starts at a line, and the line after it. An open fence runs to the end."""
     if first + 1 == len(lines) or not (fence := _FENCE.fullmatch(lines[first])):
         return None
@@ -182,7 +189,7 @@ def _formula(match: re.Match[str]) -> Formula | None:
         return None
     if kind == "single":
         before = match.start() and _JOINS_BEFORE.match(match.string, match.start() - 1)
-        in_word = before or _JOINS_AFTER.match(match.string, match.end())
+        in_word = (before and "\\" not in latex) or _JOINS_AFTER.match(match.string, match.end())
         if in_word and not re.match(r"[_^][\d{+-]|\\[a-zA-Z]", latex):  # H$_2$O, 5 $\mu$m
             return None
         padded = latex[0] == latex[-1] == " " and re.search(r"[\\^_=]|^ [a-zA-Z] $", latex)

@@ -72,7 +72,7 @@ _SOURCE = re.compile(
 )
 _CAPTION = re.compile(
     r"(?i:fig(?:ure|\.)?|table|listing|exhibit|plate|abbildung|рис\.|图|圖) ?[A-Z]?\d+(?:[.\-–]\d+)*[a-z]?"
-    r"(?:\s*[:：|–—]|\.?$|\.\s|\s+(?:- |[A-Z(]))"
+    r"(?:\s*[:：|–—]|\.?$|\.\s|\s+(?:- |[A-Z(]))|(?i:figure|figura|abbildung) ?: "
 )
 _CREDIT = _pattern(
     r"©|\(c\) \d{4}|copyright (?:©|\(c\)|(?:c )?\d{4})|"

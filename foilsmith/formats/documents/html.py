@@ -1,4 +1,4 @@
-"""Web pages: the main content, without navigation, scripts, code or captions."""
+"""Web pages: the main content, without navigation, scripts or captions."""
 
 import re
 from dataclasses import replace
@@ -7,6 +7,17 @@ from lxml import etree
 from lxml.etree import _Element
 
 from foilsmith.core.errors import InputError
+from foilsmith.core.markup import Formula
+from foilsmith.core.markup.html_elements import (
+    CODE_TAGS,
+    code_block_of,
+    code_text,
+    formula_of,
+    is_hidden,
+    script_of,
+    styles_of,
+    table_grid,
+)
 from foilsmith.formats.decoding import decode
 from foilsmith.formats.documents.parts import (
     Heading,
@@ -14,20 +25,24 @@ from foilsmith.formats.documents.parts import (
     Passage,
     Reading,
     Run,
+    code_passage,
+    formula_run,
+    lost_run,
     passage_of,
     row_of,
     text_of,
 )
+from foilsmith.formats.documents.tables import table_passages
+from foilsmith.formats.documents.templates import without_templates
 
 _UNREAD_TAGS = re.compile(
     "head|script|style|noscript|template|nav|footer|button|select|textarea|label|dialog|iframe|object|svg"
-    "|canvas|video|audio|pre|figcaption|caption|del|s|rt|rp|annotation|annotation-xml"
+    "|canvas|video|audio|figcaption|caption|del|s|rt|rp|annotation|annotation-xml"
 )
 _BLOCK_TAGS = re.compile(
     "p|div|section|article|main|aside|header|blockquote|ul|ol|li|dl|dt|dd|table|thead|tbody|tfoot|tr|td|"
     "th|figure|details|summary|form|fieldset|center|address|hr|body"
 )
-_EMPHASIS_TAGS = frozenset({"b", "strong", "i", "em", "dfn", "mark"})
 _UNREAD_ROLES = re.compile(
     "navigation|banner|contentinfo|complementary|search|dialog|"
     "doc-(?:toc|index|bibliography|footnote|endnotes|noteref)"
@@ -35,14 +50,17 @@ _UNREAD_ROLES = re.compile(
 _UNREAD_NAMES = re.compile(
     r"(?:(?:site|page|main|top|mw|wp|os)[-_])?(?:nav|navbar|navbox|navigation|menu|breadcrumbs?|sidebar|footer|"
     r"toc|cookies?[-_](?:banner|notice|consent)|skip[-_]link|headerlink|editsection|sr-only|visually-hidden|"
-    r"reflist|footnotes?|hatnote|noprint|(?:thumb)?caption(?:[-_](?:text|container))?)"
+    r"linenos|mathjax_preview|reflist|footnotes?|hatnote|noprint|(?:thumb)?caption(?:[-_](?:text|container))?)"
 )
-_HIDDEN_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden")
+_UNREAD_IN_BOOKS = re.compile(
+    "cover|(?:half)?titlepage|copyright-page|imprint|dedication|colophon|toc|landmarks|page-list|pagebreak|"
+    "index|bibliography|acknowledgments|(?:foot|end|rear)notes?|noteref"
+)
 _NOTE_MARK = re.compile(r"\[[^\]]{1,24}\]")
 
 
 def read(name: str, data: bytes) -> Reading:
-    return Reading(parts_of_html(name, decode(name, data)))
+    return Reading(parts_of_html(name, without_templates(decode(name, data))))
 
 
 def parts_of_html(name: str, source: str) -> list[Part]:
@@ -67,24 +85,28 @@ class _Walker:
         self._linked = 0  # characters of the current passage that lie in links
 
     def flush(self, listed: bool) -> None:
+        if not self._runs:
+            self._linked = 0
+            return
         passage = passage_of(self._runs, listed=listed)
-        if passage.text and self._linked < 0.8 * len(passage.text):
+        if passage.text and (self._linked < 0.8 * len(passage.text) or not passage.is_words):
             self.parts.append(passage)
         self._runs, self._linked = [], 0
 
     def visit(self, element: _Element, style: Run, listed: bool) -> None:
         tag = element.tag
-        if _is_unread(element):
-            if tag == "pre":
-                self.flush(listed)
+        if (runs := _whole(element, style)) is not None:
+            self._runs += runs
+        elif tag == "pre":
+            self.flush(listed)
+            code = code_block_of(element)
+            self.parts.append(code_passage(code.text, code.language))
         elif re.fullmatch("h[1-6]", tag):
             self.flush(listed)
             self.parts.append(Heading(int(tag[1]), text_of(_inline(element, style)).rstrip("¶ ")))
-        elif tag == "tr" and _is_data_row(element):
+        elif tag == "table" and _is_data(element):
             self.flush(listed)
-            cells = [cell for cell in element if cell.tag in ("td", "th")]
-            if any(cell.tag == "td" for cell in cells):
-                self.parts.append(row_of([_inline(cell, style) for cell in cells]))
+            self.parts += _table(element, style)
         elif tag == "dd" and (terms := element.xpath("preceding-sibling::dt[1]")):
             self.flush(listed)
             self.parts.append(row_of([_inline(terms[0], Run("", True)), _inline(element, style)]))
@@ -116,13 +138,13 @@ class _Walker:
 
     def _add(self, text: str | None, style: Run) -> None:
         after_break = self._runs and self._runs[-1].text == "\n"
-        if text and not (after_break and text.isspace()):
+        if text and not ((after_break or not self._runs) and text.isspace()):
             self._runs.append(replace(style, text=" " if text.isspace() else text))
 
 
 def _inline(element: _Element, style: Run) -> list[Run]:
-    if _is_unread(element):
-        return []
+    if (whole := _whole(element, style)) is not None:
+        return whole
     style = _styled(element, style)
     gap = [Run(" ")] if _BLOCK_TAGS.fullmatch(element.tag) or element.tag == "br" else []
     runs = [*gap, replace(style, text=element.text or "")]
@@ -131,15 +153,34 @@ def _inline(element: _Element, style: Run) -> list[Run]:
     return [run for run in runs + gap if run.text]
 
 
+def _whole(element: _Element, style: Run) -> list[Run] | None:
+    """The runs of an element that is read at once, or not at all. None if its content is to be walked."""
+    if not isinstance(element.tag, str):
+        return []
+    if (formula := formula_of(element)) is not None:
+        return [] if is_hidden(element) else [formula_run(formula if isinstance(formula, Formula) else None)]
+    if _is_unread(element):
+        return []
+    if element.tag in CODE_TAGS:
+        return [replace(style, text=code_text(element), code=True)]
+    if element.tag == "img":
+        return [lost_run("image", element.get("alt", ""))]
+    return None
+
+
 def _styled(element: _Element, style: Run) -> Run:
-    if element.tag in _EMPHASIS_TAGS:
-        return replace(style, emphasised=True)
-    parent = element.getparent()
-    is_index = parent is not None and parent.tag in ("msub", "msup") and parent.index(element) == 1
-    tag = parent.tag[1:] if is_index else element.tag
-    if tag in ("sub", "sup"):
-        return replace(style, script="sub" if tag == "sub" else "sup")
-    return style
+    if element.tag == "p" and not element.attrib:
+        return style
+    styles = tuple(dict.fromkeys((*style.styles, *styles_of(element))))
+    position = script_of(element) or style.script
+    return Run("", "bold" in styles or "italic" in styles, position, styles)
+
+
+def _table(table: _Element, style: Run) -> list[Passage]:
+    grid = table_grid(table)
+    rows = [[[] if cell is None else _inline(cell, style) for cell in row] for row in grid]
+    headed = table.find("thead") is not None or all(cell is None or cell.tag == "th" for cell in grid[0][1:])
+    return table_passages(rows, headed)
 
 
 def _label(item: _Element) -> str:
@@ -150,14 +191,17 @@ def _label(item: _Element) -> str:
     return "a)" if owner.get("type") in ("a", "A") or owner.getparent().tag == "li" else "1."
 
 
-def _is_data_row(row: _Element) -> bool:
+def _is_data(table: _Element) -> bool:
     """Old pages use tables for layout; a cell with headings or several paragraphs is not data."""
-    return not row.xpath(".//table | .//h1 | .//h2 | .//h3 | ./*/p[3] | ./*[1][not(../*[2])]")
+    layout = ".//table | .//h1 | .//h2 | .//h3 | .//pre | .//td/p[3]"
+    return not table.xpath(layout) and any(len(row) > 1 for row in table_grid(table))
 
 
 def _is_unread(element: _Element) -> bool:
     tag = element.tag
-    if not isinstance(tag, str) or _UNREAD_TAGS.fullmatch(tag) or element.get("hidden") is not None:
+    if _UNREAD_TAGS.fullmatch(tag):
+        return True
+    if any(map(_UNREAD_IN_BOOKS.fullmatch, element.get("epub:type", "").split())):
         return True
     if tag == "sup":
         return element.find(".//a") is not None or bool(_NOTE_MARK.fullmatch("".join(element.itertext())))
@@ -165,7 +209,7 @@ def _is_unread(element: _Element) -> bool:
         return element.find(".//h1") is None and not element.xpath("ancestor::article | ancestor::section")
     if not element.attrib or tag in ("html", "body", "main"):
         return False
-    if element.get("aria-hidden") == "true" or _HIDDEN_STYLE.search(element.get("style", "")):
+    if element.get("aria-hidden") == "true" or is_hidden(element):
         return True
     # Generators name a section after its heading, so only a div's id tells of its role.
     names = [*element.get("class", "").split(), element.get("id", "") if tag == "div" else ""]

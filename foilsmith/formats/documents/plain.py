@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby, pairwise
+from itertools import pairwise
 
+from foilsmith.core.markup.parsing import code_block_at
 from foilsmith.formats.decoding import decode
+from foilsmith.formats.documents import subtitles
 from foilsmith.formats.documents.apparatus import Role, role_of
 from foilsmith.formats.documents.headings import UNSTYLED_LEVEL, looks_like_heading, numbered_level
 from foilsmith.formats.documents.hyphens import LineJoiner
@@ -16,11 +18,13 @@ from foilsmith.formats.documents.parts import (
     Passage,
     Reading,
     Run,
+    code_passage,
     ends_sentence,
     passage_of,
     row_of,
     tidy,
 )
+from foilsmith.formats.documents.templates import without_front_matter
 
 _Line = tuple[int, str]
 
@@ -31,15 +35,18 @@ _WIDEST_WRAP = 135
 
 
 def read(name: str, data: bytes) -> Reading:
-    lines = decode(name, data).splitlines()
+    lines = without_front_matter(decode(name, data)).splitlines()
+    if subtitles.is_transcript(lines):
+        return subtitles.reading_of(lines)
     joiner = LineJoiner(lines)
     lengths = sorted(len(line.rstrip()) for line in lines if line.strip())
     margin = min(lengths[len(lengths) * 9 // 10], _WIDEST_WRAP) if lengths else 0
-    numbered = ((n, line.rstrip()) for n, line in enumerate(lines, 1) if not _PAGE_NUMBER.fullmatch(line))
-    chunks = [list(group) for filled, group in groupby(numbered, key=lambda line: bool(line[1])) if filled]
     parts: list[Part] = []
     guessed: dict[int, Heading] = {}
-    for chunk in chunks:
+    for chunk in _chunks(lines):
+        if isinstance(chunk, Passage):
+            parts.append(chunk)
+            continue
         for paragraph in _paragraphs(chunk, margin):
             if _RULE.fullmatch(paragraph[0][1]):
                 continue
@@ -47,13 +54,33 @@ def read(name: str, data: bytes) -> Reading:
             alone = len(paragraph) == len(chunk)
             in_list = not alone and (LIST_LABEL.match(text) or (parts and parts[-1].text.endswith(":")))
             is_line = (
-                isinstance(part, Passage) and len(paragraph) == 1 and "\t" not in paragraph[0][1].strip()
+                isinstance(part, Passage)
+                and part.is_words
+                and len(paragraph) == 1
+                and "\t" not in paragraph[0][1].strip()
             )
             if is_line and not in_list and looks_like_heading(text):
                 level = numbered_level(text) or UNSTYLED_LEVEL - text.isupper()
                 guessed[len(parts)] = Heading(level, text.rstrip(":"))
             parts.append(part)
     return Reading([guessed[n] if _heads(n, guessed, len(parts)) else part for n, part in enumerate(parts)])
+
+
+def _chunks(lines: list[str]) -> Iterator[list[_Line] | Passage]:
+    """The runs of lines between empty ones, and the code between fences."""
+    chunk: list[_Line] = []
+    index = 0
+    while index <= len(lines):
+        line = lines[index].rstrip() if index < len(lines) else ""
+        fenced = code_block_at(lines, index) if "```" in line else None
+        if chunk and (fenced or not line):
+            yield chunk
+            chunk = []
+        if fenced:
+            yield code_passage(fenced[0].text, fenced[0].language, f"line {index + 1}")
+        elif line and not _PAGE_NUMBER.fullmatch(line):
+            chunk.append((index + 1, line))
+        index = min(fenced[1], len(lines)) if fenced else index + 1
 
 
 def _heads(index: int, guessed: dict[int, Heading], total: int) -> bool:

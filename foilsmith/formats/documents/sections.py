@@ -15,34 +15,67 @@ from foilsmith.formats.documents.apparatus import (
     teaches,
     without_strays,
 )
+from foilsmith.formats.documents.long_paragraphs import cut_long_paragraphs
 from foilsmith.formats.documents.parts import Heading, Passage, Reading
 
 
-def teaching_blocks(reading: Reading) -> Iterator[Block]:
+def teaching_blocks(reading: Reading, left_out: list[str]) -> list[Block]:
+    """The headings of the sections that teach nothing are added to `left_out`."""
+    groups: list[list[Block]] = []  # each paragraph or row, with what follows it
+    leading: list[Block] = []
+    for titles, passage in _teaching_passages(reading, left_out):
+        location = _location(passage.place, titles, reading.paged)
+        block = Block(
+            text=passage.text,
+            location=location,
+            headings=titles,
+            emphasised=passage.emphasised,
+            kind=passage.kind,
+            markup=passage.markup,
+        )
+        if passage.is_words:
+            groups += ([piece] for piece in cut_long_paragraphs([block]))
+        else:
+            (groups[-1] if groups else leading).append(block)
+    if not groups:
+        if all(block.kind == "image" for block in leading):
+            return []
+        groups = [[Block(text="", location=leading[0].location, headings=leading[0].headings, kind="row")]]
+    groups[0][1:1] = leading
+    return [first.model_copy(update={"following": tuple(rest)}) if rest else first for first, *rest in groups]
+
+
+def _teaching_passages(reading: Reading, left_out: list[str]) -> Iterator[tuple[tuple[str, ...], Passage]]:
     above: list[Heading] = []
-    left_out: Heading | None = None  # the apparatus heading whose subsections are being passed
-    for heading, passages in _sections(reading):
+    passing: Heading | None = None  # the apparatus heading whose subsections are being passed
+    for heading, content in _sections(reading):
+        passages = [passage for passage in content if passage.is_words]
+        opening = False
         if heading is not None:
             role = role_of(heading.text)
             may_end_it = not is_item(heading.text) or mostly_exposition(passages)
-            if left_out is not None and heading.level <= left_out.level and may_end_it:
-                left_out = None
+            if passing is not None and heading.level <= passing.level and may_end_it:
+                passing = None
             # Levels are often careless, so real teaching is kept even under "References".
-            if left_out is not None and not mostly_exposition(passages):
+            if passing is not None and not mostly_exposition(passages):
                 continue
             if role is Role.APPARATUS or (role is Role.DOUBTFUL and not teaches(passages)):
-                left_out = left_out or heading
+                passing = passing or heading
+                left_out.append(heading.text)
                 continue
             if options := options_after(Passage(heading.text), passages):
                 passages = passages[options:]
-            elif role is Role.OPENING:
+            elif opening := role is Role.OPENING:
                 passages = list(dropwhile(is_list_like, without_strays(passages)))
+                left_out.append(heading.text)
             else:
                 above = [*(outer for outer in above if outer.level < heading.level), heading]
         titles = tuple(outer.text for outer in above if outer.text)
-        for passage in without_strays(passages):
-            location = _location(passage.place, titles, reading.paged)
-            yield Block(text=passage.text, location=location, headings=titles, emphasised=passage.emphasised)
+        kept = set(map(id, without_strays(passages)))
+        for passage in content:
+            opening = opening and id(passage) not in kept
+            if id(passage) in kept or not (passage.is_words or opening):
+                yield titles, passage
 
 
 def _sections(reading: Reading) -> Iterator[tuple[Heading | None, list[Passage]]]:
@@ -54,8 +87,8 @@ def _sections(reading: Reading) -> Iterator[tuple[Heading | None, list[Passage]]
             yield heading, passages
             heading, passages = part, []
         elif part.text:
-            counted += 1
-            passages.append(part if part.place else replace(part, place=f"paragraph {counted}"))
+            counted += part.is_words
+            passages.append(part if part.place else replace(part, place=f"paragraph {counted or 1}"))
     yield heading, passages
 
 

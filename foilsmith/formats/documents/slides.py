@@ -4,6 +4,7 @@ import io
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import pptx
@@ -14,8 +15,10 @@ from pptx.shapes.group import GroupShape
 
 from foilsmith.formats.documents.apparatus import Role, role_of
 from foilsmith.formats.documents.headings import looks_like_heading
-from foilsmith.formats.documents.office import checked_package
+from foilsmith.formats.documents.office import checked_package, embedded_run
+from foilsmith.formats.documents.office_math import EQUATION, equation_run
 from foilsmith.formats.documents.parts import (
+    MONOSPACED,
     Heading,
     Part,
     Passage,
@@ -23,29 +26,39 @@ from foilsmith.formats.documents.parts import (
     Run,
     Script,
     ends_sentence,
+    is_code,
     numbered_places,
     passage_of,
-    row_of,
     text_of,
+    with_code_joined,
+    without_lone_code,
 )
+from foilsmith.formats.documents.tables import table_passages
 
 _FURNITURE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.SLIDE_NUMBER)
 _SMART_ART = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}relIds"
+_CHOICE = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Choice"
+_CONTENT = ("{*}t", qn("a:blip"), qn("a:graphicData"))
+MAX_PIECES = 100_000  # several times what a thousand slides hold
 _ON = ("1", "true")
 
 
 def read(name: str, data: bytes) -> Reading:
     parts: list[Part] = []
     hidden, textless = [], []
-    with checked_package(name, data, "PPTX"):
+    with checked_package(name, data, "PPTX", MAX_PIECES):
         slides = list(pptx.Presentation(io.BytesIO(data)).slides)
+        if len({slide.part for slide in slides}) < len(slides):
+            raise ValueError("a slide is listed twice")
+        for slide in slides:
+            _unwrap_alternatives(slide.element)
         footers = _typed_footers(slides)
         for number, slide in enumerate(slides, 1):
             if slide.element.get("show") in ("0", "false"):
                 hidden.append(number)
                 continue
             title, passages = _slide(slide, f"slide {number}", footers)
-            if title or passages:
+            if title or any(passage.kind != "image" for passage in passages):
                 parts += [Heading(1, title), *passages]
             else:
                 textless.append(number)
@@ -53,6 +66,16 @@ def read(name: str, data: bytes) -> Reading:
     if hidden:
         warnings.append(f"Left out as hidden: {numbered_places('slide', hidden)}.")
     return Reading(parts, paged=True, warnings=warnings)
+
+
+def _unwrap_alternatives(slide: Any) -> None:
+    """A shape that holds an equation is wrapped, with a picture of it for older versions."""
+    for choice in list(slide.iter(_CHOICE)):
+        wrapper = choice.getparent()
+        for shape in list(choice):
+            wrapper.addprevious(shape)
+        if (parent := wrapper.getparent()) is not None:
+            parent.remove(wrapper)
 
 
 def _slide(slide: Any, place: str, footers: set[str]) -> tuple[str, list[Passage]]:
@@ -73,7 +96,8 @@ def _slide(slide: Any, place: str, footers: set[str]) -> tuple[str, list[Passage
 
 
 def _shapes(shapes: Iterable[Any]) -> Iterator[Any]:
-    for shape in sorted(shapes, key=lambda shape: (shape.top or 0, shape.left or 0)):
+    filled = (shape for shape in shapes if next(shape.element.iter(*_CONTENT), None) is not None)
+    for shape in sorted(filled, key=lambda shape: (shape.top or 0, shape.left or 0)):
         if isinstance(shape, GroupShape):
             yield from _shapes(shape.shapes)
         elif _placeholder(shape) not in _FURNITURE:
@@ -94,35 +118,49 @@ def _is_typed_title(shape: Any) -> bool:
 
 def _typed_footers(slides: list[Any]) -> set[str]:
     """Text boxes copied onto most of the slides."""
-    boxes = ({_text(shape) for shape in slide.shapes if not shape.is_placeholder} for slide in slides)
+    boxes = (
+        {_text(shape) for shape in _shapes(slide.shapes) if not shape.is_placeholder} for slide in slides
+    )
     counts = Counter(text for texts in boxes for text in texts if text)
     return {text for text, count in counts.items() if count >= max(3, len(slides) / 2)}
 
 
 def _passages(shape: Any, place: str) -> Iterator[Passage]:
+    element = shape.element
     if getattr(shape, "has_table", False):
-        for index, row in enumerate(shape.table.rows):
-            cells = [
-                [run for p in cell.text_frame.paragraphs for run in (*_runs(p._p), Run(" "))]
-                for cell in row.cells
-            ]
-            passage = row_of(cells, place)
-            # Every new table is marked as having a header row, whether or not it has one.
-            names_columns = all(len(text_of(cell).split()) <= 3 for cell in cells)
-            if not (index == 0 and shape.table.first_row and names_columns and len(shape.table.rows) > 1):
-                yield passage
-    elif (diagram := next(shape.element.iter(_SMART_ART), None)) is not None:
+        rows = [[_cell(cell) for cell in row.iter(qn("a:tc"))] for row in element.iter(qn("a:tr"))]
+        # Every new table is marked as having a header row, whether or not it has one.
+        is_short = all(len(text_of(cell).split()) <= 4 for row in rows[:1] for cell in row)
+        yield from table_passages(rows, shape.table.first_row and is_short and len(rows) > 1, place)
+    elif (diagram := next(element.iter(_SMART_ART), None)) is not None:
         yield from _paragraphs(parse_xml(shape.part.related_part(diagram.get(qn("r:dm"))).blob), place)
+    elif element.tag in (qn("p:pic"), qn("p:graphicFrame")):
+        description = next((name.get("descr", "") for name in element.iter(qn("p:cNvPr"))), "")
+        yield Passage(embedded_run(element, description).text, place, kind="image")
     else:
-        yield from _paragraphs(shape.element, place)
+        yield from _paragraphs(element, place)
+
+
+def _cell(cell: Any) -> list[Run]:
+    return [run for paragraph in cell.iter(qn("a:p")) for run in (*_runs(paragraph), Run(" "))]
 
 
 def _paragraphs(element: Any, place: str, listed: bool = True) -> Iterator[Passage]:
-    for paragraph in element.iter(qn("a:p")):
-        passage = passage_of(list(_runs(paragraph)), place, listed)
-        if (numbering := next(paragraph.iter(qn("a:buAutoNum")), None)) is not None:
-            passage = replace(passage, label="a)" if numbering.get("type", "").startswith("alpha") else "1.")
-        yield passage
+    paragraphs = (_paragraph(paragraph, place, listed) for paragraph in element.iter(qn("a:p")))
+    return with_code_joined(paragraphs, place)
+
+
+def _paragraph(paragraph: Any, place: str, listed: bool) -> Passage | str:
+    runs = list(_runs(paragraph))
+    if not runs or is_code(runs):
+        level = paragraph.find(f"{qn('a:pPr')}[@lvl]")
+        return "    " * (0 if level is None else min(int(level.get("lvl")), 8)) + "".join(
+            run.text for run in runs
+        )
+    passage = passage_of(without_lone_code(runs), place, listed)
+    if (numbering := next(paragraph.iter(qn("a:buAutoNum")), None)) is not None:
+        return replace(passage, label="a)" if numbering.get("type", "").startswith("alpha") else "1.")
+    return passage
 
 
 def _runs(paragraph: Any) -> Iterator[Run]:
@@ -133,4 +171,12 @@ def _runs(paragraph: Any) -> Iterator[Run]:
             look = next((dict(found.attrib) for found in child.iter(qn("a:rPr"))), {})
             rise = float(look.get("baseline", "0").rstrip("%"))
             script: Script = "sup" if rise > 0 else "sub" if rise < 0 else None
-            yield Run(child.findtext(qn("a:t")) or "", look.get("b") in _ON or look.get("i") in _ON, script)
+            bold, italic = look.get("b") in _ON, look.get("i") in _ON
+            underlined = (
+                look.get("u", "none") != "none" and next(child.iter(qn("a:hlinkClick")), None) is None
+            )
+            styles = tuple(compress(("bold", "italic", "underline"), (bold, italic, underlined)))
+            code = any(MONOSPACED.search(font.get("typeface", "")) for font in child.iter(qn("a:latin")))
+            yield Run(child.findtext(qn("a:t")) or "", bold or italic, script, styles, code)
+        else:
+            yield from map(equation_run, child.iter(EQUATION))

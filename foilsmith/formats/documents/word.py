@@ -1,144 +1,141 @@
-"""Word documents, as they read with tracked changes accepted."""
+"""Word documents: their headings, paragraphs, lists, tables, text boxes and code."""
 
 import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 import docx
-from docx.oxml.ns import nsmap, qn
+from docx.oxml.ns import qn
 from lxml.etree import _Element
 
 from foilsmith.formats.documents.apparatus import Role, is_caption, role_of
 from foilsmith.formats.documents.headings import UNSTYLED_LEVEL, looks_like_heading, numbered_level
 from foilsmith.formats.documents.office import checked_package
-from foilsmith.formats.documents.parts import Heading, Part, Reading, Run, Script, passage_of, row_of, text_of
+from foilsmith.formats.documents.parts import (
+    Heading,
+    Part,
+    Reading,
+    Run,
+    is_code,
+    passage_of,
+    text_of,
+    with_code_joined,
+    without_lone_code,
+)
+from foilsmith.formats.documents.tables import table_passages
+from foilsmith.formats.documents.word_text import FALLBACK, OFF, UNREAD, WordText, value
+
+MAX_PIECES = 200_000  # several times what a book of a thousand pages holds
 
 _UNREAD_STYLE = re.compile(
     r"toc |contents \d|index \d|caption|bibliography|table of figures|header|footer|subtitle|author|date|"
-    r"(?:source )?code|.*preformatted|image caption|table caption"
+    r"image caption|table caption"
 )
-_CHARACTERS = {qn("w:tab"): " ", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
-_UNREAD = {qn(tag) for tag in ("w:del", "w:moveFrom", "w:pPr", "w:txbxContent", "w:rt")}
-_MATH_SCRIPTS: dict[str, Script] = {qn("m:sub"): "sub", qn("m:sup"): "sup"}
-_SCRIPTS: dict[str | None, Script] = {"subscript": "sub", "superscript": "sup"}
-_OFF = ("0", "false", "off")
+_CODE_STYLE = re.compile(r"(?:source ?)?code|.*preformatted|macro|listing$")
+_PARAGRAPH, _TABLE, _ROW, _CELL, _BOX = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:txbxContent"))
 
 
 def read(name: str, data: bytes) -> Reading:
-    with checked_package(name, data, "DOCX"):
+    with checked_package(name, data, "DOCX", MAX_PIECES):
         document = docx.Document(io.BytesIO(data))
-        related = document.part.rels.values()
-        numbering = [rel.target_part.element for rel in related if rel.reltype.endswith("/numbering")]
-        return Reading(list(_Reader(document.styles.element, numbering).parts(document.element.body)))
-
-
-def _find(element: _Element, path: str) -> Any:
-    return element.find(path, nsmap)
-
-
-def _value(element: _Element, path: str) -> str | None:
-    """A property's value; "" for one that is switched on by being there."""
-    found = _find(element, path)
-    return None if found is None else str(found.get(qn("w:val"), ""))
+        return Reading(list(with_code_joined(_Reader(document).parts(document.element.body))))
 
 
 class _Reader:
-    def __init__(self, styles: _Element, numbering: list[_Element]) -> None:
-        self._styles = {style.get(qn("w:styleId")): style for style in styles.iter(qn("w:style"))}
+    def __init__(self, document: Any) -> None:
+        self._text = WordText(document)
+        related = document.part.rels.values()
+        numbering = [rel.target_part.element for rel in related if rel.reltype.endswith("/numbering")]
         self._number_formats = {key: form for part in numbering for key, form in _number_formats(part)}
 
-    def parts(self, container: _Element) -> Iterator[Part]:
+    def parts(self, container: _Element) -> Iterator[Part | str]:
+        """A string is a line of code, or an empty line."""
         for child in container:
-            if child.tag == qn("w:p"):
+            if child.tag == _PARAGRAPH:
                 yield from self._paragraph(child)
-                for box in child.iter(qn("w:txbxContent")):
-                    # Each text box is stored twice, the second time for older versions of Word.
-                    if not any(outer.tag.endswith("}Fallback") for outer in box.iterancestors()):
+                for box in child.iter(_BOX):
+                    if (
+                        next(box.iterancestors(FALLBACK, _PARAGRAPH)) is child
+                    ):  # neither a copy, nor in another box
                         yield from self.parts(box)
-            elif child.tag == qn("w:tr"):
-                yield from self._row(child)
-            elif child.tag not in _UNREAD and not _value(child, "w:sdtPr/w:docPartObj/w:docPartGallery"):
+            elif child.tag == _TABLE:
+                yield from self._table(child)
+            elif (
+                len(child)
+                and child.tag not in UNREAD
+                and not value(child, "w:sdtPr/w:docPartObj/w:docPartGallery")
+            ):
                 yield from self.parts(child)
 
-    def _row(self, row: _Element) -> Iterator[Part]:
-        cells = row.findall(qn("w:tc"))
-        if len(cells) < 2 or any(len(cell.findall(qn("w:p"))) > 4 for cell in cells):
-            yield from self.parts(row)  # a frame around ordinary text
-            return
-        runs = [[run for p in cell.iter(qn("w:p")) for run in (*self._runs(p), Run(" "))] for cell in cells]
-        all_bold = all(run.emphasised for cell in runs for run in cell if run.text.strip())
-        is_first = next(row.itersiblings(qn("w:tr"), preceding=True), None) is None
-        if _value(row, "w:trPr/w:tblHeader") in (None, *_OFF) and not (all_bold and is_first):
-            yield row_of(runs)
+    def _table(self, table: _Element) -> Iterator[Part | str]:
+        rows = [row for row in table.iter(_ROW) if next(row.iterancestors(_TABLE)) is table]
+        for is_data, group in groupby(rows, key=_is_data):
+            alike = list(group)
+            if is_data:
+                yield from table_passages(self._grid(alike), value(alike[0], "w:trPr/w:tblHeader") not in OFF)
+            else:
+                yield from (part for row in alike for part in self.parts(row))
 
-    def _paragraph(self, paragraph: _Element) -> Iterator[Part]:
-        runs = list(self._runs(paragraph))
-        text = text_of(runs)
-        own_style = self._styles.get(_value(paragraph, "w:pPr/w:pStyle"))
-        style = "" if own_style is None else (_value(own_style, "w:name") or "").lower()
-        if not text or _UNREAD_STYLE.match(style):
+    def _grid(self, rows: list[_Element]) -> list[list[list[Run]]]:
+        """A cell that spans rows is in each of them; one that spans columns leaves the others empty."""
+        grid: list[list[list[Run]]] = []
+        for row in rows:
+            cells: list[list[Run]] = []
+            for cell in row.iterchildren(_CELL):
+                continues = (
+                    value(cell, "w:tcPr/w:vMerge") in ("", "continue") and grid and len(cells) < len(grid[-1])
+                )
+                own = [run for p in cell.iter(_PARAGRAPH) for run in (*self._text.runs(p), Run(" "))]
+                cells.append(grid[-1][len(cells)] if continues else own)
+                cells += [[]] * (min(int(value(cell, "w:tcPr/w:gridSpan") or 1), 20) - 1)
+            grid.append(cells)
+        return grid
+
+    def _paragraph(self, paragraph: _Element) -> Iterator[Part | str]:
+        runs = list(self._text.runs(paragraph))
+        text = text_of(runs) if runs else ""
+        if not text:
+            yield ""
             return
-        outline = self._inherited(paragraph, "w:pPr/w:pStyle", "w:pPr/w:outlineLvl") or "9"
-        number = self._inherited(paragraph, "w:pPr/w:pStyle", "w:pPr/w:numPr/w:numId")
+        style_id = value(paragraph, "w:pPr/w:pStyle")
+        style = (self._text.of_style(style_id, "w:name") or "").lower()
+        if _UNREAD_STYLE.match(style):
+            return
+
+        def setting(path: str) -> str | None:
+            return value(paragraph, path) or self._text.of_style(style_id, path)
+
+        outline, number = setting("w:pPr/w:outlineLvl") or "9", setting("w:pPr/w:numPr/w:numId")
         listed = number not in (None, "0") or style.startswith("list")
         if named := re.fullmatch(r"title|heading (\d)", style):
             yield Heading(int(named.group(1) or 0), text)
         elif outline != "9":
             yield Heading(int(outline) + 1, text)
+        elif _CODE_STYLE.match(style) or is_code(runs):
+            yield "".join(run.text for run in runs)
         elif not listed and _is_typed_heading(text, runs):
             yield Heading(UNSTYLED_LEVEL + (numbered_level(text) or 4), text.rstrip(":"))
         else:
-            form = self._number_formats.get((number, _value(paragraph, "w:pPr/w:numPr/w:ilvl") or "0"), "")
+            form = self._number_formats.get((number, value(paragraph, "w:pPr/w:numPr/w:ilvl") or "0"), "")
             label = "a)" if form.endswith("Letter") else "1." if form == "decimal" else ""
-            passage = passage_of(runs, listed=listed)
-            yield replace(passage, label=passage.label or label)
+            passage = passage_of(without_lone_code(runs), listed=listed)
+            yield replace(passage, label=label) if label and not passage.label else passage
 
-    def _runs(self, element: _Element, look: Run | None = None) -> Iterator[Run]:
-        look = look or Run("")
-        for child in element:
-            if child.tag in (qn("w:t"), qn("m:t")):
-                yield replace(look, text=child.text or "")
-            elif child.tag in _CHARACTERS:
-                yield replace(look, text=_CHARACTERS[child.tag])
-            elif child.tag == qn("w:r"):
-                if not self._is_on(child, "w:vanish"):
-                    emphasised = self._is_on(child, "w:b") or self._is_on(child, "w:i")
-                    yield from self._runs(child, Run("", emphasised, self._script(child)))
-            elif child.tag in (qn("m:num"), qn("m:den")):
-                yield Run("(" if child.tag == qn("m:num") else "/(")
-                yield from (*self._runs(child, look), Run(")"))
-            elif child.tag not in _UNREAD:
-                yield from self._runs(child, replace(look, script=_MATH_SCRIPTS.get(child.tag, look.script)))
 
-    def _script(self, run: _Element) -> Script:
-        # LibreOffice saves some scripts as smaller type, raised or lowered.
-        shift = _value(run, "w:rPr/w:position") or "0"
-        if shift != "0" and _value(run, "w:rPr/w:sz") and len(run.findtext(qn("w:t"), "")) < 6:
-            return "sub" if shift.startswith("-") else "sup"
-        return _SCRIPTS.get(self._inherited(run, "w:rPr/w:rStyle", "w:rPr/w:vertAlign"))
-
-    def _is_on(self, run: _Element, switch: str) -> bool:
-        return self._inherited(run, "w:rPr/w:rStyle", f"w:rPr/{switch}") not in (None, *_OFF)
-
-    def _inherited(self, element: _Element, style_path: str, path: str) -> str | None:
-        value, style_id = _value(element, path), _value(element, style_path)
-        for _ in range(10):  # styles can be based on one another in a circle
-            if value is not None or style_id not in self._styles:
-                break
-            value, style_id = (
-                _value(self._styles[style_id], path),
-                _value(self._styles[style_id], "w:basedOn"),
-            )
-        return value
+def _is_data(row: _Element) -> bool:
+    """Otherwise it is a frame around ordinary text."""
+    cells = row.findall(_CELL)
+    return len(cells) > 1 and all(len(cell.findall(_PARAGRAPH)) <= 4 for cell in cells)
 
 
 def _number_formats(numbering: _Element) -> Iterator[tuple[tuple[str | None, str], str]]:
     schemes = {scheme.get(qn("w:abstractNumId")): scheme for scheme in numbering.iter(qn("w:abstractNum"))}
     for number in numbering.iter(qn("w:num")):
-        for level in schemes.get(_value(number, "w:abstractNumId"), ()):
-            yield (number.get(qn("w:numId")), level.get(qn("w:ilvl"))), _value(level, "w:numFmt") or ""
+        for level in schemes.get(value(number, "w:abstractNumId"), ())[:12]:
+            yield (number.get(qn("w:numId")), level.get(qn("w:ilvl"))), value(level, "w:numFmt") or ""
 
 
 def _is_typed_heading(text: str, runs: list[Run]) -> bool:

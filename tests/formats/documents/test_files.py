@@ -6,7 +6,7 @@ import pytest
 
 from foilsmith.core.errors import InputError
 from foilsmith.formats.documents import DOCUMENT_SUFFIXES, find_documents, read_document
-from foilsmith.formats.documents.reading import MAX_TEXT_BYTES
+from foilsmith.formats.documents.sizes import MAX_TEXT_BYTES
 
 
 @pytest.mark.parametrize("suffix", DOCUMENT_SUFFIXES)

@@ -8,7 +8,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from foilsmith.core.errors import InputError
-from foilsmith.formats.documents import office, read_document
+from foilsmith.formats.documents import read_document, sizes
 
 FACT = "The liver makes bile, which the gall bladder stores until a meal arrives."
 
@@ -46,7 +46,7 @@ def test_bullets_a_table_and_notes_cite_their_slides():
         ("slide 3", ("Liver",), "Makes bile"),
         ("slide 3", ("Liver",), "Stores glycogen"),
         ("slide 3, notes", ("Liver",), FACT),
-        ("slide 4", ("Enzymes",), "Lipase: Splits fats"),
+        ("slide 4", ("Enzymes",), "Enzyme: Lipase | Job: Splits fats"),
         ("slide 5", ("Solutions",), "A solute dissolves in a solvent"),
     ]
     assert document.warnings == ("No text on slide 7.", "Left out as hidden: slide 6.")
@@ -110,6 +110,6 @@ def test_office_refusals_name_the_cause(monkeypatch):
         read_document("a.pptx", saved(docx.Document()))
     with pytest.raises(InputError, match="password"):
         read_document("a.docx", b"\xd0\xcf\x11\xe0" + bytes(600))
-    monkeypatch.setattr(office, "MAX_XML_BYTES", 1000)
+    monkeypatch.setattr(sizes, "MAX_XML_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to more than"):
         read_document("a.docx", saved(docx.Document()))

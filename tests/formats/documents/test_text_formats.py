@@ -35,13 +35,18 @@ def test_text_without_headings_cites_a_paragraph_or_line():
     assert [block.location for block in read(f"{FACT}\n\n{OTHER}", "a.txt")] == ["line 1", "line 3"]
 
 
-def test_tables_give_a_block_a_row_and_code_is_left_out():
+def test_tables_give_a_block_a_row_and_code_gives_none():
     source = (
         "| Organ | Job |\n|-|-|\n| Liver | makes bile |\n\n"
         "| A | B | C |\n|-|-|-|\n| Liver | 1.5 kg | right |\n\n"
         "```\nprint(1)\n```\n\n- first item\n- second item\n"
     )
-    assert texts(source) == ["Liver: makes bile", "Liver | 1.5 kg | right", "first item", "second item"]
+    assert texts(source) == [
+        "Organ: Liver | Job: makes bile",
+        "A: Liver | B: 1.5 kg | C: right",
+        "first item",
+        "second item",
+    ]
 
 
 def test_scripts_and_ligatures():

@@ -16,7 +16,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from foilsmith.core.errors import InputError
-from foilsmith.formats.documents.parts import BULLET, LIST_LABEL, Run, Script
+from foilsmith.formats.documents.parts import BULLET, LIST_LABEL, MONOSPACED, Run, Script
 
 MAX_PAGES = 3_000
 MAX_PAGE_CHARACTERS = 100_000
@@ -24,7 +24,6 @@ MAX_PAGE_CHARACTERS = 100_000
 _PDFIUM = threading.Lock()  # the library is not thread-safe, and the web server has threads
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|^(?:\w+\+)?(?:cm|sf)bx", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|oblique|-(?:bold)?it$|^(?:\w+\+)?(?:cm|sf)ti", re.IGNORECASE)
-_MONOSPACED = re.compile(r"mono(?!type)|courier|consol|menlo|nimbusmon|^(?:\w+\+)?(?:cm|sf)tt", re.IGNORECASE)
 _MARKER = re.compile(r"o|\d+(?:\.\d+)+\.?|\d{1,2}\.")
 _LINE_END_HYPHEN = (0x02, 0xFFFE)  # PDFium's codes for it
 _NARROWEST_SPACE, _WIDEST_SPACE = 0.2, 1.3  # in font sizes
@@ -179,7 +178,7 @@ def _style(text: Any, index: int) -> tuple[int | None, Style]:
     size = max(round(abs(raw.FPDFText_GetFontSize(text, index)) * scale, 1), 0.1)
     turns = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
     direction = round(turns) % 4 if abs(turns - round(turns)) < 0.1 else None
-    return direction, Style(size, *(bool(face.search(font)) for face in (_BOLD, _ITALIC, _MONOSPACED)))
+    return direction, Style(size, *(bool(face.search(font)) for face in (_BOLD, _ITALIC, MONOSPACED)))
 
 
 def _stretches(glyphs: Sequence[_Glyph]) -> Iterator[list[_Glyph]]:

@@ -14,6 +14,7 @@ from foilsmith.formats.documents.parts import (
     Part,
     Passage,
     Run,
+    code_passage,
     ends_sentence,
     length_in_words,
     passage_of,
@@ -34,14 +35,19 @@ _NOTE_MARK = re.compile(r"\[?\d{1,3}(?:[,–-] ?\d{1,3})*\]?|[*†‡]")
 def parts_of(paragraphs: Sequence[Paragraph], body: Style, slides: bool) -> list[Part]:
     joiner = LineJoiner(line.text for paragraph in paragraphs for line in paragraph)
     parts: list[Part] = []
+    code: list[Line] = []
     for _, group in groupby(paragraphs, key=lambda paragraph: paragraph[0].page):
         on_page = _without_figure_labels(list(group), body)
         largest = max(paragraph[0].style.size for paragraph in on_page)
         for paragraph in on_page:
             first = paragraph[0]
+            if not body.monospaced and all(line.style.monospaced for line in paragraph):
+                code += paragraph
+                continue
+            parts += _code(code)
+            code = []
             if first.cells and not _is_spaced_heading(first, body):
-                is_code = first.style.monospaced and not body.monospaced
-                if not first.style.bold and not is_code:  # a row in bold throughout names the columns
+                if not first.style.bold:  # a row in bold throughout names the columns
                     parts.append(
                         row_of([_joined(cell, joiner) for cell in first.cells], f"page {first.page}")
                     )
@@ -50,9 +56,21 @@ def parts_of(paragraphs: Sequence[Paragraph], body: Style, slides: bool) -> list
             # On a slide the bullets come in several sizes, so only the largest text is a heading.
             if _is_heading(paragraph, text, body) and not (slides and first.style.size < largest):
                 _add_heading(parts, Heading(_level(first.style, text), text))
-            elif not _is_code_or_label(paragraph, text, body):
+            elif not _is_label(paragraph, text, body):
                 parts += _passages(paragraph, joiner)
-    return parts
+    return parts + _code(code)
+
+
+def _code(lines: Sequence[Line]) -> list[Passage]:
+    """Indented as on the page, where a character is about 0.6 of the font's size wide."""
+    if not lines:
+        return []
+    margins = {page: min(line.left for line in on) for page, on in groupby(lines, key=lambda line: line.page)}
+    indented = (
+        " " * round((line.left - margins[line.page]) / (0.6 * line.style.size or 1)) + line.text
+        for line in lines
+    )
+    return [code_passage("\n".join(indented), place=f"page {lines[0].page}")]
 
 
 def _without_figure_labels(paragraphs: list[Paragraph], body: Style) -> list[Paragraph]:
@@ -109,9 +127,7 @@ def _add_heading(parts: list[Part], heading: Heading) -> None:
         parts.append(heading)
 
 
-def _is_code_or_label(paragraph: Paragraph, text: str, body: Style) -> bool:
-    if not body.monospaced and all(line.style.monospaced for line in paragraph):
-        return True
+def _is_label(paragraph: Paragraph, text: str, body: Style) -> bool:
     small = paragraph[0].style.size < 0.85 * body.size
     return small and length_in_words(text) < 5 and not BULLET.match(text) and not ends_sentence(text)
 
@@ -153,4 +169,4 @@ def _passages(paragraph: Paragraph, joiner: LineJoiner) -> Iterator[Passage]:
     for cited, sentences in groupby(pairwise(cuts), key=place):
         text = "".join(whole.text[start:end] for start, end in sentences).strip()
         emphasised = tuple(term for term in whole.emphasised if term in text)
-        yield replace(whole, text=text, place=cited, emphasised=emphasised)
+        yield replace(whole, text=text, place=cited, emphasised=emphasised, markup="")

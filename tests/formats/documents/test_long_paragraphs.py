@@ -1,7 +1,7 @@
 import pytest
 
 from foilsmith.core.documents import Block
-from foilsmith.formats.long_paragraphs import MAX_PARAGRAPH_CHARS, cut_long_paragraphs
+from foilsmith.formats.documents.long_paragraphs import MAX_PARAGRAPH_CHARS, cut_long_paragraphs
 
 
 @pytest.mark.parametrize(

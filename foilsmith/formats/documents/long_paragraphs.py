@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from foilsmith.core.documents import Block
+from foilsmith.core.markup import to_plain
 
 MAX_PARAGRAPH_CHARS = 5000  # about two pages
 # Each matches up to the last place of its kind: the end of a sentence, of a word, or any character.
@@ -18,9 +19,11 @@ def cut_long_paragraphs(blocks: Iterable[Block]) -> Iterator[Block]:
         if len(block.text) <= MAX_PARAGRAPH_CHARS:
             yield block
             continue
-        for piece in _pieces(block.text):
-            emphasised = tuple(span for span in block.emphasised if span in piece)
-            yield block.model_copy(update={"text": piece, "emphasised": emphasised})
+        for piece in _pieces(block.marked):
+            text = to_plain(piece, bool(block.markup))
+            emphasised = tuple(span for span in block.emphasised if span in text)
+            markup = "" if piece == text else piece
+            yield block.model_copy(update={"text": text, "markup": markup, "emphasised": emphasised})
 
 
 def _pieces(text: str) -> Iterator[str]:
