@@ -1,12 +1,13 @@
 """Who may see and change which row. Administrators and the command line may do anything.
 
 A row belongs to a bank or to a person. A new table needs no rule here if its rows are deleted with a bank's
-or a job's, directly or through other tables. Any other table is closed until `allowed` knows it.
+or a job's, directly or through other tables. Any other table is closed until it has a rule here.
 """
 
 from collections.abc import Collection, Iterator
-from functools import cache
-from typing import Any
+from contextlib import suppress
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Table, case, event, exists, or_, true
 from sqlalchemy.orm import ORMExecuteState
@@ -27,12 +28,22 @@ def _table(model: type[SQLModel]) -> Table:
     return SQLModel.metadata.tables[str(model.__tablename__)]
 
 
-def _ids(table: Table, account: Account, right: Right) -> Any:
-    return select(table.c.id).where(allowed(table, account, right)).correlate(None)
+class _Person(NamedTuple):
+    id: int
+    name: str
+
+
+def _ids(table: Table, account: _Person, right: Right) -> Any:
+    return select(table.c.id).where(_condition(table, account, right)).correlate(None)
 
 
 def allowed(table: Table, account: Account, right: Right) -> ColumnElement[bool]:
     """The condition that an editor has this right to a row of the table."""
+    return _condition(table, _Person(account.id, account.name), right)
+
+
+@lru_cache(maxsize=2048)  # building one takes longer than running it
+def _condition(table: Table, account: _Person, right: Right) -> ColumnElement[bool]:
     row = table.c
     if table is _table(Bank):
         member = _table(Member).c
@@ -72,6 +83,15 @@ def _parents(table: Table) -> list[tuple[Any, Table]]:
     return [(key.parent, key.column.table) for key in keys if key.column.table is not _table(Account)]
 
 
+@cache
+def has_rule(table: Table) -> bool:
+    """Whether an id of this table can be traced to a bank or a person."""
+    with suppress(LookupError):
+        _condition(table, _Person(0, ""), Right.VIEW)
+        return "id" in table.c
+    return False
+
+
 def seen_by(database: Database, account: Account | None) -> Database:
     """The store as this person works in it: what they make is theirs, and `read()` hides what is not.
 
@@ -100,6 +120,9 @@ def table_named_by(field: str) -> Table | None:
 
 
 def _refused(session: Session, account: Account, right: Right, table: Table, ids: list[int]) -> Iterator[int]:
+    if not has_rule(table):
+        yield from ids
+        return
     for start in range(0, len(ids), _BATCH):
         batch = ids[start : start + _BATCH]
         possible = table.c.id.in_([each for each in batch if 0 < each <= MAX_ID])

@@ -63,7 +63,8 @@ def _approves(path: str, value: Any) -> bool:
 def has_rule(arguments: set[str]) -> bool:
     """Whether the parts of a route's address say who may use it."""
     ids = {name for name in arguments if name.endswith("_id")}
-    known = all(permissions.table_named_by(name) is not None for name in ids)
+    tables = map(permissions.table_named_by, ids.difference(_OF_ACCOUNTS))
+    known = all(table is not None and permissions.has_rule(table) for table in tables)
     return known and (bool(ids) or not arguments)
 
 

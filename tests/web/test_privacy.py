@@ -18,7 +18,7 @@ from tests.web.clients import Person, add_account, program, upload
 from tests.web.test_access import FOR_ADMINISTRATORS, routes
 
 SECRET = "zqsecret"
-NAMES = {"bank_id": 1, "job_id": 1, "question": 1, "run": 3, "search": "cell"}
+NAMES = {"bank_id": 1, "job_id": 1, "question": 1, "run": 3, "search": "cell", "member_id": 1}
 
 
 def document(name=f"{SECRET}.md"):
@@ -119,7 +119,7 @@ def test_every_route_says_whose_it_is(app):
 
 
 @pytest.mark.parametrize(
-    "rule", ["/things/<int:thing_id>", "/things/<name>", "/banks/<int:bank_id>/<int:x_id>"]
+    "rule", ["/things/<int:thing_id>", "/things/<name>", "/things/<int:worker_id>", "/banks/<int:bank_id>/<int:x_id>"]
 )
 def test_a_route_without_a_rule_is_closed(app, queue, rule):
     app.add_url_rule(rule, "thing", lambda **_: request.path)

@@ -49,11 +49,18 @@ def upgrade() -> None:
     op.execute("UPDATE model_version SET bank_id = (SELECT bank_id FROM job WHERE id = model_version.job_id)")
     for table in ("job", "schedule"):
         op.add_column(table, sa.Column("private", sa.Boolean(), nullable=False, server_default=sa.false()))
-        op.execute(f"UPDATE {table} SET private = true WHERE bank_id IS NULL")
+        _mark_private(sa.table(table, sa.column("id"), sa.column("spec", sa.JSON), sa.column("private")))
     op.bulk_insert(owners, _owners())
     for table in _UPLOADS:  # those that were held until their first job
         lapse = sa.text(f"UPDATE {table} SET held_until = :until WHERE held_until > :until")
         op.execute(lapse.bindparams(until=time.time() + _WEEK))
+
+
+def _mark_private(table: sa.TableClause) -> None:
+    connection, own_files = op.get_bind(), (*_UPLOADS["question_set"], *_UPLOADS["stored_text"])
+    for row_id, spec in connection.execute(sa.select(table.c.id, table.c.spec)).all():
+        if not spec.get("bank_id") or any(map(spec.get, own_files)):
+            connection.execute(table.update().where(table.c.id == row_id).values(private=sa.true()))
 
 
 def _owners() -> list[dict[str, object]]:
