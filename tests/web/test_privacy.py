@@ -119,7 +119,13 @@ def test_every_route_says_whose_it_is(app):
 
 
 @pytest.mark.parametrize(
-    "rule", ["/things/<int:thing_id>", "/things/<name>", "/things/<int:worker_id>", "/banks/<int:bank_id>/<int:x_id>"]
+    "rule",
+    [
+        "/things/<int:thing_id>",
+        "/things/<name>",
+        "/things/<int:worker_id>",
+        "/banks/<int:bank_id>/<int:x_id>",
+    ],
 )
 def test_a_route_without_a_rule_is_closed(app, queue, rule):
     app.add_url_rule(rule, "thing", lambda **_: request.path)
