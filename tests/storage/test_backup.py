@@ -15,16 +15,17 @@ from click.testing import CliRunner
 from foilsmith.cli.main import cli
 from foilsmith.core.errors import FoilsmithError, InputError
 from foilsmith.core.settings import Settings
-from foilsmith.storage import archive, backup, chunks, tokens
+from foilsmith.storage import archive, backup, chunks, tokens, trained
 from foilsmith.storage.database import migration_config
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.folders import Folders, recorded_folders, store_identity
 from foilsmith.storage.questions import NewQuestion
+from foilsmith.tasks import editing
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker.runner import Runner
 from tests.scripted import ScriptedToolkit, run_job
 from tests.services import on_both_backends
-from tests.stocking import examples, make_bank, question, stored, submit
+from tests.stocking import bank_status, examples, make_bank, question, stored, submit
 from tests.storage.released import FOLDER, fill
 
 RELEASED = (FOLDER / "0.1.0.zip").read_bytes()
@@ -232,6 +233,54 @@ def test_a_backup_of_an_older_schema_is_migrated(queue):
     restore(queue, file.getvalue())
     assert [each.question.answer for each in stored(queue, bank_id=3, search="comes")] == ["n8"]
     assert make_bank(queue) == 10
+
+
+def test_what_only_sqlite_would_index_restores_whole_on_postgresql(queue, new_store):
+    chance = random.Random(0)
+    long = "".join(chance.choices("абвгдежзик лмнопрст", k=5000)).strip()  # too random to be compressed
+    awkward = [
+        question(1, id=long, topic=long),
+        question(
+            2, id="nul\0", topic=f"{long} too", feedback="a\0b", provenance={"method": "x", "seed": 10**30}
+        ),
+    ]
+    config, file = migration_config(), io.BytesIO()
+    with sa.create_engine("sqlite://", poolclass=sa.NullPool).begin() as connection:  # as 0.2.0 stored them
+        config.attributes["connection"] = connection
+        command.upgrade(config, "0006")
+        tables = sa.MetaData()
+        tables.reflect(connection, only=["question", "tally"])
+        connection.exec_driver_sql("INSERT INTO bank (id, name, created_at) VALUES (1, 'Old', 0)")
+        for each in awkward:
+            row = {
+                "bank_id": 1,
+                "state": "draft",
+                "reason": "",
+                "version": 1,
+                "flagged": False,
+                "flag_data": [],
+            }
+            row |= {"label": each.id, "topic_key": each.topic, "created_at": 0}
+            connection.execute(tables.tables["question"].insert(), NewQuestion(each).columns | row)
+            connection.execute(tables.tables["tally"].insert().values((1, each.topic, "draft", 1)))
+        backup.write_rows(connection, file)
+    restore(queue, file.getvalue())
+    for data in (file.getvalue(), saved(queue)):
+        restore(server := new_store("postgresql"), data)
+        (stock,) = bank_status(server, 1).topics
+        assert stock.live == 2
+        assert [each.question for each in stored(server, bank_id=1, topic=stock.topic)] == awkward
+        with server.database.write() as session:
+            editing.edit(session, 1, 1, {"stem": "Edited?", "topic": "Short"}, "ada")
+        assert [each.live for each in bank_status(server, 1).topics] == [1, 1]
+
+
+def test_the_models_of_an_older_store_get_their_history(queue):
+    restore(queue, RELEASED)
+    with queue.database.read() as session:
+        ((model, _),) = trained.list_models(session)
+        history = [(each.number, each.kind) for each in trained.list_switches(session, model.id)]
+        assert (history, trained.predecessor(session, model).number) == ([(2, "trained"), (1, "trained")], 1)
 
 
 def altered(change, method=zipfile.ZIP_STORED):
