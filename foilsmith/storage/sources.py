@@ -155,6 +155,7 @@ def evidence_context(session: Session, stored: StoredQuestion) -> EvidenceContex
         return None
     paragraph = question.passage or ""
     if stored.source_id is not None and stored.block is not None:
-        paragraph = load_document(session, stored.source_id).blocks[stored.block].text
+        block = load_document(session, stored.source_id).blocks[stored.block]
+        paragraph = (block.full_text or block.marked) if question.marked else block.text
     before, found, after = paragraph.partition(question.evidence.text)
     return EvidenceContext(before if found else "", question.evidence.text, after)
