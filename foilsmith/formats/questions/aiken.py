@@ -7,6 +7,7 @@ from typing import BinaryIO
 
 from foilsmith.core import markup
 from foilsmith.core.questions import IMAGE_MARK, Question
+from foilsmith.formats import archives
 from foilsmith.formats.decoding import lines
 from foilsmith.formats.questions.collector import Collector, quoted
 from foilsmith.formats.questions.typed_layout import ANSWER, OPTION
@@ -23,6 +24,11 @@ def count_signs(text: str) -> int:
 
 
 def read(data: bytes, found: Collector) -> None:
+    if archives.is_zip(data):
+        from foilsmith.formats.questions import word_quizzes  # python-docx is slow to load
+
+        word_quizzes.read(data, found)
+        return
     text = found.text(data)
     found.expect(text.lower().count("answer:"))
     TypedQuiz(found).read(typed_lines(lines(text)))

@@ -12,7 +12,7 @@ from foilsmith.formats import limits
 from foilsmith.formats.decoding import decode
 from foilsmith.formats.questions.notation import settle_notation
 from foilsmith.formats.questions.results import Problem, ReadResult
-from foilsmith.formats.questions.tidying import map_text, printable
+from foilsmith.formats.questions.tidying import printable, tidied
 
 Losses = list[str]  # the parts left out of a question that is kept
 
@@ -90,7 +90,7 @@ class Collector:
     def take(self, place: str, build: Callable[[Losses], Question]) -> None:
         losses: Losses = []
         try:
-            question = map_text(self._build(build, losses), printable)
+            question = tidied(self._build(build, losses))
             _check(question)
             question = settle_notation(question)
         except Unsupported as reason:

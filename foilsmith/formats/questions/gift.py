@@ -28,7 +28,7 @@ from foilsmith.formats.questions.pictures import Pictures
 # While a question is taken apart, each escaped character hides as a lone surrogate, which no text holds.
 _HIDDEN = {character: chr(0xD800 + index) for index, character in enumerate("\\#=~{}:n")}
 _REVEAL = {ord(hidden): "\n" if character == "n" else character for character, hidden in _HIDDEN.items()}
-_ESCAPE = str.maketrans({character: "\\" + character for character in "\\#=~{}:"} | {"\n": "\\n"})
+_SPECIAL = re.compile(r"[\\#=~{}:]")
 _ESCAPED = re.compile(r"\\([\\#=~{}:n])")
 _TITLE = re.compile(r"::.*?::", re.DOTALL)
 _FORMAT = re.compile(r"\s*\[(html|plain|markdown|moodle)\]")
@@ -178,9 +178,10 @@ def _choice(part: str, stem: MoodleText) -> Choice:
 
 
 def _text(content: str, default_format: str, reader: HtmlReader) -> MoodleText:
+    content = content if content.isprintable() else content.translate(_REVEAL)
     if stated := _FORMAT.match(content):
-        return MoodleText(content[stated.end() :].translate(_REVEAL), stated[1], reader)
-    return MoodleText(content.translate(_REVEAL), default_format, reader)
+        return MoodleText(content[stated.end() :], stated[1], reader)
+    return MoodleText(content, default_format, reader)
 
 
 def write(questions: Iterable[Question], out: BinaryIO, title: str) -> None:
@@ -198,7 +199,7 @@ def _question_lines(question: Question) -> Iterator[str]:
     if comment := " ".join(_label(name, value) for name, value in labels if value):
         yield f"// {comment}"
     stem = _html(html.stem()) if question.passage else _field(question.stem, html)
-    yield f"::{question_name(question).translate(_ESCAPE)}::{stem} {{"
+    yield f"::{_escaped(question_name(question))}::{stem} {{"
     if is_true_false(question):
         comments = [
             question.option_feedback.get(option, "") for option in (*question.distractors, question.answer)
@@ -228,8 +229,12 @@ def _field(text: str, html: HtmlWriter) -> str:
     # Some readers take any "->" for a matching question.
     if "&&" in text or "->" in text or html.question.marked or html.question.images:
         return _html(html.text(text))
-    return "[plain]" + text.translate(_ESCAPE)
+    return "[plain]" + _escaped(text)
 
 
 def _html(html: str) -> str:
-    return "[html]" + html.translate(_ESCAPE)
+    return "[html]" + _escaped(html)
+
+
+def _escaped(text: str) -> str:
+    return _SPECIAL.sub(lambda sign: "\\" + sign[0], text).replace("\n", "\\n")

@@ -21,6 +21,10 @@ _DOUBTFUL = re.compile(
     r"<(?![/!?]|(?:p|br/?|div|span|cite)(?:>| (?:class|style)=)|blockquote\b)"
     r"(?:(?P<name>[A-Za-z][\w:-]*+)(?=\s*+/?>|\s+(?:[\w:-]+\s*=|(?:hidden|controls|nowrap|allowfullscreen)\b)))?"
 )
+_EVIDENCE_PARTS = [f"{EVIDENCE}-{part}" for part in ("text", "source", "location")]
+_WRAPPERS = {"body", "div", "p", "span", "prompt"}
+_ONLY_WORDS = re.compile(r"(?:<div>|<p>){0,3}([^<&{]*+)(?:</div>|</p>){0,3}")
+_NEEDS_LAYOUT = re.compile(r"[\\\t\r\n]|  |\$\$")
 _CLOSED = re.compile(r"</([A-Za-z][\w:-]*+)")
 _NAMED_DATA = re.compile(r'(<img src="data:image/\w+)(;base64,[^"]*+" alt="[^"]*+") data-name="([^";]*+)"')
 _DATA = re.compile(r"data:[^;,]*+(?:;name=([^;]*+))?;base64,")
@@ -40,9 +44,25 @@ class HtmlReader:
         return markup.parse_html(self._mended(html))
 
     def text(self, html: str) -> str:
-        return markup.from_html(self._mended(html), self.pictures.losses, self._image) if html else ""
+        if only_words := _ONLY_WORDS.fullmatch(html):
+            return markup.from_html(only_words[1], []) if only_words[1] else ""
+        return self.content(self.parse(html))
 
     def content(self, element: Element) -> str:
+        # Most fields are words in a wrapper or two, and need no laying out.
+        inner = element
+        for _ in range(4):
+            if (
+                len(inner) != 1
+                or inner.text
+                or (only := inner[0]).tail
+                or only.attrib
+                or only.tag not in _WRAPPERS
+            ):
+                break
+            inner = only
+        if len(inner) == 0 and not _NEEDS_LAYOUT.search(words := inner.text or ""):
+            return markup.escape(words.strip())
         return markup.from_element(element, self.pictures.losses, self._image)
 
     def stem(self, content: Element) -> dict[str, Any]:
@@ -58,8 +78,10 @@ class HtmlReader:
     def feedback(self, content: Element) -> dict[str, Any]:
         evidence = None
         if (quotation := _detach(content, EVIDENCE)) is not None:
-            spans = [_detach(quotation, f"{EVIDENCE}-{part}") for part in ("text", "source", "location")]
-            text, source, location = ("" if span is None else self.content(span) for span in spans)
+            spans = {part.get("class"): part for part in quotation.iterdescendants("div", "span")}
+            text, source, location = (
+                self.content(spans[name]) if name in spans else "" for name in _EVIDENCE_PARTS
+            )
             evidence = Evidence(text=text, source=markup.to_plain(source), location=markup.to_plain(location))
         return {"feedback": self.content(content) or None, "evidence": evidence}
 
@@ -94,7 +116,9 @@ def _with_bare_signs_escaped(html: str) -> str:
 def _detach(content: Element, css_class: str) -> Element | None:
     for element in content.iterdescendants("div", "blockquote", "span"):
         if element.get("class") == css_class:
-            element.getparent().replace(element, stand_in := element.makeelement("span"))
-            stand_in.tail = element.tail
+            if element.tail:  # which would go with it
+                element.addnext(rest := element.makeelement("span"))
+                rest.text, rest.tail, element.tail = element.tail or rest.tail, None, None
+            element.getparent().remove(element)
             return element
     return None

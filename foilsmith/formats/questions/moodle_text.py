@@ -4,15 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
-from markdown_it import MarkdownIt
-
 from foilsmith.core import markup
-from foilsmith.core.markup.parsing import with_formulas
 from foilsmith.core.questions import Question
 from foilsmith.formats.questions.labels import category_of, read_category
 from foilsmith.formats.questions.lms_reading import HtmlReader
 
-_MARKDOWN = MarkdownIt().enable("table")
 _SURELY_HTML = re.compile(r"</\w+>|<(?:br|hr|p|img)\b[^<>]*>|&(?:[a-z]+|#\d+);", re.IGNORECASE)
 _MAX_CATEGORY_NAME = 255  # the width of Moodle's column
 
@@ -23,6 +19,8 @@ class MoodleText(NamedTuple):
     reader: HtmlReader
 
     def text(self) -> str:
+        if not self.content:
+            return ""
         html = self._html()
         return self._plain() if html is None else self.reader.text(html)
 
@@ -38,7 +36,9 @@ class MoodleText(NamedTuple):
 
     def _html(self) -> str | None:
         if self.format == "markdown":
-            return str(_MARKDOWN.render("".join(map(_shielded, with_formulas(self.content)))))
+            from foilsmith.formats.documents import markdown  # slow to load
+
+            return markdown.to_html(self.content)
         if self.format == "moodle" and _SURELY_HTML.search(self.content):  # HTML whose line ends count
             return re.sub(r"(?<![>\s])[ \t]*\n(?!\s*<)", "<br>", self.content.strip())
         return self.content if self.format == "html" else None
@@ -46,14 +46,9 @@ class MoodleText(NamedTuple):
     def _plain(self) -> str:
         """Moodle displays formulas in every format."""
         text = self.content.strip()
-        return markup.write(with_formulas(text)) if "\\" in text or "$$" in text else markup.escape(text)
-
-
-def _shielded(node: markup.Node) -> str:
-    """A formula with its signs as entities, which Markdown leaves alone."""
-    if isinstance(node, str):
-        return node
-    return re.sub(r"[^\w ]|_", lambda sign: f"&#{ord(sign[0])};", markup.write([node]))
+        return (
+            markup.write(markup.with_formulas(text)) if "\\" in text or "$$" in text else markup.escape(text)
+        )
 
 
 class Category(NamedTuple):

@@ -1,9 +1,8 @@
 """Whether a question's text is marked up or literal. It is marked up only where it needs to be."""
 
-from typing import Any
-
 from foilsmith.core import markup
 from foilsmith.core.markup.parsing import MAY_BE_MARKED
+from foilsmith.core.notation import as_literal
 from foilsmith.core.questions import Question
 
 
@@ -27,16 +26,4 @@ def settle_notation(question: Question) -> Question:
         return question.model_copy(update={"marked": True}) if looks_marked(question) else question
     if not question.marked or has_markup(question):
         return question
-    fields: dict[str, Any] = {"marked": False}
-    if _texts(question):
-        plain = markup.to_plain
-        for name in ("passage", "stem", "answer", "feedback"):
-            fields[name] = (text := getattr(question, name)) and plain(text)
-        for name in ("distractors", "spares"):
-            fields[name] = tuple(map(plain, getattr(question, name)))
-        fields["option_feedback"] = {
-            plain(option): plain(text) for option, text in question.option_feedback.items()
-        }
-        if evidence := question.evidence:
-            fields["evidence"] = evidence.model_copy(update={"text": plain(evidence.text)})
-    return question.model_copy(update=fields)
+    return as_literal(question) if _texts(question) else question.model_copy(update={"marked": False})

@@ -54,12 +54,14 @@ def _recognise(name: str, suffix: str, data: bytes) -> str:
         with archives.open_zip(name, data) as archive:
             if "xl/workbook.xml" in archive.namelist():
                 return "xlsx"
+            if "word/document.xml" in archive.namelist():
+                return "aiken"
             if package := qti_packages.version(name, archive):
                 return package
         raise _unknown(name)
     if data.startswith(_OLD_OFFICE):
         raise InputError(
-            f"{name} is an old or password-protected Office file. Save it as plain .xlsx or .csv."
+            f"{name} is an old or password-protected Office file. Save it as plain .xlsx or .docx."
         )
     if suffix in _BY_SUFFIX:
         return _BY_SUFFIX[suffix]

@@ -92,10 +92,23 @@ def read_table(rows: Iterator[Row], found: Collector, sheet: str = "") -> bool:
         columns.others = {name: at for name, at in columns.others.items() if name not in columns.numbering}
     usual = habit(keys)
     for row, key in zip(body, keys, strict=True):
-        if not _repeats_header(row, columns):
+        if not _repeats_header(row, columns) and not _is_unused(row, columns):
             place = f"{sheet}, row {row.number}".removeprefix(", ")
             found.take(place, partial(_question, row, columns, key, usual, found))
     return True
+
+
+def _is_unused(row: Row, columns: Columns) -> bool:
+    """A template numbers its rows, and may give them a time limit, before anyone fills them in."""
+    asked = [
+        columns.fields["stem"],
+        columns.fields["answer"],
+        *columns.options.values(),
+        *columns.distractors,
+    ]
+    return not (row.fault or row.images or any(map(row.cell, asked))) and all(
+        _ROW_NUMBER.fullmatch(cell.strip()) for cell in row.cells
+    )
 
 
 def _repeats_header(row: Row, columns: Columns) -> bool:
@@ -105,7 +118,9 @@ def _repeats_header(row: Row, columns: Columns) -> bool:
 
 def _options(row: Row, columns: Columns) -> dict[int, str]:
     return {
-        position: text for position, column in sorted(columns.options.items()) if (text := row.cell(column))
+        position: text
+        for position, column in sorted(columns.options.items())
+        if (text := row.cell(column)) or (row.images and any(at == column for at, _, _ in row.images))
     }
 
 

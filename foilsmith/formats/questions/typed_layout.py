@@ -25,7 +25,8 @@ class Line(NamedTuple):
     indent: str = ""
     after_gap: bool = False
     stressed: bool = False  # all in bold, underlined or highlighted
-    is_code: bool = False
+    is_code: bool = False  # in fenced code or a table, where nothing is a label
+    is_fixed_width: bool = False
 
     @property
     def label(self) -> str:

@@ -13,7 +13,7 @@ from foilsmith.formats.questions.labels import LABELS, labels_of
 from foilsmith.formats.questions.notation import has_markup
 from foilsmith.formats.questions.registry import Format, format_named
 from foilsmith.formats.questions.results import Refusal, WriteResult
-from foilsmith.formats.questions.tidying import map_text, printable
+from foilsmith.formats.questions.tidying import printable, tidied
 
 _MAX_NAMED = 10
 
@@ -101,6 +101,6 @@ def _left_out(question: Question, format: Format) -> Iterator[str]:
 
 
 def _tidy(question: Question) -> Question:
-    question = map_text(question, lambda text: printable(text).strip())
+    question = tidied(question, strip=True)
     tags = tuple(" ".join(tag.split()) for tag in question.tags if tag)
     return question if tags == question.tags else question.model_copy(update={"tags": tags})

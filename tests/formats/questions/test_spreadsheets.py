@@ -162,6 +162,31 @@ def test_excel_cells_are_read_as_shown():
     ]
 
 
+@pytest.mark.parametrize(
+    ("value", "number_format", "shown"),
+    [
+        (2.675, "0.00", "2.68"),
+        (60200, "0.00E+00", "6.02E+04"),
+        (5, '0" m0"', "5 m0"),
+        (-5, "0;(0)", "(5)"),
+        (-5, "0.0;[Red]-0.0", "-5.0"),
+        (1.256, "0.0#", "1.26"),
+        (101101, "0000 0000", "0010 1101"),
+        (0.5, "?/8", "4/8"),
+        (2.5, "# ?/?", "2 1/2"),
+        (3, "#,##0.00\\ [$€-407]", "3.00 €"),
+        (1234, '_("$"* #,##0.00_);_("$"* \\(#,##0.00\\);_("$"* "-"??_);_(@_)', "$1,234.00"),
+    ],
+)
+def test_number_formats(value, number_format, shown):
+    assert (
+        workbook([HEADER, ["Which?", value, "x", "y", "A"]], formats={"B2": number_format})
+        .questions[0]
+        .answer
+        == shown
+    )
+
+
 def test_a_fraction_that_excel_made_a_date_is_refused():
     result = workbook(
         [HEADER, ["Half?", datetime.datetime(2026, 1, 2), "2", "3", "A"]], formats={"B2": "d-mmm"}
