@@ -17,6 +17,7 @@ COMMANDS = {
     "check": ("check", "Find second keys, repeats and item-writing flaws."),
     "import": ("exchange", "Add a file's questions to a bank."),
     "export": ("exchange", "Write a bank's questions to a file."),
+    "exports": ("exchange", "List, write again and delete a bank's earlier exports."),
     "banks": ("banks", "List, create, rename and delete banks, and choose their members."),
     "sources": ("banks", "Manage the documents that a bank is filled from."),
     "targets": ("banks", "Set how many questions a bank should hold."),

@@ -1,35 +1,30 @@
 """Uploads, for pages and the API alike. Each is read and stored by a child process."""
 
 import re
-from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from collections.abc import Sequence
 from dataclasses import dataclass
-from tempfile import TemporaryFile
-from typing import BinaryIO, NamedTuple
+from typing import NamedTuple
 
-from flask import Response, request, send_file
+from flask import request
 from werkzeug.datastructures import FileStorage
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import MAX_NAME_LENGTH
 from foilsmith.formats import corpora
 from foilsmith.formats.documents import read_document
-from foilsmith.formats.questions import FORMATS, ReadResult, WriteResult, read_questions
+from foilsmith.formats.questions import ReadResult, read_questions
 from foilsmith.storage import banks, sources, texts
 from foilsmith.storage.database import Database
+from foilsmith.storage.members import Right
 from foilsmith.storage.tables import Source
 from foilsmith.tasks import exchange
-from foilsmith.web import context
+from foilsmith.web import access, context, downloads
 from foilsmith.web.errors import DetailedError
-from foilsmith.web.inputs import DownloadRequest, ExportRequest
 from foilsmith.web.subprocesses import on_uploads, reading
 
-MAX_DETAILS = 100
+_MAX_DETAILS = 100
 _WARNINGS = 10
-
-
-class PartialExportError(DetailedError):
-    """The format cannot carry everything, and the user has not agreed to go without it."""
+export_job = downloads.export_job
 
 
 class File(NamedTuple):
@@ -120,19 +115,9 @@ def _read_questions(
     with reading(file.name, len(file.data)):
         result = read_questions(*file, format, unfinished, several_keys)
         if not result.questions:
-            faults = [str(fault) for fault in (*result.errors, *result.skipped)[:MAX_DETAILS]]
+            faults = [str(fault) for fault in (*result.errors, *result.skipped)[:_MAX_DETAILS]]
             raise DetailedError(f"{file.name} has no multiple-choice question that can be used.", faults)
     return result
-
-
-def read_question_file(
-    upload: FileStorage, format: str | None, unfinished: bool, several: bool
-) -> ReadResult:
-    return on_uploads(_read_for_api, _question_file(upload), format, unfinished, several)
-
-
-def _read_for_api(_: Database, file: File, format: str | None, unfinished: bool, several: bool) -> ReadResult:
-    return _read_questions(file, format, unfinished, several)
 
 
 def store_question_set(
@@ -166,83 +151,24 @@ def store_questions(
 
 def import_file(bank_id: int, upload: FileStorage | None, format: str | None, approve: bool) -> ImportReport:
     with context.database().read() as session:
-        banks.get_bank(session, bank_id)
-    return on_uploads(_import_file, bank_id, _question_file(upload), format, approve)
+        bank = banks.get_bank(session, bank_id)
+    may_approve = access.may(Right.APPROVE, bank)
+    return on_uploads(
+        _import_file, bank_id, _question_file(upload), format, approve, context.author(), may_approve
+    )
 
 
 def _import_file(
-    database: Database, bank_id: int, file: File, format: str | None, approve: bool
+    database: Database,
+    bank_id: int,
+    file: File,
+    format: str | None,
+    approve: bool,
+    author: str,
+    may_approve: bool,
 ) -> ImportReport:
     result = _read_questions(file, format)
-    imported = exchange.import_questions(database, bank_id, result.questions, approve)
-    return ImportReport(**vars(imported), **vars(Faults.of(result)))
-
-
-def export_bank(bank_id: int, wanted: ExportRequest, *, ask_about_notes: bool = False) -> Response:
-    database = context.database()
-    with database.read() as session:
-        title = banks.get_bank(session, bank_id).name
-
-    def write(out: BinaryIO) -> WriteResult:
-        exported = exchange.export_bank(
-            database,
-            bank_id,
-            out,
-            wanted.format,
-            states=wanted.states,
-            topic=wanted.topic,
-            only_new=wanted.only_new,
-        )
-        _require_whole(exported.result, wanted, ask_about_notes)
-        exported.mark(database)
-        return exported.result
-
-    return _download(title, wanted.format, write)
-
-
-def export_job(job_id: int, wanted: DownloadRequest, *, ask_about_notes: bool = False) -> Response:
-    title = f"Quiz {job_id}"
-
-    def write(out: BinaryIO) -> WriteResult:
-        result = exchange.export_job(context.database(), job_id, out, wanted.format, title)
-        _require_whole(result, wanted, ask_about_notes)
-        return result
-
-    return _download(title, wanted.format, write)
-
-
-def _require_whole(result: WriteResult, wanted: DownloadRequest, ask_about_notes: bool) -> None:
-    """A download has no place to tell a person what it lacks, so that is said first."""
-    reasons = [str(refusal) for refusal in result.refused[:MAX_DETAILS]]
-    if len(result.refused) > MAX_DETAILS:
-        reasons.append(f"And {len(result.refused) - MAX_DETAILS:,} more.")
-    label = FORMATS[wanted.format].label
-    if not result.written:
-        raise DetailedError(f"{label} can carry none of these questions. Choose another format.", reasons)
-    if wanted.allow_partial:
-        return
-    if result.refused:
-        total = result.written + len(result.refused)
-        message = f"{label} cannot carry {len(result.refused):,} of the {total:,} questions."
-        raise PartialExportError(message, [*reasons, *result.notes])
-    if result.notes and ask_about_notes:
-        raise PartialExportError(
-            f"{label} carries every question, but not all that goes with it.", result.notes
-        )
-
-
-def _download(title: str, format: str, write: Callable[[BinaryIO], WriteResult]) -> Response:
-    name = (re.sub(r"\W+", "-", title).strip("-")[:80] or "questions") + FORMATS[format].suffix
-    with ExitStack() as on_failure:
-        out = on_failure.enter_context(TemporaryFile())
-        result = write(out)
-        size = out.tell()
-        out.seek(0)
-        response = send_file(out, FORMATS[format].media_type, as_attachment=True, download_name=name)
-        on_failure.pop_all()  # the response closes it
-    response.content_length = size
-    response.headers.update(
-        {"Questions-Written": str(result.written), "Questions-Refused": str(len(result.refused))}
+    imported = exchange.import_questions(
+        database, bank_id, result.questions, approve, author, result.made_up_ids, may_approve
     )
-    response.headers.setlist("Questions-Note", result.notes)
-    return response
+    return ImportReport(**vars(imported), **vars(Faults.of(result)))

@@ -76,6 +76,7 @@ def _tuning(options: WebSettings) -> dict[str, Any]:
         "ident": "Foilsmith",
         "threads": _PAGE_THREADS + subprocesses.MAX_REQUESTS,
         "connection_limit": _connection_limit(),
+        "recv_bytes": 2**20,  # each read costs a pass over all connections
         "asyncore_use_poll": True,  # select() fails past 1,024 open files
         # Above the app's own limit, so that the app, which words it better, refuses most large uploads.
         "max_request_body_size": 2 * options.max_upload_bytes,

@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 import traceback
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -19,12 +20,13 @@ from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO, Concatenate, ParamSpec, TypeVar, cast
 
 import psutil
-from flask import g
 from sqlalchemy.exc import DBAPIError
 from werkzeug.exceptions import ServiceUnavailable
 
 from foilsmith.core.errors import FoilsmithError, InputError
+from foilsmith.core.settings import Settings
 from foilsmith.formats.limits import MEGABYTE
+from foilsmith.storage.accounts import Account
 from foilsmith.storage.database import Database
 from foilsmith.storage.permissions import seen_by
 from foilsmith.web import context
@@ -42,12 +44,10 @@ MAX_MEMORY = 2000 * MEGABYTE
 
 _MAX_IDLE_MEMORY = 300 * MEGABYTE  # a larger process is replaced, since Python gives little memory back
 _WATCH_SECONDS = 0.1
-_NICENESS = 5
+_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5)  # Windows has classes
 _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve()"
 
 _admitted = threading.Semaphore(MAX_REQUESTS)
-# Apart, so that a chapter never waits for the export of a large bank.
-_upload_slots, _store_slots = threading.Semaphore(2), threading.Semaphore(2)
 _idle: SimpleQueue["_Child"] = SimpleQueue()
 _to_server: BinaryIO  # set in a child
 
@@ -85,14 +85,15 @@ def _send(pipe: Any, message: object) -> None:
 
 class _Child:
     def __init__(self) -> None:
-        # In its own session, so that Ctrl-C reaches only the server.
+        # In its own group, so that Ctrl-C reaches only the server.
         self._popen = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, *sys.path],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,
+            process_group=0,
         )
         self._process = psutil.Process(self._popen.pid)
+        self._process.nice(_LOW_PRIORITY)  # pages come first
         self._messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 
@@ -151,21 +152,34 @@ def _take_child() -> _Child:
     return _Child()
 
 
-@contextmanager
-def _turn(slots: threading.Semaphore) -> Iterator[None]:
-    if not _admitted.acquire(blocking=False):
-        raise ServiceUnavailable("The server is busy with other files. Try again shortly.", retry_after=10)
-    try:
-        with slots:
-            yield
-    finally:
-        _admitted.release()
+class _Slots:
+    """So many children at once. One account can take all but one, so that others' work goes on."""
+
+    def __init__(self, count: int) -> None:
+        self._all = threading.Semaphore(count)
+        self._own: dict[int, threading.Semaphore] = defaultdict(lambda: threading.Semaphore(count - 1))
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        if not _admitted.acquire(blocking=False):
+            raise ServiceUnavailable(
+                "The server is busy with other files. Try again shortly.", retry_after=10
+            )
+        try:
+            with self._own[context.account().id], self._all:
+                yield
+        finally:
+            _admitted.release()
+
+
+# Apart, so that a chapter never waits for the export of a large bank.
+_upload_slots, _store_slots = _Slots(3), _Slots(3)
 
 
 def _run(function: Callable[..., Result], args: Sequence[Any], kwargs: dict[str, Any]) -> Result:
     child = _take_child()
     try:
-        kind, content = child.call((context.queue().settings, g.get("account"), function, args, kwargs))
+        kind, content = child.call((context.queue().settings, context.account(), function, args, kwargs))
     except BaseException:
         child.stop()
         raise
@@ -187,7 +201,7 @@ def on_store(
     **kwargs: Arguments.kwargs,
 ) -> Result:
     """Calls `function(database, ...)` in a child. It has no request there, and its result should be small."""
-    with _turn(_store_slots):
+    with _store_slots.turn():
         return _run(function, args, kwargs)
 
 
@@ -197,7 +211,7 @@ def on_uploads(
     **kwargs: Arguments.kwargs,
 ) -> Result:
     """The same, for a function that reads uploads. It should read each inside `reading`."""
-    with _turn(_upload_slots):
+    with _upload_slots.turn():
         return _run(function, args, kwargs)
 
 
@@ -218,8 +232,6 @@ def serve() -> None:
     global _to_server
     _to_server = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not end up among the messages
-    if sys.platform != "win32":
-        os.nice(_NICENESS)
     threading.Thread(target=_end_with, args=(psutil.Process(os.getppid()),), daemon=True).start()
     with suppress(EOFError, BrokenPipeError):
         while True:
@@ -227,7 +239,7 @@ def serve() -> None:
 
 
 def _attempt(
-    settings: Any, account: Any, function: Callable[..., Any], args: Any, kwargs: Any
+    settings: Settings, account: Account, function: Callable[..., Any], args: Any, kwargs: Any
 ) -> tuple[str, Any]:
     try:
         with closing(Database(settings)) as database:

@@ -108,7 +108,7 @@ def test_import_reports_bad_rows_and_adds_nothing_twice(run):
         "granite",
         "blood",
     ]
-    assert "no new" in run("export --bank B --new -o quiz.xml", status=1).stderr
+    assert "no new" in run("export --bank B --new -o quiz.jsonl", status=1).stderr
 
 
 def test_check_prints_a_line_a_question_and_changes_no_bank(run):

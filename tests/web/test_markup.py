@@ -70,6 +70,7 @@ def test_markup_appears_as_text_everywhere(app, queue):
         person.post("/banks/1/import", file=upload("stem,answer,distractor1\na,b,c\nd,,e", "<x-upload>.csv")),
         Person(app).sign_in(markup("stranger")),
     ]
+    person.post("/banks/1/export", topic=[markup("topic"), " "], drafts="true", allow_partial="true")
     with queue.database.write() as session:
         flag = Flag(rule=markup("rule"), message=markup("flag"))
         review.set_flags(session, 1, stored(queue, bank_id=1)[0].question, [flag])
@@ -81,7 +82,7 @@ def test_markup_appears_as_text_everywhere(app, queue):
         if page.status == 200
     }
     every_page = {rule.endpoint for rule in app.url_map.iter_rules() if "GET" in rule.methods}
-    elsewhere = ("api.", "signin.", "static", "health", "metrics", "jobs.download")
+    elsewhere = ("api.", "signin.", "static", "health", "metrics", "jobs.download", "banks.download")
     assert visited == {endpoint for endpoint in every_page if not endpoint.startswith(elsewhere)}
     for page in pages:
         assert page.status < 500
@@ -97,7 +98,7 @@ def crawl(person, *addresses):
     while waiting:
         if (address := waiting.pop().partition("#")[0]) and address not in pages and "/api/" not in address:
             pages[address] = person.get(address)
-            waiting += pages[address].tree.xpath("//a/@href")
+            waiting += pages[address].tree.xpath("//a[not(@download)]/@href")
     return list(pages.values())
 
 

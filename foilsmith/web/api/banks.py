@@ -7,14 +7,16 @@ from pydantic import Field
 
 from foilsmith.core.jobs import Id
 from foilsmith.formats.questions import FORMATS
-from foilsmith.storage import banks, sources
+from foilsmith.storage import banks, exports, sources
 from foilsmith.storage.tables import QuestionState
-from foilsmith.web import files
+from foilsmith.web import downloads, files
 from foilsmith.web.access import administrators_only, takes_uploads
+from foilsmith.web.api.jobs import Submission
 from foilsmith.web.api.routing import Upload, route, stream
-from foilsmith.web.api.shapes import NO_CONTENT, Output, PageOf, Time, present_list
+from foilsmith.web.api.shapes import NO_CONTENT, Output, PageOf, Time, present, present_list
 from foilsmith.web.context import database
-from foilsmith.web.inputs import ExportRequest, ImportRequest, Input, Named, NewBank, Paging, TargetChange
+from foilsmith.web.downloads import ExportRequest
+from foilsmith.web.inputs import ImportRequest, Input, Named, NewBank, Paging, TargetChange
 
 
 class Stock(Output):
@@ -30,6 +32,7 @@ class TopicStock(Stock):
 class Bank(Stock):
     id: int
     name: str
+    shared: bool = Field(description="Open to every account, and not to its members alone.")
     created_at: Time
     topics: list[TopicStock]
 
@@ -45,9 +48,23 @@ class Source(Output):
 class ImportReport(Output):
     added: int
     repeats: int = Field(description="Already in the bank, or twice in the file.")
+    revised: list[str] = Field(description="The ids of the bank's questions that got a new version.")
+    reopened: list[str] = Field(description="Those of them that were approved, and are now drafts.")
     errors: list[str] = Field(description="Bad rows.")
     skipped: list[str] = Field(description="Items that are not single-answer multiple choice.")
     notes: list[str] = Field(description="About questions that went in, such as a part that was lost.")
+
+
+class Export(Output):
+    id: int
+    format: str
+    selection: str = Field(description="Which questions were asked for, in words.")
+    written: int
+    refused: int
+    notes: list[str] = Field(description="Questions whose key is in doubt, and what the format left out.")
+    size: int = Field(description="In bytes.")
+    author: str
+    created_at: Time
 
 
 class FileFormat(Output):
@@ -157,9 +174,31 @@ def import_questions(bank_id: int, form: QuestionUpload) -> ImportReport:
 
 
 @route("POST", "/banks/<int:bank_id>/exports")
-def export_bank(bank_id: int, json: ExportRequest) -> None:
-    """Download a bank's questions as a file, and mark the approved ones as exported."""
-    stream(files.export_bank(bank_id, json))
+def export_bank(bank_id: int, json: ExportRequest, headers: Submission) -> None:
+    """Download a bank's questions as a file, which is kept. Its approved ones are no longer new."""
+    stream(downloads.export_bank(bank_id, json, headers.key))
+
+
+@route("GET", "/banks/<int:bank_id>/exports", PageOf[Export])
+def list_exports(bank_id: int, query: Paging) -> dict[str, Any]:
+    """List a bank's exports, the newest first."""
+    with database().read() as session:
+        page = exports.list_exports(session, banks.get_bank(session, bank_id).id, query.after, query.limit)
+    return present(page, Export.model_validate)
+
+
+@route("GET", "/banks/<int:bank_id>/exports/<int:export_id>")
+def download_export(bank_id: int, export_id: int) -> None:
+    """Download an export again, as it was made."""
+    stream(downloads.stored_export(bank_id, export_id))
+
+
+@route("DELETE", "/banks/<int:bank_id>/exports/<int:export_id>", status=204)
+def delete_export(bank_id: int, export_id: int) -> tuple[str, int]:
+    """Delete an export. Its questions still count as exported."""
+    with database().write() as session:
+        exports.delete_export(session, bank_id, export_id)
+    return NO_CONTENT
 
 
 @route("GET", "/formats", FileFormats)

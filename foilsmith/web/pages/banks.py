@@ -5,17 +5,20 @@ from flask.typing import ResponseReturnValue
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import CheckSpec, ReplenishSpec
+from foilsmith.core.questions import Level
 from foilsmith.core.wording import counted
-from foilsmith.storage import banks, jobs, schedules, sources
-from foilsmith.web import files
+from foilsmith.storage import banks, exports, jobs, schedules, sources
+from foilsmith.web import downloads, files
 from foilsmith.web.access import administrators_only, takes_uploads
 from foilsmith.web.context import author, database, queue
-from foilsmith.web.inputs import ExportRequest, ImportRequest, Named, NewBank, TargetChange
+from foilsmith.web.downloads import ExportRequest
+from foilsmith.web.inputs import ImportRequest, Named, NewBank, TargetChange
 from foilsmith.web.pages.forms import done, read, shows_errors_on
 
 blueprint = Blueprint("banks", __name__, url_prefix="/banks")
 
 _RECENT_JOBS = 5
+_RECENT_EXPORTS = 3
 
 
 @blueprint.get("")
@@ -46,6 +49,8 @@ def show(bank_id: int) -> ResponseReturnValue:
             sources=sources.list_sources(session, bank_id),
             schedules=schedules.list_schedules(session, bank_id),
             jobs=jobs.list_jobs(session, bank_id, limit=_RECENT_JOBS).items,
+            exports=exports.list_exports(session, bank_id, limit=_RECENT_EXPORTS).items,
+            levels=tuple(Level),
         )
 
 
@@ -98,7 +103,7 @@ def check(bank_id: int) -> ResponseReturnValue:
 def import_questions(bank_id: int) -> ResponseReturnValue:
     wanted = read(ImportRequest, request.form)
     report = files.import_file(bank_id, request.files.get("file"), wanted.format, wanted.approve)
-    if report.errors or report.skipped or report.notes:
+    if report.errors or report.skipped or report.notes or report.revised:
         return render_template("imported.html", report=report, bank_id=bank_id)
     repeats = f" Left out {counted(report.repeats, 'repeat')}." if report.repeats else ""
     return _back(bank_id, f"Imported {counted(report.added, 'question')}.{repeats}")
@@ -108,7 +113,35 @@ def import_questions(bank_id: int) -> ResponseReturnValue:
 @shows_errors_on(show)
 def export(bank_id: int) -> ResponseReturnValue:
     states = ["approved", "draft"] if request.form.get("drafts") else ["approved"]
-    return files.export_bank(bank_id, read(ExportRequest, request.form, states=states), ask_about_notes=True)
+    topics = [topic for topic in request.form.getlist("topic") if topic]
+    asked = read(ExportRequest, request.form, states=states, topic=None, topics=topics)
+    # A second click must not find that the first has taken all that was new.
+    key = request.form.get("nonce") if asked.only_new else None
+    return downloads.export_bank(bank_id, asked, key, ask_about_notes=True)
+
+
+@blueprint.get("/<int:bank_id>/exports")
+def list_exports(bank_id: int) -> ResponseReturnValue:
+    with database().read() as session:
+        return render_template(
+            "exports.html",
+            bank=banks.get_bank(session, bank_id),
+            exports=exports.list_exports(session, bank_id, limit=exports.MAX_KEPT).items,
+            max_kept=exports.MAX_KEPT,
+        )
+
+
+@blueprint.get("/<int:bank_id>/exports/<int:export_id>")
+def download_export(bank_id: int, export_id: int) -> ResponseReturnValue:
+    return downloads.stored_export(bank_id, export_id)
+
+
+@blueprint.post("/<int:bank_id>/exports/<int:export_id>/delete")
+@shows_errors_on(list_exports)
+def delete_export(bank_id: int, export_id: int) -> ResponseReturnValue:
+    with database().write() as session:
+        exports.delete_export(session, bank_id, export_id)
+    return done(url_for(".list_exports", bank_id=bank_id), "The export is deleted.")
 
 
 @blueprint.post("/<int:bank_id>/rename")

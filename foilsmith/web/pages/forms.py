@@ -17,8 +17,8 @@ from foilsmith.core.jobs import JobSpec
 from foilsmith.storage.tokens import digest
 from foilsmith.web import kept_uploads
 from foilsmith.web.context import author, queue
+from foilsmith.web.downloads import PartialExportError
 from foilsmith.web.errors import describe, invalid
-from foilsmith.web.files import PartialExportError
 
 Model = TypeVar("Model", bound=BaseModel)
 View = Callable[..., ResponseReturnValue]

@@ -12,6 +12,8 @@ document.addEventListener("submit", (event) => {
     setTimeout(() => (form.ariaBusy = null), "download" in form.dataset ? 2000 : 15000);
   }
 });
+// A download leaves the page in place. Coming back to it later is a new request, not the same one again.
+addEventListener("focus", () => all("form[data-download] [name=nonce]").forEach((box) => (box.value = Math.random())));
 addEventListener("pageshow", () => all("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
 // What is typed or chosen outlives a reload, or a sign-in that has lapsed, until the form has been accepted.
@@ -22,10 +24,13 @@ sessionStorage.removeItem(SENT);
 
 for (const form of all("form[data-keep]")) {
   const key = form.dataset.keep;
-  const boxes = all("textarea, select, input:not([type=hidden], [type=file], [name^=kept_])", form);
+  const boxes = all("textarea, select, input:not([type=hidden], [type=file], [data-file])", form);
   const isTick = (box) => box.type === "checkbox";
   const nameOf = (box) => (isTick(box) ? `${box.name}=${box.value}` : box.name);
-  const chosen = () => all("input[type=file]", form).flatMap((input) => [...input.files].map((file) => file.name));
+  const chosen = () => [
+    ...all("[data-file]:checked", form).map((tick) => tick.dataset.file),
+    ...all("input[type=file]", form).flatMap((input) => [...input.files].map((file) => file.name)),
+  ];
   const save = () => {
     const values = boxes.map((box) => [nameOf(box), isTick(box) ? box.checked : box.value]);
     sessionStorage.setItem(key, JSON.stringify({ values: Object.fromEntries(values), files: chosen() }));
