@@ -6,6 +6,7 @@ import sys
 import time
 import traceback
 
+from benchmarks.author_speed import author_ratios
 from benchmarks.figures import Figure, in_fresh_process, peak_memory
 from benchmarks.growth import textbook_growth
 from benchmarks.imports import start_costs
@@ -14,6 +15,7 @@ from benchmarks.speed import generate_ratios
 
 PARTS = {
     "imports": start_costs,
+    "author": author_ratios,
     "generate": generate_ratios,
     "queue": queue_ratios,
     "textbook": textbook_growth,

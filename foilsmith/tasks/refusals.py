@@ -79,12 +79,11 @@ def refuse_if_under_way(session: Session, spec: JobSpec) -> None:
         raise ConflictError(f'Job {jobs[0].id} is already training "{spec.name}". Wait for it, or cancel it.')
 
 
-def refuse_if_hopeless(session: Session, spec: JobSpec, settings: Settings | None = None) -> None:
+def refuse_if_hopeless(session: Session, spec: JobSpec, settings: Settings) -> None:
     for source_id in spec.source_ids:
         require(session, Source, source_id)
-    chat = (settings or Settings()).chat
     writes = isinstance(spec, GenerateSpec | ReplenishSpec | RewriteSpec | CheckSpec | CompletionSpec)
-    has_author = writes and _has_author(session, chat)
+    has_author = writes and _has_author(session, settings.chat)
     match spec:
         case GenerateSpec() | ReplenishSpec():
             _generation(session, spec, has_author)

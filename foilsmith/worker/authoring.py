@@ -23,7 +23,7 @@ from foilsmith.methods.generate import generate
 from foilsmith.methods.planning import Assignment, share
 from foilsmith.methods.retrieval.questions import DraftIndex
 from foilsmith.methods.sources.author import Author
-from foilsmith.methods.text.passages import passage_text
+from foilsmith.methods.text.passages import passage_text, passage_words
 from foilsmith.storage import banks, chunks, precedents, questions, sources
 from foilsmith.storage.database import require
 from foilsmith.storage.jobs import record_rejections
@@ -86,7 +86,7 @@ def _plan(work: Work) -> Outcome:
         author=work.settings.chat.model,
         style=style,
         passages=passages,
-        words=[text.word_count for text in texts],
+        words=list(map(passage_words, texts)),
         aims=aims,
         strikes=[dict.fromkeys(teaching.get(aim, range(len(passages))), 0) for aim in aims],
     )

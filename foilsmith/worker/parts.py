@@ -83,8 +83,9 @@ def locate(evidence: Evidence | None, part: Part, documents: Mapping[int, Docume
         block = document.blocks[place[1]]
         if evidence is None:
             return ()
+        opening = evidence.text.partition("\n")[0]
         return (
-            evidence.text in block.text,
+            evidence.text in block.text or opening in block.full_text,
             evidence.source == document.name,
             evidence.location == block.location,
         )

@@ -8,6 +8,7 @@ from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError, ModelError
 from foilsmith.core.generation import Aim, Request
 from foilsmith.core.jobs import RewriteSpec
+from foilsmith.core.notation import as_marked
 from foilsmith.core.questions import GENERATED_KINDS, Flag, Kind, Level, Question
 from foilsmith.methods.complete import complete
 from foilsmith.methods.flaws import find_flaws
@@ -16,7 +17,7 @@ from foilsmith.methods.generate import rewrite
 from foilsmith.methods.retrieval.questions import QuestionIndex
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.author import Author
-from foilsmith.methods.text.passages import PassageFinder, document_of
+from foilsmith.methods.text.passages import PassageFinder
 from foilsmith.storage import precedents, questions, review, sources
 from foilsmith.storage.questions import Scope
 from foilsmith.storage.tables import Job, QuestionState
@@ -27,7 +28,7 @@ from foilsmith.worker.handler import Outcome, Work
 # What a new wording replaces. The rest, such as the topic, the tags and the points, is the teacher's.
 _WORDING = (
     *("stem", "answer", "distractors", "answer_index", "shuffle", "spares"),
-    *("kind", "level", "feedback", "option_feedback", "marked", "provenance"),
+    *("kind", "level", "feedback", "option_feedback", "provenance"),
 )
 
 
@@ -61,8 +62,10 @@ def run(work: Work) -> Outcome:
 
     def store(session: Session, job: Job) -> None:
         flags = list(dict.fromkeys([*kept, *find_flaws(new)]))
-        edited = review.edit_question(session, stored.id, spec.version, new, job.author, flags, "rewritten")
-        review.set_state(session, stored.id, edited.version, QuestionState.DRAFT, job.author)
+        draft = QuestionState.DRAFT
+        review.edit_question(
+            session, stored.id, spec.version, new, job.author, flags, "rewritten", state=draft
+        )
         job.done = job.total = 1
         job.summary = "The new version passed the checks, and is a draft."
 
@@ -73,7 +76,7 @@ def _rewrite(
     author: Author, gate: Gate, old: Judged, documents: Sequence[Document], others: QuestionIndex
 ) -> Question:
     question = old.question
-    own = [document_of(question.passage)] if question.passage else []
+    own = [Document.of_text(question.passage)] if question.passage else []
     request = Request(
         counts={Kind.QUESTION: 1},
         substitutes=GENERATED_KINDS,
@@ -87,7 +90,7 @@ def _rewrite(
         raise _unchanged([each.flag for each in batch.rejections])
     new = batch.questions[0]
     evidence = {"evidence": new.evidence} if new.evidence and new.evidence.source else {}
-    return question.model_copy(update={name: getattr(new, name) for name in _WORDING} | evidence)
+    return as_marked(question).model_copy(update={name: getattr(new, name) for name in _WORDING} | evidence)
 
 
 def _replace_distractor(

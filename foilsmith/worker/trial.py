@@ -1,13 +1,13 @@
 """Tries the chat model on one real question, outside any job."""
 
 from foilsmith.core.chat import ChatSettings
+from foilsmith.core.documents import Document
 from foilsmith.core.errors import ModelError
 from foilsmith.core.generation import Request, Style
 from foilsmith.core.questions import Kind, Level, Question
 from foilsmith.methods.gate.solver import chat_gate
 from foilsmith.methods.generate import generate
 from foilsmith.methods.sources.author import Author
-from foilsmith.methods.text.passages import document_of
 from foilsmith.models.chat.client import Journal, chat_clients
 
 _TEXT = (
@@ -21,7 +21,9 @@ def trial_question(settings: ChatSettings) -> Question:
     """Raises `ModelError` unless one is written and passes the gate. It waits for no outage."""
     author, checker = chat_clients(settings.model_copy(update={"outage_seconds": 0}), Journal())
     request = Request({Kind.QUESTION: 1}, substitutes=(Kind.QUESTION,), levels={Level.APPLY: 1})
-    batch = generate(Author(author, Style()), chat_gate(checker), [document_of(_TEXT)], request, lambda _: ())
+    batch = generate(
+        Author(author, Style()), chat_gate(checker), [Document.of_text(_TEXT)], request, lambda _: ()
+    )
     if not batch.questions:
         why = batch.rejections[-1].flag.message if batch.rejections else "It wrote none."
         raise ModelError(f"{settings.model} replies, but no question of its own passed the checks. {why}")

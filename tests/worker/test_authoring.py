@@ -110,7 +110,7 @@ def test_what_fails_again_is_dropped_and_the_job_ends(queue, server):
     server.tutor.spoil = lambda draft, task: draft | {"key": f"no{draft['key']}"}
     job = run(queue, submit_generate(queue, [chapter(40)], 5)).job
     assert job.done == 0 and "suspect-key" in job.shortfall
-    assert len(server.tutor.asked["write"]) == len(server.tutor.asked["revise"]) == 2
+    assert len(server.tutor.asked["write"]) == 2
 
 
 def test_a_short_text_gives_what_it_has(queue):

@@ -13,6 +13,7 @@ from foilsmith.core.chat import Chat, NoReplyError, Shape, batches, in_halves
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Aim, Request, Style
 from foilsmith.core.questions import BLANK, Evidence, Kind, Level, Provenance, Question
+from foilsmith.methods.planning import CALL_QUESTIONS
 from foilsmith.methods.prompts import Prompt, load_prompt
 from foilsmith.methods.sources import Candidate, Drafts, Judged
 from foilsmith.methods.text.headings import section_topic
@@ -22,6 +23,7 @@ _TOKENS_A_QUESTION = 900  # a limit, with room for scripts that tokenise badly
 _TOKENS_A_DISTRACTOR = 150
 _SURVEYED_PASSAGES = 10
 _ASKED_CHARACTERS = 240
+_AT_MOST: dict[str, Any] = {"maxItems": CALL_QUESTIONS + 1}  # or a weak model may never end a list
 _LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:-[A-Za-z]{2,4})?")
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
@@ -48,8 +50,8 @@ class _Draft(Shape):
 
 class _Written(Shape):
     language: Text
-    points: list[str]
-    questions: list[OnErrorOmit[_Draft]]
+    points: list[str] = Field(json_schema_extra=_AT_MOST)
+    questions: list[OnErrorOmit[_Draft]] = Field(json_schema_extra=_AT_MOST)
 
 
 class _Revised(Shape):
@@ -116,6 +118,8 @@ class Author:
             kinds={kind: request.counts.get(kind, 0) for kind in request.substitutes},
         )
         reply = self.chat.ask(asked, _Written)
+        if reply.points and not reply.questions:
+            raise NoReplyError("The author planned questions, but wrote none that could be read.")
         language = reply.language if _LANGUAGE_CODE.fullmatch(reply.language) else None
         drafts = self._questions(reply.questions[:count], documents, request, prompt, language)
         return Drafts(drafts, exhausted=max(len(reply.points), len(drafts)) < request.total)
@@ -156,8 +160,8 @@ class Author:
         )
         found = {each.number: each.distractors for each in self.chat.ask(asked, _Proposals).questions}
         return [
-            [Candidate(each.text, each.mistake) for each in found.get(number, [])[:count] if each.text]
-            for number in range(1, len(items) + 1)
+            [_candidate(each, question) for each in found.get(number, [])[:count] if each.text]
+            for number, (question, _) in enumerate(questions, start=1)
         ]
 
     def _brief(self, documents: Sequence[Document], request: Request) -> dict[str, Any]:
@@ -200,6 +204,12 @@ class Author:
             )
 
         return list(map(question, drafts))
+
+
+def _candidate(distractor: _Distractor, question: Question) -> Candidate:
+    """A question in literal text would show markup as it is typed."""
+    texts = distractor.text, distractor.mistake
+    return Candidate(*(text if question.marked else markup.to_plain(text, True) for text in texts))
 
 
 def _numbered(items: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:

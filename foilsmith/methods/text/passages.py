@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cached_property
 
-from foilsmith.core.documents import Block, Document
+from foilsmith.core.documents import Block, Document, count_words
 from foilsmith.core.questions import Evidence, Question
 from foilsmith.methods.retrieval.analysis import language_of
 from foilsmith.methods.retrieval.bm25 import Bm25Retriever
@@ -15,23 +15,24 @@ _SHORTEST_QUOTATION = 8  # letters and digits
 _CLOSING = re.compile(r"[^\w\s]*")
 
 
-def document_of(*paragraphs: str) -> Document:
-    return Document(name="", blocks=tuple(Block(text=text, location="") for text in paragraphs))
-
-
 def passage_text(document: Document) -> str:
     """With each heading where it begins."""
     lines: list[str] = []
     above: tuple[str, ...] = ()
-    for block in document.blocks:
+    for block in document.content:
         lines += [
             f"{'#' * depth} {heading}"
             for depth, heading in enumerate(block.headings, start=1)
             if block.headings[:depth] != above[:depth]
         ]
-        lines.append(block.text)
+        lines.append(block.marked)
         above = block.headings
     return "\n".join(lines)
+
+
+def passage_words(document: Document) -> int:
+    """Its code and formulas count too."""
+    return sum(count_words(block.marked) for block in document.content)
 
 
 def _letters(text: str) -> str:
@@ -42,7 +43,7 @@ def find_quotation(quotation: str, documents: Sequence[Document]) -> tuple[Evide
     """The source's own span, and the block where it starts. Case, spacing and punctuation may differ."""
     wanted = _letters(quotation)
     for document in documents if len(wanted) >= _SHORTEST_QUOTATION else ():
-        text = "\n".join(block.text for block in document.blocks)
+        text = "\n".join(block.marked for block in document.content)
         if (first := _letters(text).find(wanted)) < 0:
             continue
         places = [place for place, character in enumerate(text) if character.isalnum()]
@@ -55,8 +56,8 @@ def find_quotation(quotation: str, documents: Sequence[Document]) -> tuple[Evide
 
 
 def _block_at(document: Document, place: int) -> Block:
-    for block in document.blocks:
-        if (place := place - len(block.text) - 1) < 0:
+    for block in document.content:
+        if (place := place - len(block.marked) - 1) < 0:
             break
     return block
 
@@ -65,12 +66,12 @@ class PassageFinder:
     def __init__(self, documents: Sequence[Document]) -> None:
         self._documents = documents
         self._places = [(d, b) for d, document in enumerate(documents) for b in range(len(document.blocks))]
-        self._short = sum(document.word_count for document in documents) <= WHOLE_SOURCE_WORDS
+        self._short = sum(map(passage_words, documents)) <= WHOLE_SOURCE_WORDS
 
     @cached_property
     def _retriever(self) -> Bm25Retriever:
         blocks = [self._documents[d].blocks[b] for d, b in self._places]
-        texts = [" ".join((*block.headings[-1:], block.text)) for block in blocks]
+        texts = [" ".join((*block.headings[-1:], *(each.text for each in block.content))) for block in blocks]
         return Bm25Retriever(texts, language_of(texts))
 
     def about(self, questions: Sequence[Question]) -> list[Document]:
@@ -78,7 +79,7 @@ class PassageFinder:
         found = list(self._documents) if self._short else self._search(questions)
         cited = dict.fromkeys(question.evidence.text for question in questions if question.evidence)
         if missing := [text for text in cited if not find_quotation(text, found)]:
-            found.append(document_of(*missing))
+            found.append(Document.of_text("\n\n".join(missing)))
         return found
 
     def _search(self, questions: Sequence[Question]) -> list[Document]:

@@ -70,6 +70,11 @@ class _Completion(BaseModel):
         shown = "</think>" in (message.content or "")
         return self.choices[0].finish_reason == "length" and bool(thought or shown or not self.text)
 
+    def out_of_context(self, max_tokens: int) -> bool:
+        """Whether it was cut off short of the request's own limit."""
+        written = self.usage.completion_tokens if self.usage else 0
+        return self.choices[0].finish_reason == "length" and 0 < written < max_tokens
+
 
 class _Served(BaseModel):
     id: str
@@ -140,6 +145,8 @@ class ServerModel:
             )
         if completion.usage and _SMALLEST_CUT <= completion.usage.prompt_tokens < _fewest_tokens(request):
             raise TooLongError(self._about("read only a part of a request. Raise OLLAMA_CONTEXT_LENGTH."))
+        if completion.out_of_context(request.max_tokens):
+            raise TooLongError(self._about("ran out of context in a reply. Give the model a longer one."))
         self._has_written |= bool(completion.text)
         return RawReply(completion.text, tokens)
 

@@ -68,7 +68,7 @@ def llama_server(folder, name, key, scratch):
     convert(folder, model)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    options = f"--host 127.0.0.1 --port {port} --alias {name} --api-key {key} -c 4096 -np 4 -t 1"
+    options = f"--host 127.0.0.1 --port {port} --alias {name} --api-key {key} -c 8192 -np 2 -t 1"
     with log.open("wb") as output:
         process = subprocess.Popen([program, "-m", model, *options.split()], stdout=output, stderr=output)
     try:

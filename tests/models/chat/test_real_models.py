@@ -1,16 +1,26 @@
 """A small instruct model, on llama.cpp's server and in this process."""
 
+from collections import defaultdict
+from contextlib import closing
+
 import pytest
 
 from foilsmith.core.answering import Choice
 from foilsmith.core.chat import ChatRequest, ChatSettings, Shape, TooLongError
+from foilsmith.core.documents import Document
 from foilsmith.core.errors import ModelError
 from foilsmith.core.protocols import ModelNames
+from foilsmith.core.questions import Question
+from foilsmith.core.settings import Settings
 from foilsmith.models.chat.answering import ChatAnswerer
 from foilsmith.models.chat.backend import backend_for
-from foilsmith.models.chat.client import Journal, chat_clients
+from foilsmith.models.chat.client import ChatClient, Journal, chat_clients
 from foilsmith.models.hub import fetch
+from foilsmith.storage.sources import add_source
+from foilsmith.tasks.queue import JobQueue
 from tests.models.chat.llama import llama_server
+from tests.scripted import run_job
+from tests.stocking import question_set, submit
 
 INSTRUCT = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
@@ -74,3 +84,34 @@ def test_a_wrong_key_or_name_is_refused(served, wrong, says):
 def test_a_model_that_was_not_made_to_chat_is_refused():
     with pytest.raises(ModelError, match="no chat template"):
         capital(chat_for(model=ModelNames().continuer))
+
+
+def test_every_step_runs_as_a_job_on_the_server(served, home, monkeypatch):
+    """The model is too small to write a sound question, but its replies must follow every schema."""
+    for name, value in served.items():
+        monkeypatch.setenv(f"FOILSMITH_CHAT__{name.upper()}", value)
+    replies = defaultdict(list)
+    ask = ChatClient.ask
+
+    def recording(chat, request, shape):
+        reply = ask(chat, request._replace(max_tokens=min(request.max_tokens, 400)), shape)
+        replies[shape.__name__].append(reply)
+        return reply
+
+    monkeypatch.setattr(ChatClient, "ask", recording)
+    queue, text = JobQueue(Settings()), Document.of_text("The gate of the garden is green.")
+    with closing(queue.database):
+        with queue.database.write() as session:
+            about = {"source_ids": [add_source(session, text).id]}
+        asked = Question(stem="What colour is the gate?", answer="green", distractors=("red",))
+        about_question = about | {"question_set_id": question_set(queue, [asked])}
+        jobs = [
+            submit(queue, "generate", count=1, **about),
+            submit(queue, "check", **about_question),
+            submit(queue, "complete", count=2, **about_question),
+        ]
+        statuses = [run_job(queue, job_id) for job_id in jobs]
+        assert all(each.job.state == "succeeded" and each.usage.tokens > 300 for each in statuses)
+        assert statuses[0].job.done or statuses[0].job.rejections
+    print(dict(replies))
+    assert {"_Written", "_Revised", "_Solutions", "_Faults", "_Proposals"} <= set(replies)
