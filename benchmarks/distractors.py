@@ -10,17 +10,17 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from benchmarks.distractor_sets import BASE, DEFAULT_DATA, SECOND_STAGES, generator, read, training_questions
 from foilsmith.core.completion import Lender, Resources
-from foilsmith.core.protocols import Entailer, Verdict
 from foilsmith.core.questions import Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import occurs_in
 from foilsmith.methods.completion.held_out import score_generator
 from foilsmith.methods.completion.metrics import item_scores, summarise
+from foilsmith.methods.model_cache import cached_models
 from foilsmith.models.loading import load_models
 from foilsmith.worker.distractor_kit import ModelDistractorKit
 
@@ -28,19 +28,6 @@ from foilsmith.worker.distractor_kit import ModelDistractorKit
 PUBLISHED = {"sciq": (0.236, 0.161), "dgen": (0.236, 0.145)}
 METHODS = ("ranked", "reuse", "beam", "sequence", "cluster", "fill", "rules")
 SHOWN = ("p_at_1", "f1_at_3", "mrr", "ndcg_at_3", "key_or_repeat")
-
-
-class Remembering:
-    """The methods put many of the same pairs to the gate."""
-
-    def __init__(self, entailer: Entailer) -> None:
-        self._entailer = entailer
-        self._verdicts: dict[tuple[str, str], Verdict] = {}
-
-    def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
-        new = [pair for pair in dict.fromkeys(pairs) if pair not in self._verdicts]
-        self._verdicts.update(zip(new, self._entailer.judge(new), strict=True))
-        return [self._verdicts[pair] for pair in pairs]
 
 
 def report(label: str, questions: Sequence[Question], predicted: Sequence[Sequence[str]]) -> list[float]:
@@ -81,7 +68,7 @@ def main() -> None:
     options = parser.parse_args()
     settings, folder = Settings(), options.data / options.set
     models = load_models(settings.models, settings.model_cache)
-    kit = ModelDistractorKit(replace(models, entailer=Remembering(models.entailer)), settings.model_cache)
+    kit = ModelDistractorKit(cached_models(models), settings.model_cache)
     if options.ablation:
         return ablation(kit, folder, options.work, options.base)
     bank, test = training_questions(folder), read(folder, "test")

@@ -1,4 +1,4 @@
-"""`generate` against the plain pipeline: one item at a time in fp32, with no early exit and no cache."""
+"""`generate` against the same pipeline on unmodified models, one item at a time in fp32."""
 
 import time
 from collections.abc import Sequence
@@ -45,8 +45,8 @@ def _load(runtime: Runtime | None) -> Models:
     return load_models(settings.models, settings.model_cache, runtime)
 
 
-def _run(text: Document, each_kind: int, runtime: Runtime | None, shortcuts: bool) -> _Run:
-    request = Request(dict.fromkeys(GENERATED_KINDS, each_kind), shortcuts=shortcuts)
+def _run(text: Document, each_kind: int, runtime: Runtime | None) -> _Run:
+    request = Request(dict.fromkeys(GENERATED_KINDS, each_kind))
     models = _load(runtime)
     # Asking for a method loads its model, which is then left out of the timing.
     _ = models.embedder.embed, models.filler.fill, models.entailer.judge
@@ -66,9 +66,8 @@ def _likeliest(verdict: Verdict) -> int:
 def generate_ratios(chapter: Path | None = None, each_kind: int = 5) -> list[Figure]:
     chapter = chapter or chapter_path(DEFAULT_FOLDER / "concepts-of-biology", 21)
     text = read_document(chapter.name, chapter.read_bytes())
-    fast = in_fresh_process(_run, text, each_kind, None, True)
-    runtime_alone = in_fresh_process(_run, text, each_kind, None, False)
-    plain = in_fresh_process(_run, text, each_kind, PLAIN, False)
+    fast = in_fresh_process(_run, text, each_kind, None)
+    plain = in_fresh_process(_run, text, each_kind, PLAIN)
 
     judge = _load(replace(PLAIN, batch_tokens=512, trim_attention=True))
     flagged, plain_flagged = (
@@ -85,8 +84,7 @@ def generate_ratios(chapter: Path | None = None, each_kind: int = 5) -> list[Fig
     return [
         Figure("seconds, plain", plain.seconds),
         Figure("seconds, fast", fast.seconds),
-        Figure("times as fast as plain", plain.seconds / fast.seconds, least=8),
-        Figure("times as fast by the runtime alone", plain.seconds / runtime_alone.seconds),
+        Figure("times as fast as plain", plain.seconds / fast.seconds, least=4),
         Figure("questions, plain", len(plain.questions)),
         Figure("questions, fast", len(fast.questions), least=0.95 * len(plain.questions)),
         Figure("questions that test the same sentence on both", len(same)),

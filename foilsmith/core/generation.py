@@ -42,8 +42,6 @@ class Request:
     # Steps of the statement pipeline that its ablations leave out.
     elongate: bool = True
     verify: bool = True
-    # Off in the speed benchmark's plain path, which caches no model's answers and hears every draft out.
-    shortcuts: bool = True
     # What a bank's approved questions offer each draft, with the log-odds that its teachers would have too.
     lend: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
     language: str = "en"  # the text's, as a code; an author is given one only if the user named it

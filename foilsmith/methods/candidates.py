@@ -1,11 +1,9 @@
 """Sources of candidate distractors. They aim at plausible; the gate sees to wrong."""
 
 import math
-import random
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import date
 from functools import cache
 
 from foilsmith.core.protocols import MASK, Continuer, Embedder, Filler
@@ -195,14 +193,6 @@ def _count_members(terms: Sequence[Term]) -> Counter[Term]:
         }
         members.update(kinds)
     return members
-
-
-def nearby_years(year: int, rng: random.Random) -> list[str]:
-    """The key is as likely to be the earliest or the latest as it is to lie between."""
-    step = 3 if year > 1900 else 7
-    later = rng.randrange(4) if year + 4 * step < date.today().year else 0
-    offsets = [place for place in range(later - 3, later + 1) if place]
-    return [str(year + place * step + rng.randrange(-1, 2)) for place in offsets]
 
 
 def guessed_siblings(

@@ -18,24 +18,22 @@ from foilsmith.core.languages import (
 from foilsmith.core.options import is_catch_all
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import STATEMENT_KINDS, Flag, Question
-from foilsmith.methods.english.answering import as_statement, asks_for_exception
+from foilsmith.methods.english.answering import as_statement
 from foilsmith.methods.english.words import uninflected, words
 from foilsmith.methods.flaws import find_flaws
 from foilsmith.methods.gate.repeats import are_repeats
 from foilsmith.methods.gate.second_key import FOR_EXISTING, SECOND_KEY, SecondKeyJudge, Trial
+from foilsmith.methods.model_cache import cached_models
 from foilsmith.methods.multilingual.analysers import grammar_of
 from foilsmith.methods.multilingual.judging import MultilingualJudge
 from foilsmith.methods.multilingual.source import AnalysedSource
-from foilsmith.methods.rad.stems import affirmed, compares_statements
 from foilsmith.methods.source import Source
+from foilsmith.methods.text.polarity import compares_statements, is_negative
 
 _ABOUT_OTHER_OPTIONS = re.compile(
     r"\bof (?:the above|these)\b|^(?:both |neither )?[a-e](?:,| and| or| nor) [a-e]\b", re.IGNORECASE
 )
 _BLANK = re.compile(r"_{2,}|[(（]\s*[)）]")
-_EXCEPT = re.compile(
-    r"(?i:\b(?:кроме|исключением|ошибочн\w+|ложн\w+)\W*$)|\bНЕ\b|除了|除外|[错錯][误誤]|有[误誤]|何者[为為]?非"
-)
 _COMPARED = 30  # earlier questions with the same key, so that a bank full of "True" stays quick
 
 
@@ -83,12 +81,6 @@ def _asks_for_order(question: Question) -> bool:
     return any(sorted(words(option)) == sorted(words(question.answer)) for option in question.distractors)
 
 
-def _asks_for_exception(question: Question, english: bool) -> bool:
-    if english or question.kind in STATEMENT_KINDS:
-        return asks_for_exception(question)
-    return affirmed(question.stem) is not None or _EXCEPT.search(question.stem) is not None
-
-
 def _claim(question: Question, option: str) -> str:
     """`as_statement` without its English rules."""
     stem = question.stem.strip()
@@ -107,7 +99,7 @@ def _second_keys(question: Question, judge: SecondKeyJudge) -> list[Flag]:
         if words(option) and not _ABOUT_OTHER_OPTIONS.search(option)
     ]
     if (
-        _asks_for_exception(question, english)
+        is_negative(question)
         or _ABOUT_OTHER_OPTIONS.search(question.answer)
         or (not english and is_catch_all(question.answer))
         or _asks_for_order(question)
@@ -126,6 +118,7 @@ def check_each(
     questions: Sequence[Question], sources: Sequence[Document], models: Models
 ) -> list[list[Flag]]:
     """Item-writing flaws, and second keys by a question's passage or evidence and by the sources."""
+    models = cached_models(models)
     shared = _Judges(sources, models)
     sample = " ".join(sentence.text for sentence in shared.english.sentences[:20])
     results = []

@@ -180,7 +180,7 @@ def _verify(
 
 def _propose(shop: Workshop, slots: Sequence[tuple[Slot, Slot]]) -> list[tuple[Slot, Slot, list[str]]]:
     siblings = {slot: _fitting_siblings(shop, slot, slot.term) for _, slot in slots if slot.term}
-    settled = _settled(shop, siblings) if shop.request.shortcuts else set()
+    settled = _settled(shop, siblings)
     asked = [slot for _, slot in slots if slot not in settled]
     continuations = _continuations(shop, asked)
     prompts = [_masked(slot) + continuations.get(slot.sentence.clean, "") for slot in asked]

@@ -9,12 +9,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from string import ascii_uppercase
 
-from Stemmer import Stemmer
-
 from foilsmith.core.languages import is_in_latin_letters
 from foilsmith.core.options import is_catch_all, naming_others, numeric_values
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.repeats import answer_key
+from foilsmith.methods.text.polarity import find_negation
+from foilsmith.methods.text.words import frequency, stem
 
 # A key stands out when it beats the longest distractor by both of these.
 _LONGER_BY_RATIO = 1.5
@@ -24,16 +24,6 @@ _COMMON_WORD = 5.4  # Zipf frequency; an echo of "which" or "people" is no clue
 _WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]+")
 _ABOUT_WRITING = re.compile(r"capitali[sz]|capital letter|punctuat|(?:upper|lower)[- ]?case", re.IGNORECASE)
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.IGNORECASE)
-_NEGATED_TASK = re.compile(
-    r"""\b(?i:which|what|who)\b(?:(?!\b(?:that|who|when|if|because|but|and|or)\b)[^.?!,;:]){0,120}?
-          (?:\b(?:is|are|was|were|does|do|did|would|will|should|could|may|might|must|has|have)
-              (?:\ you)?\ (?P<verb>not|never)\b(?!\ only)
-            |\b(?P<joined>cannot|(?:is|are|was|were|does|do|did|would|ca)n['’]t)\b
-            |\b(?:is|are)\ (?P<adjective>false|incorrect|untrue|least\ likely)\b
-              (?!\ (?:memor|positive|negative)))
-      |\b(?P<exception>except)(?:\ for)?(?:\ which\b[^.?!]{0,30})?[\s_:.?…]*$""",
-    re.VERBOSE,
-)
 _ABSOLUTE = re.compile(
     r"(?<!not )(?<!almost )(?<!nearly )\b(?:always|never|absolutely|completely|totally|entirely|invariably"
     r"|without exception|in (?:all|every) cases?|at all times|under no circumstances)\b",
@@ -140,22 +130,9 @@ def _missing_media(question: Question) -> Iterator[Flag]:
 
 
 def _unmarked_negation(question: Question) -> Iterator[Flag]:
-    for match in _NEGATED_TASK.finditer(question.stem):
-        if match["exception"] or not _is_relative_clause(match):
-            word = match[match.lastgroup or 0]
-            message = f'"{word}" turns the question round and is easy to miss. Write "{word.upper()}".'
-            yield Flag(rule="unmarked-negation", message=message)
-            return
-
-
-def _is_relative_clause(match: re.Match[str]) -> bool:
-    """Tells "Neon, which does not react, is" from "Of these, which does not react?"."""
-    before, after = match.string[: match.start()], match.string[match.end() :]
-    if match[0].lower().startswith(("which of", "which one", "what")) or not re.search(
-        r"\w,? $", before[-3:]
-    ):
-        return False
-    return not (before.endswith(", ") and re.match(r"[^,.]*\?", after))
+    if (negation := find_negation(question.stem)) and not (word := negation.word).isupper():
+        message = f'"{word}" turns the question round and is easy to miss. Write "{word.upper()}".'
+        yield Flag(rule="unmarked-negation", message=message)
 
 
 def _absolute_words(question: Question) -> Iterator[Flag]:
@@ -171,23 +148,18 @@ def _absolute_words(question: Question) -> Iterator[Flag]:
 def _stem_echo(question: Question) -> Iterator[Flag]:
     if not (distractors := _rivals(question)):
         return
-    stem = _telling_words(question.stem)
-    echoes = [word for root, word in _telling_words(question.answer).items() if root in stem]
+    asked = _telling_words(question.stem)
+    echoes = [word for root, word in _telling_words(question.answer).items() if root in asked]
     # If a distractor echoes the stem too, with any word, then an echo does not single out the key.
-    if echoes and not any(stem.keys() & _telling_words(option).keys() for option in distractors):
+    if echoes and not any(asked.keys() & _telling_words(option).keys() for option in distractors):
         message = f'"{echoes[0]}" echoes the stem, and no distractor does.'
         yield Flag(rule="stem-echo", option=question.answer, message=message)
 
 
 def _telling_words(text: str) -> dict[str, str]:
     """The less common words, by their roots."""
-    from wordfreq import zipf_frequency  # slow to import
-
-    stemmer = Stemmer("english")  # not safe to share between threads
     words = re.findall(r"\b(?:[A-Za-z]{4,}|[A-Z]{3})\b", text)
-    return {
-        stemmer.stemWord(word.lower()): word for word in words if zipf_frequency(word, "en") < _COMMON_WORD
-    }
+    return {stem(word.lower(), "en"): word for word in words if frequency(word, "en") < _COMMON_WORD}
 
 
 def _article_cue(question: Question) -> Iterator[Flag]:

@@ -2,11 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-
-import sentencex
 
 from foilsmith.core.documents import Block, Document
 from foilsmith.core.questions import Evidence
@@ -21,11 +19,11 @@ from foilsmith.methods.english.restating import (
 from foilsmith.methods.english.standalone import tidy, why_dependent
 from foilsmith.methods.english.tagging import FINITE, Token, tag
 from foilsmith.methods.english.words import FUNCTION_WORDS, roots, words
+from foilsmith.methods.text.sentences import split_sentences
 
 _THIS_IS_CALLED = r"Th(?:is|ese)(?: \w+){0,3} (?:is|are) (?:called|known as|termed|referred to as)"
 _NAMES_WHAT_PRECEDES = re.compile(rf"{_THIS_IS_CALLED} [^,:;]{{3,40}}(?:,.*)?$")
 _SECOND_SENTENCE = re.compile(rf"\. {_THIS_IS_CALLED}")
-MAX_WORDS = 80  # longer than this is text with its full stops missing
 
 
 @dataclass(eq=False)
@@ -83,14 +81,6 @@ def _describes_in_general(sentence: Sentence) -> bool:
     return not (sentence.dependence or sentence.extracted or told)
 
 
-def _cut_run_on(text: str) -> Iterator[str]:
-    if len(text.split()) <= MAX_WORDS:
-        yield text
-        return
-    for clause in re.split(r"(?<=[a-z;]) (?=(?:The|An?|In|When|This|These|It) )|(?<=;) ", text):
-        yield from re.findall(rf"\S+(?:\s+\S+){{0,{MAX_WORDS - 1}}}", clause)
-
-
 def _names(texts: Sequence[str]) -> frozenset[str]:
     """The words that are capitalised for their own sake, judged by how the text writes them mid-sentence."""
     inside = Counter(word for text in texts for word in words(text)[1:])
@@ -101,14 +91,12 @@ def _names(texts: Sequence[str]) -> frozenset[str]:
     )
 
 
-def split_sentences(documents: Sequence[Document]) -> list[Sentence]:
+def analyse_sentences(documents: Sequence[Document]) -> list[Sentence]:
     pieces = [
-        (piece, block, document.name)
+        (sentence, block, document.name)
         for document in documents
         for block in document.blocks
-        for sentence in sentencex.segment("en", block.text)
-        for piece in _cut_run_on(sentence.strip())
-        if words(piece)
+        for sentence in split_sentences(block.text, "en")
     ]
     names = _names([text for text, _, _ in pieces])
     sentences: list[Sentence] = []

@@ -18,7 +18,7 @@ _DETAILED = 15
 _ROLE_SCORES = {Role.DEFINED: 1.0, Role.NAMED: 0.95, Role.APPOSED: 0.7, Role.SUBJECT: 0.6, Role.OTHER: 0.35}
 
 _ONE_AMONG_OTHERS = re.compile(
-    r"(?:,| is| are)(?: an?| one of the)? (?:\w+ )?(?:component|part|source|reservoir|ingredient|cause|"
+    r"(?:,| is| are)(?: an?| one of the)? (?:\w+ )?(?:component|part|source|ingredient|cause|"
     r"product|member|feature|aspect|factor|requirement|indicator)s? (?:of|in|for) "
 )
 _MAYBE = re.compile(r"\b(?:may|might|could|should|seems?|perhaps|probably)\b")
@@ -27,7 +27,7 @@ _HEDGED = re.compile(
 )
 _VAGUE = re.compile(
     r"\b(?:important|essential|crucial|vital|critical|useful|interesting|common|popular|famous|controversial|"
-    r"unique|significant|special|unifying|wide variety|dire|influential|"
+    r"unique|significant|special|influential|"
     r"familiar|somewhat|diverse|great|good|remarkabl[ey]|complicated|"
     r"difficult|[Ee]xamples?|vague|potential (?!energy)|roles?|"
     r"one of the (?:most|\w+est)|one (?:type|kind|form|way)|(?:well|best)-known)\b"

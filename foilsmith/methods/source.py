@@ -11,7 +11,7 @@ import numpy as np
 from foilsmith.core.documents import Document
 from foilsmith.core.protocols import Embedder, Vectors
 from foilsmith.methods.english.words import ARTICLES, roots, uninflected
-from foilsmith.methods.sentences import Sentence, split_sentences
+from foilsmith.methods.sentences import Sentence, analyse_sentences
 
 Span = tuple[int, int]
 
@@ -46,7 +46,7 @@ def locate(phrase: str, text: str) -> list[Span]:
 
 class Source:
     def __init__(self, documents: Sequence[Document], embedder: Embedder) -> None:
-        self.sentences: Sequence[Sentence] = split_sentences(documents)
+        self.sentences: Sequence[Sentence] = analyse_sentences(documents)
         self._embedder = embedder
 
     def locate(self, phrase: str, text: str) -> list[Span]:

@@ -119,7 +119,7 @@ class StatementMaker:
         for fact in sorted(closeness, key=lambda fact: -closeness[fact]):
             if len(retrieved) < _RETRIEVED and not any(self._overlap(fact, other) for other in retrieved):
                 retrieved.append(fact)
-        if len(retrieved) < OTHERS and self._shop.request.shortcuts:
+        if len(retrieved) < OTHERS:
             return []
         scores = self._shop.models.continuer.score([fact.sentence.clean for fact in retrieved])
         surprise = {fact: -score.total / score.tokens for fact, score in zip(retrieved, scores, strict=True)}
@@ -167,7 +167,7 @@ class StatementMaker:
         draft = Question(
             kind=kind,
             stem=self._stem(
-                "false",
+                "FALSE",
                 [anchor, *truths[:OTHERS]],
                 [falsehood.text, *(t.sentence.clean for t in truths[:OTHERS])],
             ),

@@ -4,12 +4,12 @@ import re
 from collections.abc import Mapping, Sequence
 
 from foilsmith.core.questions import BLANK, Flag, Kind, Question
-from foilsmith.methods.candidates import nearby_years
 from foilsmith.methods.english.mentions import Role
 from foilsmith.methods.english.words import capitalise, indefinite_article, phrase_key, root, roots
 from foilsmith.methods.gate.judge import Hearing
 from foilsmith.methods.gate.wording import echoed_words, gives_key_away, lone_echo
 from foilsmith.methods.slots import Slot
+from foilsmith.methods.sources.numbers import wrong_numbers
 from foilsmith.methods.workshop import Workshop
 from foilsmith.methods.written import by_rule, can_ask, write_stems
 
@@ -55,7 +55,7 @@ def _merit(shop: Workshop, kind: Kind, slot: Slot) -> float:
 
 def _candidates(shop: Workshop, kind: Kind, slot: Slot) -> list[str]:
     if slot.term is None:
-        return nearby_years(int(slot.key), shop.random(slot))
+        return wrong_numbers(slot.key, shop.random(slot))
     siblings = _plausible(shop, slot, shop.reranked(slot, _siblings(shop, kind, slot), shop.bar.defined))
     echoed = {root(word) for word in echoed_words(slot.key, slot.clue)}
     return sorted(

@@ -11,7 +11,7 @@ from foilsmith.methods.candidates import rerank
 from foilsmith.methods.coverage import Coverage
 from foilsmith.methods.gate.judge import Gate
 from foilsmith.methods.material import Material
-from foilsmith.methods.remembering import remembering
+from foilsmith.methods.model_cache import cached_models
 from foilsmith.methods.slots import Slot
 from foilsmith.methods.topics import Topics
 
@@ -19,10 +19,9 @@ from foilsmith.methods.topics import Topics
 class Workshop(Bench[Slot]):
     def __init__(self, material: Material, models: Models, request: Request) -> None:
         self.material = material
-        # For one batch only, since a model's last digits can depend on what else it was asked at the time.
-        models = remembering(models) if request.shortcuts else models
+        models = cached_models(models)
         self.borrowed = borrow(material, request.lend) if request.lend else {}
-        self.gate = Gate(material, models, request.shortcuts)
+        self.gate = Gate(material, models)
         language = require_language(request.language)
         coverage = Coverage(material.source, request.held, language.wording.correction, material.terms)
         topics = Topics(request.topics, material.source, models.embedder)

@@ -9,7 +9,7 @@ import torch
 
 from foilsmith.core.answerers import DEFAULT_ANSWERER
 from foilsmith.core.answering import Choice, UnreadableError
-from foilsmith.methods.rad.stems import affirmed, compares_statements
+from foilsmith.methods.text.polarity import affirmed, compares_statements
 from foilsmith.models.legibility import Legibility
 from foilsmith.models.likelihood import OptionScorer, Tokens
 from foilsmith.models.runtime import Runtime, detect_runtime

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from foilsmith.core.errors import ModelError
-from foilsmith.methods.retrieval.analysis import UNSPACED, normalise
+from foilsmith.methods.retrieval.analysis import UNSPACED
 from foilsmith.methods.retrieval.bm25 import K1, B
 from foilsmith.methods.retrieval.cache import built_once
+from foilsmith.methods.text.words import normalise
 
 
 def _start_java() -> None:

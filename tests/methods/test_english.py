@@ -7,12 +7,13 @@ from foilsmith.methods.english.asking import ask
 from foilsmith.methods.english.mentions import Role
 from foilsmith.methods.english.standalone import tidy
 from foilsmith.methods.english.words import indefinite_article, is_plural
-from foilsmith.methods.sentences import MAX_WORDS, split_sentences
+from foilsmith.methods.sentences import analyse_sentences
 from foilsmith.methods.terms import find_terms
+from foilsmith.methods.text.sentences import LONGEST
 
 
 def sentences(text):
-    return split_sentences([Document(name="notes", blocks=(Block(text=text, location="here"),))])
+    return analyse_sentences([Document(name="notes", blocks=(Block(text=text, location="here"),))])
 
 
 def mention(sentence, text):
@@ -212,5 +213,5 @@ def test_any_jumble_splits_into_spans_of_itself(parts):
     find_terms(found)
     for sentence in found:
         assert sentence.evidence.text in text
-        assert len(sentence.text.split()) <= MAX_WORDS
+        assert len(sentence.text) <= LONGEST
         assert all(sentence.clean[m.start : m.end].lower() == m.text.lower() for m in sentence.mentions)

@@ -11,11 +11,11 @@ from foilsmith.core.rad import RadScore, RadSkip, RadVerdict
 from foilsmith.methods.rad.evaluation import evaluate
 from foilsmith.methods.rad.matching import StringMatcher
 from foilsmith.methods.rad.references import content_terms, keywords
-from foilsmith.methods.rad.stems import affirmed
 from foilsmith.methods.rad.summary import summarise
 from foilsmith.methods.rad.verdicts import decide
 from foilsmith.methods.retrieval.bm25 import Bm25Retriever
 from foilsmith.methods.retrieval.library import Library
+from foilsmith.methods.text.polarity import affirmed
 from tests.searching import SAMPLES, document
 
 FACTS = [
@@ -132,33 +132,6 @@ def test_the_kind_decides_a_statement_questions_polarity(stem):
     assert (result.open_book, result.verdict) == ((0, 0, 1), RadVerdict.DISCRIMINATING)
     moved = score(ask(stem, options[0], options, kind=Kind.FALSE_STATEMENT))
     assert (moved.favoured, moved.grounds.text) == (options[2], FACTS[0])
-
-
-@pytest.mark.parametrize(
-    ("stem", "positive"),
-    [
-        ("Which of these is NOT a rock?", "Which of these is a rock?"),
-        ("Which statement about lava is incorrect?", "Which statement about lava is true?"),
-        ("Lava is not cold. Which isn't a rock?", "Lava is not cold. Which is a rock?"),
-        ("According to the text, what cannot melt?", "According to the text, what can melt?"),
-        ("Which is least likely to melt?", "Which is most likely to melt?"),
-        ("Rocks include all of the following except ____.", "Rocks include which of the following ____."),
-        ("All are rocks EXCEPT:", "All are rocks:"),
-        ("____ is not a rock.", "____ is a rock."),
-        ("Какое утверждение НЕ СООТВЕТСТВУЕТ тексту?", "Какое утверждение СООТВЕТСТВУЕТ тексту?"),
-        ("下列哪项不正确？", "下列哪项正确？"),
-        ("தவறான கூற்று எது?", "சரியான கூற்று எது?"),
-        ("Which tool is for people who do not climb?", None),
-        ("Rocks that do not melt are called ____.", None),
-        ("Lava is not cold. Which rock does it form?", None),
-        ("Every layer except the core is called ____.", None),
-        ("Why is lava not cold?", None),
-        ("Which mineral is sold as false gold?", None),
-        ("Is this true or false?", None),
-    ],
-)
-def test_negative_stems(stem, positive):
-    assert affirmed(stem) == positive
 
 
 @pytest.mark.parametrize("stem", ["Which rock is not dark?", "Of the dark rocks, pick the odd one"])

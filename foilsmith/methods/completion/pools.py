@@ -15,10 +15,10 @@ from foilsmith.core.questions import Question
 from foilsmith.methods.completion import filling, lending
 from foilsmith.methods.completion.forms import bare, identity, like_key
 from foilsmith.methods.completion.likeness import likeness
-from foilsmith.methods.completion.quantities import SHOWN, by_rule
 from foilsmith.methods.completion.reuse import Bank, Poll, Query
 from foilsmith.methods.completion.text_terms import TextTerms
 from foilsmith.methods.english.words import roots
+from foilsmith.methods.sources.numbers import SHOWN, wrong_numbers
 
 BEAMS = 10
 # How many candidates each source may put forward, since the models then read every one.
@@ -92,7 +92,7 @@ class Sources:
     def offer_rules(self, pools: Sequence[Pool]) -> None:
         for pool in pools:
             chance = random.Random(f"{self.seed} {pool.question.stem}")
-            pool.offers["rules"] = by_rule(pool.question.answer, chance)
+            pool.offers["rules"] = wrong_numbers(pool.question.answer, chance)
 
     def offer_fills(self, pools: Sequence[Pool]) -> None:
         questions = [pool.question for pool in pools]

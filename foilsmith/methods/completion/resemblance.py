@@ -6,12 +6,11 @@ Russian paper does, gives a high BLEU to any text.
 
 import random
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import regex
-import Stemmer
 from nltk.translate.meteor_score import single_meteor_score
 from rouge_score.rouge_scorer import RougeScorer
 from sacrebleu import BLEU, CHRF
@@ -19,6 +18,7 @@ from scipy.optimize import linear_sum_assignment
 
 from foilsmith.core.estimates import Estimate
 from foilsmith.core.questions import Question
+from foilsmith.methods.text.words import stem
 
 _WORD = regex.compile(r"\p{Han}|[[\p{L}\p{M}\p{N}]--\p{Han}]+", regex.V1)
 _BLEU = BLEU(tokenize="none", smooth_method="none", effective_order=True)
@@ -35,10 +35,7 @@ class _Words:
     """In place of ROUGE's tokenizer, which keeps only a to z, and of METEOR's stemmer and WordNet."""
 
     def __init__(self, language: str) -> None:
-        try:
-            self.stem: Any = Stemmer.Stemmer(language).stemWord
-        except KeyError:
-            self.stem = str
+        self.stem = partial(stem, language=language)
 
     @staticmethod
     def tokenize(text: str) -> list[str]:

@@ -4,13 +4,9 @@ import re
 
 from foilsmith.core.questions import Kind, Question
 from foilsmith.methods.completion.forms import bare
+from foilsmith.methods.text import polarity
 
-# A "not" inside a relative clause, as in "animals that do not fly", describes the key like any other word.
-_NEGATION = re.compile(
-    r"\bNOT\b|(?i:,? except\b|(?<=__ )(?:is|are|does|do) not\b"
-    r"|(?:^|(?<=[.,] ))which\b(?:(?! that | which | when | if )[^.?])*?\b(?:is|are|does|do|was|were) not\b)"
-)
-_EVERY_OPTION = re.compile(r"\b(?:all|each) of (?:the following|these)\b", re.IGNORECASE)
+_EVERY_OPTION = re.compile(r"\b(?:all|each|which) of (?:the following|these)\b", re.IGNORECASE)
 _MEMBERSHIP = re.compile(
     r"(?:which(?: one)?(?: of (?:these|the following))?(?: \w+){0,2}|(?:an? )?_{2,}) (?:is|are) "
     r"(?:an? (?:example|kind|type) of )?(?P<kind>(?!the )(?:[\w-]+ ?){1,4})[.?:]?"
@@ -24,12 +20,11 @@ def affirmed(question: Question) -> Question | None:
     """A question that asks for the exception, without its negation. Its distractors must fit that."""
     if question.kind is Kind.FALSE_STATEMENT:
         return question.model_copy(update={"kind": Kind.TRUE_STATEMENT})
-    if not (found := _NEGATION.search(question.stem)):
+    if not (negation := polarity.find_negation(question.stem)):
         return None
-    if found[0].lower().endswith("except"):
-        stem = _EVERY_OPTION.sub("____", question.stem[: found.start()])
-    else:
-        stem = question.stem[: found.end() - len("not")] + question.stem[found.end() :].lstrip()
+    stem = negation.affirmed
+    if negation.word.lower() == "except":
+        stem = _EVERY_OPTION.sub("____", stem.rstrip("_:.?… "))
     return question.model_copy(update={"stem": stem})
 
 

@@ -7,22 +7,10 @@ from foilsmith.methods.english.tagging import FINITE, tag
 from foilsmith.methods.english.words import capitalise, words
 
 _BLANK = re.compile(r"_{2,}|(?<!\S)_(?!\w)")
-_EXCEPTION = re.compile(r"\b(?:not|except|false|incorrect|untrue|wrong|least)\b|n['’]t\b", re.IGNORECASE)
 _ASKS_FOR_TRUTH = re.compile(r"\b(?:statements?|true|correct|accurate)\b", re.IGNORECASE)
 _WH_PHRASE = re.compile(
     r"(?:^|(?<=[,.:] ))(?:which|what|who)\b(?: one)?(?: of (?:the following|these))?", re.IGNORECASE
 )
-
-
-def asks_for_exception(question: Question) -> bool:
-    """Whether the key is the one option that the source does not support."""
-    if question.kind is not None and question.kind is not Kind.QUESTION:
-        return question.kind is Kind.FALSE_STATEMENT or bool(
-            re.search(r"\bexcept\b", question.stem, re.IGNORECASE)
-        )
-    if _BLANK.search(question.stem):
-        return bool(re.search(r"\bexcept\b|_ (?:is|are|does|do) not\b", question.stem, re.IGNORECASE))
-    return bool(_EXCEPTION.search(question.stem))
 
 
 def as_statement(question: Question, option: str) -> str:

@@ -39,7 +39,6 @@ def tidy(sentence: str) -> str:
     text = _RUN_IN_HEADING.sub("", " ".join(sentence.split()))
     # Brackets that hold a calculation are part of the claim.
     text = _PARENTHESIS.sub(lambda aside: aside[0] if re.search(r"\w ?[+×*^−] ?\w", aside[0]) else "", text)
-    text = re.sub(r"^The resulting (?=\w+ (?:of|for|between) .* (?:called|termed|known as) )", "The ", text)
     text = re.sub(r"^((?:If|When) [^,;]+), this is (called|known as)", r"\1, it is \2", text)
     text = _TRAILING_EXAMPLE.sub(r"\1.", text)
     opened = _OPENING.sub("", _OPENING.sub("", text))
@@ -51,7 +50,7 @@ _LEANING = {
     "it points to something outside it": (
         r"\b(?:this|these|those(?! (?:that|who|which|of|in|on|with|\w+ed)\b)|"
         r"such(?! as| that)|here|the (?:only )?exception|a (?:second|third) (?=\w)\w+|(?:was|"
-        r"as) another|preceding|in a (?:certain )?sense|the former|the latter|"
+        r"as) another|preceding|the former|the latter|"
         r"the same(?=[,.])|aforementioned|respectively|the following|"
         r"as follows|as well(?! as)|instead(?! of)|"
         r"earlier|previous(?:ly(?! \w+ed))?|again|(?<!and )(?<!, )then|now|today|"
@@ -59,7 +58,7 @@ _LEANING = {
         r"(?:in|at|by|for|of|from|to) that (?:time|point|case|way|reason|year|period|end)|"
         r"the (?:final|other|others|rest|remaining|two|three|four|next|last|resulting|second|third)|"
         r"(?:an? |(?<!that )is )(?:similar|related)(?! to)|(?:is|are) (?:another|other)|"
-        r"in other \w+s(?=\.)|and so (?:on|forth)|others exist|(?:is|are) (?:much )?(?:more|"
+        r"in other \w+s(?=\.)|and so (?:on|forth)|(?:is|are) (?:much )?(?:more|"
         r"less) (?!.*than|likely)\w+|(?:above|below|later|too|(?<!that are )similar|different|both|"
         r"either)(?=[,.]))\b"
     ),
@@ -67,7 +66,7 @@ _LEANING = {
         r"\b(?:(?:the|see|in) (?:figure|table|diagram|picture|photo|video|slide|"
         r"section|graph)|(?:figure|fig|table|section)\.? \d+|"
         r"chapter|illustrat\w+|pictured|textbook|we (?:will|won.t|have seen|saw)|module|lesson|shown|"
-        r"just described|being considered|discuss(?:ed)?|mentioned|et al|https?://|www)\b"
+        r"discuss(?:ed)?|mentioned|et al|https?://|www)\b"
     ),
     "it is the author speaking": r"\b(?:(?-i:I(?= \w+ )(?<![A-Za-z] I)|me|my)|let['’]s|let us)\b",
     "it is an example or a supposition": r"\b(?:for example|for instance|suppose|imagine|would)\b",

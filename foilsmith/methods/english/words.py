@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 
 import lemminflect
-import Stemmer
-from wordfreq import zipf_frequency
+
+from foilsmith.methods.text.words import frequency, stem
 
 WORD = re.compile(r"\w+(?:[-–‐'’/.]\w+)*[+⁺⁻]?")
 
@@ -39,7 +39,6 @@ FUNCTION_WORDS = (
     )
 )
 
-_STEMMER = Stemmer.Stemmer("english")
 _CLASSICAL_ENDING = re.compile(r"(?<=\w{4})(?:ata|ae|ia|ium|ion|um|us|on|is|es|a|i|s|e)$")
 _CLASSICAL_PLURAL = re.compile(r"(?:ae|ata|taxa|(?:chondr|ang|id|pod|thel)ia|[^aeiou]i|ei)$")
 _SILENT_H = re.compile(r"h(?:our|onest|onou?r|eir)")
@@ -102,7 +101,7 @@ def inflect_verb(lemma: str, tag: str) -> str:
 def root(word: str) -> str:
     """Equal for a word's inflections and near derivations, Latin and Greek plurals included."""
     base = re.sub(r"['’]s$", "", word.lower())
-    return _CLASSICAL_ENDING.sub("", _STEMMER.stemWord(singular(base)))
+    return _CLASSICAL_ENDING.sub("", stem(singular(base), "en"))
 
 
 @lru_cache(maxsize=100_000)
@@ -131,7 +130,7 @@ def phrase_key(phrase: str) -> str:
 @lru_cache(maxsize=100_000)
 def rarity(word: str) -> float:
     """From 0 for the commonest words to 6 for those unknown to general English."""
-    return max(0.0, 6 - max(zipf_frequency(word, "en"), zipf_frequency(singular(word), "en")))
+    return max(0.0, 6 - max(frequency(word, "en"), frequency(singular(word), "en")))
 
 
 def information(text: str) -> float:

@@ -46,18 +46,16 @@ class Hearing:
 
 
 class Gate:
-    def __init__(self, material: Material, models: Models, shortcuts: bool) -> None:
-        self._material, self._shortcuts = material, shortcuts
+    def __init__(self, material: Material, models: Models) -> None:
+        self._material = material
         self._source = material.source
-        self.second_keys = SecondKeyJudge(
-            material.source, models.embedder, models.entailer, FOR_NEW, remember=False
-        )
+        self.second_keys = SecondKeyJudge(material.source, models.embedder, models.entailer, FOR_NEW)
 
     def hear(self, hearings: Sequence[Hearing]) -> None:
         """Tries no more candidates than are still wanted, in rounds that share the model's batches."""
         while round_ := [(hearing, option) for hearing in hearings for option in self._next(hearing)]:
             trials = [self._trial(hearing, option) for hearing, option in round_]
-            flags = self.second_keys.judge(trials, hasty=self._shortcuts)
+            flags = self.second_keys.judge(trials)
             terms = [
                 (index, (hearing.slot.key, option, self._material.term(option) is not None))
                 for index, (hearing, option) in enumerate(round_)
@@ -118,7 +116,7 @@ class Gate:
             and hearing.trials < MAX_TRIALS
             and len(hearing.passed + chosen) < hearing.wanted
             # One more is tried only if the draft could survive the failure of all that are already chosen.
-            and (hearing.failures_left >= 0 or not self._shortcuts)
+            and hearing.failures_left >= 0
         ):
             option = hearing.candidates.pop(0)
             others = hearing.passed + chosen

@@ -14,7 +14,7 @@ _ALIAS = re.compile(
     rf"{_ASIDE}(?:(?:,| \(|,? (?:which )?(?:is|"
     rf"are))\s?{_OFTEN}*{_CALLED}|,? \(?(?:i\.e\.|that is|a\.k\.a\.),?|"
     r" is (?:another (?:name|word|term) for|the same as)| \(or|"
-    rf",? (?:или|то есть)(?<=, или)|, то есть) {_ARTICLE}"
+    rf", (?:или|то есть)) {_ARTICLE}"
 )
 _ITEMS = r"(?:[\w’'-]+(?: [\w’'-]+){0,3}(?: \([^()]*\))?, )*(?:(?:[\w’'-]+ ){0,4}(?:and|or) )?"
 _ADJECTIVES = r"(?P<modifiers>(?:[\w-]+,? ){0,3})"

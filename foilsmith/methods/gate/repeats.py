@@ -13,13 +13,10 @@ from foilsmith.methods.english.words import roots
 from foilsmith.methods.gate.equivalence import why_equivalent
 from foilsmith.methods.gate.gate import Context
 from foilsmith.methods.retrieval.questions import word_stems
+from foilsmith.methods.text.polarity import is_negative
 
 SAME_MEANING = 0.8
 _MOST = 0.7
-_NEGATED = re.compile(
-    r"\b(?:not|except|false|incorrect|least|не|неверн\w+|кроме)\b|n['’]t\b|不|[错錯][误誤]|除了",
-    re.IGNORECASE,
-)
 _ASKING = re.compile(
     r"\b(?:which of the following|(?:what is the|which) (?:term|name) (?:for|of|describes|refers to)|"
     r"is (?:called|known as|termed))\b",
@@ -35,7 +32,7 @@ def _gist(question: Question) -> str:
 
 def _could_repeat(one: Question, other: Question) -> bool:
     same_passage = not (one.passage and other.passage) or one.passage == other.passage
-    same_polarity = bool(_NEGATED.search(one.stem)) == bool(_NEGATED.search(other.stem))
+    same_polarity = is_negative(one) == is_negative(other)
     same_numbers = set(re.findall(r"\d+", one.stem)) == set(re.findall(r"\d+", other.stem))
     return same_passage and same_polarity and same_numbers and bool(why_equivalent(one.answer, other.answer))
 

@@ -10,7 +10,6 @@ from foilsmith.core.questions import Flag
 from foilsmith.methods.english.words import capitalise, phrase_key, roots
 from foilsmith.methods.gate.equivalence import contains_the_other, look_like_variants, why_equivalent
 from foilsmith.methods.gate.relations import are_aliases, is_kind_of, likened, listed_together
-from foilsmith.methods.remembering import Memory
 from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.source import Source
 
@@ -107,17 +106,14 @@ class SecondKeyJudge:
         embedder: Embedder,
         entailer: Entailer,
         standard: Standard,
-        remember: bool = True,
     ) -> None:
         self._source = source
         self._embedder = embedder
         self._entailer = entailer
         self._standard = standard
-        self._memory = Memory[tuple[str, str], Verdict]() if remember else None
 
     def verdicts(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
-        judge = self._entailer.judge
-        return self._memory.recall(pairs, judge) if self._memory else judge(pairs)
+        return self._entailer.judge(pairs)
 
     def unsupported(self, claims: Sequence[tuple[str, str]]) -> list[Flag | None]:
         """For each (evidence, claim), whether tidying or rewriting has changed what the source says."""
@@ -130,13 +126,12 @@ class SecondKeyJudge:
             for pair in claims
         ]
 
-    def judge(self, trials: Sequence[Trial], hasty: bool = False) -> list[Flag | None]:
-        """`hasty` flags the same options for less work, but may call a second key merely unproven."""
+    def judge(self, trials: Sequence[Trial]) -> list[Flag | None]:
         flags: list[Flag | None] = [
             _flag(trial, why) if (why := self._by_rule(trial)) else None for trial in trials
         ]
         steps = (
-            *([self._against_description] if hasty else []),
+            self._against_description,
             self._against_evidence,
             self._against_rest_of_source,
             self._as_broader_terms,

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import regex
-import sentencex
 
 from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
@@ -15,6 +14,7 @@ from foilsmith.core.questions import Evidence
 from foilsmith.methods.morphology.choosing import Blank, hosts, plain_tokens
 from foilsmith.methods.morphology.model import Morphology
 from foilsmith.methods.morphology.spelling import MARKS, WORD, fold, letters, main_script, tokens
+from foilsmith.methods.text.sentences import split_sentences
 
 _MIN_WORDS, _EASY_WORDS, _MAX_WORDS = 4, 12, 24
 _MIN_KNOWN_SHARE = 0.5  # below it the sentence is in another language, or badly scanned
@@ -81,12 +81,12 @@ def _ease(model: Morphology, text: str) -> float:
 
 def _sentences(language: str, paragraph: str) -> Iterator[str]:
     """Without those on either side of a doubtful cut, which is one at an initial or before a small letter."""
-    pieces = [piece.strip() for piece in sentencex.segment(language, paragraph) if piece.strip()]
+    pieces = list(split_sentences(paragraph, language))
     cuts = [
         bool(_AT_INITIAL.search(one)) or other[:1].islower() for one, other in pairwise(["", *pieces, ""])
     ]
     for piece, (before, after) in zip(pieces, pairwise(cuts), strict=True):
-        if not (before or after) and piece in paragraph:
+        if not (before or after):
             yield piece
 
 

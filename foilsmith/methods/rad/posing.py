@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from foilsmith.core.answering import Choice
 from foilsmith.core.options import is_catch_all, naming_others
 from foilsmith.core.questions import STATEMENT_KINDS, Kind, Question
-from foilsmith.methods.rad.stems import affirmed, compares_statements
+from foilsmith.methods.text.polarity import affirmed, compares_statements
 
 _LABEL = re.compile(r"\b[a-h1-8]\b", re.IGNORECASE)
 _STATEMENT_STEMS = {

@@ -6,7 +6,7 @@ from foilsmith.core.answering import Choice
 from foilsmith.core.questions import Evidence
 from foilsmith.core.rad import RadVerdict
 from foilsmith.methods.rad.references import content_terms
-from foilsmith.methods.rad.stems import affirmed, compares_statements
+from foilsmith.methods.text.polarity import affirmed, compares_statements
 
 SUSPECT_BELOW = 1 / 3  # of chance
 GUESSABLE_FROM = 2 / 3  # of the way from chance to certainty

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from foilsmith.core.languages import detect_language
 from foilsmith.core.questions import READING_KINDS, Kind, Question
+from foilsmith.methods.text.polarity import affirmed
 
 # The Russian ones are the paper's.
 STEMS = {
@@ -37,21 +38,18 @@ _TITLE = re.compile(
 _NOT_THE_TITLE = re.compile(
     r"\b(?:why|means?|meaning|impl\w+|suggests?|paragraphs?|not|except|почему|зачем|смысл|означа\w+|не)\b"
 )
-_JUDGED = r"(?P<word>true|correct|right|accurate|false|wrong|incorrect|untrue|inaccurate)"
-_TRUTH = [
-    re.compile(pattern)
-    for pattern in (
-        r"\b(?:which|what|all|each|following|statements?)\b.*?"
-        rf"(?:(?P<no>n't|\bnot|\bcannot)(?: be)?|\b(?:is|are|was|were|be))(?: \w+ly)? {_JUDGED}\b"
-        r"(?= ?[?.,:_(]|$| (?:about|according|of|in|from|based|concerning|regarding|except)\b"
-        r"|(?<=true) (?:to|for|as|when)\b)",
-        rf"(?P<no>\bnot (?:an? |the )?)?\b{_JUDGED} statements?\b",
-        r"^(?=.*(?:высказыван|утвержден|сужден|перечисленн|следующ)).*?"
-        r"\b(?P<no>не ?)?(?:явля\w+ )?(?P<word>соответству|противореч|верн[оы]|истинн|ложн|ошибочн)",
-        r"^(?=.*(?:[说說]法|[表叙敘陈陳描]述|理解|[项項])).*?(?P<no>不)?(?P<word>正[确確]|符合|[错錯][误誤])",
-    )
-]
-_FALSE = re.compile(r"false|wrong|in|un|противореч|ложн|ошибочн|[错錯]")
+# Matched against the stem without its negation.
+_ASKS_FOR_TRUTH = re.compile(
+    r"\b(?:which|what|all|each|following|statements?)\b.*?\b(?:is|are|was|were|be)(?: \w+ly)? "
+    r"(?:true|correct|right|accurate)\b(?= ?[?.,:_(]|$|(?<=true) (?:to|for|as|when)\b"
+    r"| (?:about|according|of|in|from|based|concerning|regarding)\b)"
+    r"|\b(?:true|correct|right|accurate) statements?\b"
+    r"|^(?=.*(?:высказыван|утвержден|сужден|перечисленн|следующ)).*?\b(?:соответству|верн[оы]|истинн)"
+    r"|^(?=.*(?:[说說]法|[表叙敘陈陳描]述|理解|[项項])).*?(?:正[确確]|符合)"
+)
+_DENIED = re.compile(
+    r"(?:n't|\bnot) (?:be |\w+ly )*(?:true|correct|right)\b|\bexcept\b"
+)  # in a way not understood
 _ABOUT_ORDER = re.compile(r"\b(?:order|sequence|picture|map|diagram|chart)\b")
 
 
@@ -62,11 +60,12 @@ def kind_of_stem(stem: str) -> Kind | None:
     text = " ".join(stem.lower().replace("’", "'").split())
     if _TITLE.search(text):
         return None if _NOT_THE_TITLE.search(text) else Kind.TITLE
-    found = next(filter(None, (pattern.search(text) for pattern in _TRUTH)), None)
-    if not found or _ABOUT_ORDER.search(text):
+    positive = affirmed(" ".join(stem.split()))
+    if not _ASKS_FOR_TRUTH.search((positive or text).lower()) or _ABOUT_ORDER.search(text):
         return None
-    reversals = [found["no"], _FALSE.match(found["word"]), re.search(r"\b(?:except|кроме)\b", text)]
-    return {0: Kind.TRUE_STATEMENT, 1: Kind.FALSE_STATEMENT}.get(sum(map(bool, reversals)))
+    if positive is None:
+        return None if _DENIED.search(text) else Kind.TRUE_STATEMENT
+    return None if affirmed(positive) or _DENIED.search(positive.lower()) else Kind.FALSE_STATEMENT
 
 
 def reading_kind(question: Question) -> Kind | None:

@@ -9,11 +9,11 @@ from functools import cached_property
 from typing import cast
 
 from foilsmith.core.questions import Kind, Question
-from foilsmith.methods.english.answering import asks_for_exception
 from foilsmith.methods.reading import english, general, russian
 from foilsmith.methods.reading.asking import language_of, reading_kind
 from foilsmith.methods.reading.claims import Change, Reader, Statement
 from foilsmith.methods.reading.passages import Passage, passage_of, stems
+from foilsmith.methods.text.polarity import is_negative
 
 KEY_SENTENCE_COST, OFF_CENTRE_COST = 1.5, 0.6
 SAME_WORDING = 0.6
@@ -23,9 +23,6 @@ _SHORTER = 1.5
 _SHORT_KEY = 5  # words
 _MAIN_THEME = 0.25  # the share of sentences from which a phrase might be a fair title
 _SMALL_WORDS = frozenset({"a", "an", "the", "of", "in", "on", "for", "and", "to", "with", "at", "or"})
-_EXCEPTION = re.compile(
-    r"^(?:Что|Чего|Кто|Кого|Как\w+)\b[^,]*\b(?i:не|нет)\b|\b(?:НЕ|кроме)\b|不是|不属于|不屬於|除了"
-)
 _SUBJECT = re.compile(r"\b(?:about|of|concerning|regarding) (?!the (?:following|passage|text|story))([^?]+)")
 
 
@@ -141,8 +138,8 @@ def _titles(item: Item) -> Iterator[Candidate]:
 
 def _answers(item: Item) -> Iterator[Candidate]:
     """The key with one thing changed and, for a short one, other things of its sort."""
-    stem, english_stem = item.question.stem, item.passage.entry.is_english
-    if asks_for_exception(item.question) if english_stem else _EXCEPTION.search(stem):
+    stem = item.question.stem
+    if is_negative(item.question):
         return  # whatever differs from the key is an exception too
     short, asked, changed = len(item.key.split()) <= _SHORT_KEY, item.stems(stem), Counter[frozenset[str]]()
     for each in _from_key(item, 0.0):

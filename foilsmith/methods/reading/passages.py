@@ -7,32 +7,20 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import takewhile
 
-import Stemmer
-from wordfreq import zipf_frequency
-
 from foilsmith.core.languages import Language, find_language, language_table
+from foilsmith.methods.text.sentences import split_sentences
+from foilsmith.methods.text.words import content_stems
 
-_STEMMERS = {"en": Stemmer.Stemmer("english"), "ru": Stemmer.Stemmer("russian")}
-_HAN = re.compile(r"[\u3400-\u9fff]+")
-_FUNCTION_WORD = 5.9  # on the Zipf scale
 _PREFIX = 6  # letters that two derivations of one word share
-_LONGEST_SENTENCE = 600  # characters; beyond this, the full stops are missing
 # Exams number their sentences, and RACE often has no space between two.
 _NUMBERING = re.compile(r"(?:^|(?<=[\s\"«—–-]))\(\d{1,3}\)\s*")
-_CREDIT = re.compile(r"\((?:[Пп]о (?:по )?[А-ЯЁ]|Adapted from)")  # a passage ends where it names its source
+_CREDIT = re.compile(r"\((?:[Пп]о [А-ЯЁ]|Adapted from)")  # a passage ends where it names its source
 _WRAPPED = re.compile(r"(?<=[\w,]) ?\r?\n(?=[a-zа-я])")
 _RUN_TOGETHER = re.compile(r"(?<=[a-zа-я]{2}[.?!])(?=[A-ZА-Я](?:[a-zа-я]| ))|(?<=[a-z],)(?=[A-Za-z])")
 
 
-@lru_cache(maxsize=50_000)
 def stems(text: str, language: str) -> frozenset[str]:
-    """Of its content words. Chinese counts by pairs of characters."""
-    text = text.lower().replace("ё", "е")
-    found = {run[i : i + 2] for run in _HAN.findall(text) for i in range(max(1, len(run) - 1))}
-    words = re.findall(r"\w+", _HAN.sub(" ", text))
-    if stemmer := _STEMMERS.get(language):
-        words = stemmer.stemWords([word for word in words if zipf_frequency(word, language) < _FUNCTION_WORD])
-    return frozenset(found | {word if word.isdigit() else word[:_PREFIX] for word in words})
+    return frozenset(each if each.isdigit() else each[:_PREFIX] for each in content_stems(text, language))
 
 
 def _entry(language: str, text: str) -> Language:
@@ -42,19 +30,10 @@ def _entry(language: str, text: str) -> Language:
 
 def paragraphs(text: str, language: str) -> list[list[str]]:
     """Each as its sentences."""
-    entry, piece = _entry(language, text), rf"\S.{{0,{_LONGEST_SENTENCE}}}(?!\S)|\S{{1,{_LONGEST_SENTENCE}}}"
     if len(_NUMBERING.findall(text)) > 2:
         text = _NUMBERING.sub("", text.strip('" \n'))
     lines = _RUN_TOGETHER.sub(" ", _WRAPPED.sub(" ", text)).splitlines()
-    found = (
-        [
-            part.strip()
-            for sentence in entry.sentences(" ".join(line.split()))
-            for part in re.findall(piece, sentence)
-            if re.search(r"\w", part)
-        ]
-        for line in lines
-    )
+    found = (list(split_sentences(" ".join(line.split()), language)) for line in lines)
     return list(filter(None, found))
 
 

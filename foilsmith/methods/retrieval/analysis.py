@@ -1,22 +1,12 @@
 """Turns text into index terms, as Lucene's analysers do."""
 
-import unicodedata
-from collections.abc import Iterator
-from functools import cache
-
-import regex
-import Stemmer
 from bm25s.stopwords import STOPWORDS_EN, STOPWORDS_RUSSIAN
 
 from foilsmith.core.languages import detect_language
+from foilsmith.methods.text.words import split_words, stem
 
 UNSPACED = ("zh", "ja", "ko")
 
-_CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
-# Marks belong to their word: `\w` without them cuts Tamil into pieces.
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}_]--{_CJK}]"
-_JOINER = rf"(?:(?<=\p{{L}})['’.:](?=\p{{L}})|(?<=\d)[.,](?=\d))(?={_LETTER})"
-_WORD = regex.compile(rf"(?P<unspaced>{_CJK}+)|{_LETTER}+(?:{_JOINER}{_LETTER}+)*", regex.VERSION1)
 _STEMMERS = {"en": "porter", "ru": "russian", "ta": "tamil"}
 _TAMIL_FUNCTION_WORDS = (
     "ஒரு ஓர் பல சில பிற மற்ற இந்த அந்த எந்த இது அது இவை அவை இதன் அதன் இதில் அதில் இதை அதை இதற்கு அதற்கு "
@@ -49,27 +39,9 @@ def primary(language: str) -> str:
     return language.lower().replace("_", "-").partition("-")[0]
 
 
-def normalise(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
-
-
-def split_words(text: str) -> Iterator[str]:
-    """In lower case. Text without spaces becomes overlapping pairs of characters."""
-    for match in _WORD.finditer(normalise(text).lower()):
-        if run := match["unspaced"]:
-            yield from (run[first : first + 2] for first in range(max(1, len(run) - 1)))
-        else:
-            yield match[0]
-
-
-@cache
-def _stemmer(language: str) -> Stemmer.Stemmer:
-    return Stemmer.Stemmer(_STEMMERS[language])
-
-
 def terms(text: str, language: str) -> list[str]:
     stop_words = _STOP_WORDS.get(language, ())
     words = (word.removesuffix("'s").removesuffix("’s") for word in split_words(text))
     kept = [word for word in words if word not in stop_words]
-    stems = _stemmer(language).stemWords(kept) if language in _STEMMERS else kept
-    return [stem for stem in stems if stem]  # Porter leaves nothing of a lone "s"
+    stems = [stem(word, _STEMMERS[language]) for word in kept] if language in _STEMMERS else kept
+    return list(filter(None, stems))  # Porter leaves nothing of a lone "s"

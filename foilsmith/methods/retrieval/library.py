@@ -1,27 +1,18 @@
 """A source as sentences that can be searched."""
 
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-
-import sentencex
 
 from foilsmith.core.answering import Retriever
 from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
 from foilsmith.core.questions import Evidence
 from foilsmith.methods.retrieval.analysis import language_of, primary, terms
+from foilsmith.methods.text.sentences import split_sentences
 
 # Takes the sentences and their language.
 Indexer = Callable[[Sequence[str], str], Retriever]
-
-_PIECE = re.compile(r"\S.{0,599}(?!\S)|\S{1,600}", re.DOTALL)  # for text with its full stops missing
-
-
-def sentences_of(text: str, language: str) -> Iterator[str]:
-    for sentence in sentencex.segment(language, text):
-        yield from (piece.strip() for piece in _PIECE.findall(sentence) if re.search(r"\w", piece))
 
 
 class Library:
@@ -30,7 +21,7 @@ class Library:
         self.language = primary(language or language_of([block.text for _, block in blocks]))
         found: dict[str, Evidence] = {}
         for name, block in blocks:
-            for text in sentences_of(block.text, self.language):
+            for text in split_sentences(block.text, self.language):
                 found.setdefault(text, Evidence(text=text, source=name, location=block.location))
         if not found:
             raise InputError("The source has no text in which to look for references.")

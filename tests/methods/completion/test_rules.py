@@ -8,7 +8,7 @@ from foilsmith.core.questions import Question
 from foilsmith.methods.completion import stems
 from foilsmith.methods.completion.forms import identity, like_key
 from foilsmith.methods.completion.metrics import item_scores
-from foilsmith.methods.completion.quantities import by_rule
+from foilsmith.methods.sources.numbers import wrong_numbers
 
 
 @pytest.mark.parametrize(
@@ -26,25 +26,29 @@ from foilsmith.methods.completion.quantities import by_rule
         ("1 hour", r"\d hours"),
         ("the 21st century", r"the (1\dth|2[04-7]th|22nd|23rd) century"),
         ("Four", r"One|Two|Three|Five|Six|Seven|Eight|Nine"),
+        ("2,5 Liter", r"\d,\d Liter"),
+        ("12 000 лет", r"\d{1,2} 000 лет"),
+        ("1845年", r"18\d\d年"),
+        ("约30天", r"约\d\d天"),
         ("in July", r"in [A-Z][a-z]+"),
     ],
 )
 def test_quantities_keep_the_keys_format(key, pattern):
     for seed in range(8):
-        options = by_rule(key, random.Random(seed))
+        options = wrong_numbers(key, random.Random(seed))
         assert len(set(options) - {key}) == len(options) >= 3
         assert all(re.fullmatch(pattern, option) for option in options), options
 
 
 @pytest.mark.parametrize("key", ["CO2", "vitamin B12", "someone", "it may rain"])
 def test_a_name_with_digits_is_no_quantity(key):
-    assert by_rule(key, random.Random(0)) == []
+    assert wrong_numbers(key, random.Random(0)) == []
 
 
 @pytest.mark.parametrize("key", ["46", "1845"])
 def test_the_key_is_not_always_in_the_middle(key):
     places = Counter(
-        sum(int(each) < int(key) for each in by_rule(key, random.Random(s))[:3]) for s in range(200)
+        sum(int(each) < int(key) for each in wrong_numbers(key, random.Random(s))[:3]) for s in range(200)
     )
     assert min(places[place] for place in range(4)) > 30
 

@@ -1,4 +1,4 @@
-"""Distractors by rule for a number, a quantity or a date, in the key's own wording and format."""
+"""Wrong numbers, quantities and dates, in the key's own wording and format."""
 
 import random
 import re
@@ -19,17 +19,21 @@ _SERIES = [
         ("first second third fourth fifth sixth seventh eighth ninth tenth", False),
     )
 ]
-_NUMBER = re.compile(r"(?<![\w.^])(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d{1,15})?(?!\d)")
+_NUMBER = re.compile(r"(?<![A-Za-zА-я\d_.^])(?:\d{1,3}(?:,\d{3})+|\d{1,15})(?:\.\d{1,15})?(?!\d)")
 _FRACTION = re.compile(r"(?<![\w./])(\d{1,4})/([1-9]\d{0,3})(?![\w/])")
 _POWER = re.compile(r"(?<=10\^)-?\d{1,3}")
-_YEAR = re.compile(r"(?<![\w.,$€£])(?:1\d|20)\d\d(?=s?(?:$|[-–/,.]| (?:AD|BC|CE|BCE|to|and)\b))")
-_PERCENTAGE = re.compile(r"%|per ?cent")
+_YEAR = re.compile(
+    r"(?<![A-Za-z\d.,$€£])(?:1\d|20)\d\d(?=s?(?:$|[-–/,.年]| (?:AD|BC|CE|BCE|to|and|год[ау]?|г)\b))"
+)
+_DECIMAL_COMMA = re.compile(r"(?<=\d),(?=\d{1,2}(?!\d))|(?<=\b0),(?=\d)")
+_THOUSANDS_SPACE = re.compile(r"(?<=\d)[ \u00a0\u202f](?=\d{3}(?!\d))")
+_PERCENTAGE = re.compile(r"[%％]|per ?cent|процент|[Pp]rozent|por ciento|pour cent")
 _ORDINAL = re.compile(r"(\d+)(?:st|nd|rd|th)\b")
 _MAX_WORDS = 6  # in a longer key, a number is seldom the point
 _REACH = 6
 SHOWN = 3
 
-Ladder = Callable[[int], str | None]  # the key moved by some steps, if that makes sense
+Shift = Callable[[int], str | None]  # the key moved by some steps, if that makes sense
 
 
 def _at(key: str, found: re.Match[str], text: object) -> str:
@@ -49,7 +53,7 @@ def _in_plural(text: str) -> str:
     return _at(text, found, plural(found[0]) or found[0]) if found and parts_of_speech(found[0]) else text
 
 
-def _years(key: str, chance: random.Random) -> Ladder | None:
+def _years(key: str, chance: random.Random) -> Shift | None:
     years = [int(year) for year in _YEAR.findall(key)]
     if not years or re.search(r"\d{4}[-–/]\d\d$", key):
         return None
@@ -58,18 +62,18 @@ def _years(key: str, chance: random.Random) -> Ladder | None:
     latest = date.today().year if years[-1] <= date.today().year else 9999
 
     def moved(steps: int) -> str | None:
-        shift = steps * step + (chance.randrange(-1, 2) if rounded == 1 else 0)
-        return _YEAR.sub(lambda year: str(int(year[0]) + shift), key) if years[-1] + shift <= latest else None
+        gap = steps * step + (chance.randrange(-1, 2) if rounded == 1 else 0)
+        return _YEAR.sub(lambda year: str(int(year[0]) + gap), key) if years[-1] + gap <= latest else None
 
     return moved
 
 
-def _powers(key: str, _: random.Random) -> Ladder | None:
+def _powers(key: str, _: random.Random) -> Shift | None:
     found = _POWER.search(key)
     return (lambda steps: _at(key, found, int(found[0]) + steps)) if found else None
 
 
-def _fractions(key: str, _: random.Random) -> Ladder | None:
+def _fractions(key: str, _: random.Random) -> Shift | None:
     if not (found := _FRACTION.search(key)):
         return None
     value, parts = Fraction(found[0]), int(found[2])
@@ -80,7 +84,7 @@ def _fractions(key: str, _: random.Random) -> Ladder | None:
     return lambda steps: _at(key, found, places[steps]) if steps in places else None
 
 
-def _numbers(key: str, _: random.Random) -> Ladder | None:
+def _numbers(key: str, _: random.Random) -> Shift | None:
     if not (values := [Decimal(text.replace(",", "")) for text in _NUMBER.findall(key)]):
         return None
     size = max(values)
@@ -102,20 +106,20 @@ def _numbers(key: str, _: random.Random) -> Ladder | None:
     counted = bool(re.search(r"\d [a-z]{3,}s\b", key))
 
     def moved(steps: int) -> str | None:
-        def shift(found: re.Match[str]) -> str:
+        def changed(found: re.Match[str]) -> str:
             value = Decimal(found[0].replace(",", "")) + steps * step
             return f"{value:{',' * (',' in found[0])}.{len(found[0].partition('.')[2])}f}"
 
         lowest = min(values) + steps * step
         if lowest <= 0 or (counted and lowest == 1) or size + steps * step > ceiling:
             return None
-        text = _ORDINAL.sub(_ordinal, _NUMBER.sub(shift, key))
+        text = _ORDINAL.sub(_ordinal, _NUMBER.sub(changed, key))
         return _in_plural(text) if values == [1] and not _ORDINAL.search(key) else text
 
     return moved
 
 
-def _series(key: str, _: random.Random) -> Ladder | None:
+def _series(key: str, _: random.Random) -> Shift | None:
     for names, cyclic in _SERIES:
         if found := re.search(
             rf"(?<![\w-])(?:{'|'.join(names)})(?![\w-])", key, 0 if cyclic else re.IGNORECASE
@@ -124,7 +128,7 @@ def _series(key: str, _: random.Random) -> Ladder | None:
     return None
 
 
-def _along(key: str, found: re.Match[str], names: Sequence[str], cyclic: bool) -> Ladder:
+def _along(key: str, found: re.Match[str], names: Sequence[str], cyclic: bool) -> Shift:
     start = [name.lower() for name in names].index(found[0].lower())
     lowest = int(names[0] == "one" and key.endswith("s"))
 
@@ -138,15 +142,19 @@ def _along(key: str, found: re.Match[str], names: Sequence[str], cyclic: bool) -
     return moved
 
 
-def by_rule(key: str, chance: random.Random) -> list[str]:
+def wrong_numbers(key: str, chance: random.Random) -> list[str]:
     """Best first. Beside the first three, the key is as likely to be least or greatest as to lie between."""
     if len(key.split()) > _MAX_WORDS:
         return []
-    ladders = (rule(key, chance) for rule in (_years, _powers, _fractions, _numbers, _series))
-    if not (ladder := next(filter(None, ladders), None)):
+    for local, english in ((_DECIMAL_COMMA, "."), (_THOUSANDS_SPACE, ",")):
+        if mark := local.search(key):
+            others = wrong_numbers(local.sub(english, key), chance)
+            return [re.sub(rf"(?<=\d)[{english}](?=\d)", mark[0], other) for other in others]
+    shifts = (rule(key, chance) for rule in (_years, _powers, _fractions, _numbers, _series))
+    if not (shift := next(filter(None, shifts), None)):
         return []
     centre = chance.randrange(SHOWN + 1) - SHOWN / 2
     order = sorted(
         (steps for steps in range(-_REACH, _REACH + 1) if steps), key=lambda steps: abs(steps - centre)
     )
-    return list(dict.fromkeys(option for steps in order if (option := ladder(steps))))[:_REACH]
+    return list(dict.fromkeys(option for steps in order if (option := shift(steps))))[:_REACH]
