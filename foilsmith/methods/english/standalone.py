@@ -77,7 +77,8 @@ _LEANING = {
         r"the (?:first|final|fourth)|an (?:additional|alternative)|think|consider|look|see|notice|try)\b)"
     ),
     "it speaks of someone unnamed": r"^(?:\w+ ){2,3}(?:him\b|her(?= (?:with|to|in|from|and|as|at) |[,.]))",
-    "it is not a plain statement": r"\[(?:image|formula|chart|object|template)\b|[?!…=|•]|\. \. \.|:$|^[\"“‘'(]",
+    "it is not a plain statement": r"\[(?:image|formula|chart|object|template)\b|"
+    r"[?!…=|•]|\. \. \.|:$|^[\"“‘'(]",
 }
 _LEANING_PATTERNS = {reason: re.compile(pattern, re.IGNORECASE) for reason, pattern in _LEANING.items()}
 # After "the", and with nothing to say which one, these only make sense to someone who read what came before.

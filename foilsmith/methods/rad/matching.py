@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from foilsmith.core.answering import Choice
-from foilsmith.methods.retrieval.analysis import split_words
 from foilsmith.methods.text.polarity import affirmed
+from foilsmith.methods.text.words import split_words
 
 
 def _pieces(text: str) -> set[tuple[str, ...]]:

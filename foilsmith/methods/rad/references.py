@@ -8,8 +8,9 @@ from foilsmith.core.answering import Choice
 from foilsmith.core.questions import Evidence
 from foilsmith.methods.english.words import FUNCTION_WORDS
 from foilsmith.methods.rad.filler import filler
-from foilsmith.methods.retrieval.analysis import split_words, terms
+from foilsmith.methods.retrieval.analysis import terms
 from foilsmith.methods.retrieval.library import Library
+from foilsmith.methods.text.words import split_words
 
 KEYWORDS = 3
 _CANDIDATES = 30

@@ -3,7 +3,8 @@
 from bm25s.stopwords import STOPWORDS_EN, STOPWORDS_RUSSIAN
 
 from foilsmith.core.languages import detect_language
-from foilsmith.methods.text.words import split_words, stem
+from foilsmith.methods.text.words import split_words as split_words
+from foilsmith.methods.text.words import stem
 
 UNSPACED = ("zh", "ja", "ko")
 
