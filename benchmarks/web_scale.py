@@ -19,7 +19,7 @@ from urllib.parse import urlsplit
 from flask.testing import FlaskClient
 
 from foilsmith.core.jobs import GenerateSpec, JobState
-from foilsmith.core.questions import GENERATED_KINDS, Question
+from foilsmith.core.questions import GENERATED_KINDS, Level, Question
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
 from foilsmith.storage import accounts, banks, jobs, review, sources, tokens
@@ -47,6 +47,11 @@ PAGES = {
     "List, last page": "/review?bank_id=1&after={near_end}",
     "List, drafts of a topic": "/review?bank_id=1&state=draft&topic=Topic+7&limit=10",
     "List, flagged (none)": "/review?bank_id=1&state=approved&flagged=true",
+    "List, a category": "/review?bank_id=1&category=Topic+7",
+    "List, drafts of a level": "/review?bank_id=1&state=draft&level=apply",
+    "List, level, difficulty and points": "/review?bank_id=1&level=apply&difficulty=hard&points=2",
+    "List, an objective": "/review?bank_id=1&objective=Objective+7",
+    "List, worth one point": "/review?bank_id=1&points=1",
     "Search, commonest word": "/review?bank_id=1&search=word1",
     "Search, rare word": "/review?bank_id=1&search=zircon",
     "Search, common and rare word": "/review?bank_id=1&search=word1+zircon",
@@ -69,9 +74,18 @@ def invent(number: int, size: int, chance: random.Random) -> NewQuestion:
     answer, *distractors = chance.sample(WORDS, 4)
     kind, topic = chance.choice(GENERATED_KINDS), f"Topic {chance.randrange(TOPICS)}"
     stem = f"{' '.join(words)} {number}?"
-    return NewQuestion(
-        Question(stem=stem, answer=answer, distractors=tuple(distractors), kind=kind, topic=topic)
+    question = Question(
+        stem=stem,
+        answer=answer,
+        distractors=tuple(distractors),
+        kind=kind,
+        topic=topic,
+        level=chance.choice(list(Level)),
+        objective=f"Objective {chance.randrange(TOPICS)}",
+        difficulty=chance.choice(["easy", "hard"]),
+        points=chance.choice([None, 2, 3]),
     )
+    return NewQuestion(question)
 
 
 def stocked(home: Path, size: int) -> tuple[JobQueue, FlaskClient]:

@@ -13,8 +13,10 @@ from sqlmodel import Session
 from foilsmith.cli.filters import choice, narrowing_options
 from foilsmith.cli.options import bank_option
 from foilsmith.cli.printing import clock, note, print_table, say
+from foilsmith.cli.progress import run_job
 from foilsmith.cli.rad import describe
 from foilsmith.cli.services import Services, pass_services
+from foilsmith.core.jobs import parse_spec
 from foilsmith.core.letters import option_letters
 from foilsmith.core.questions import MAX_LABEL_CHARS, MAX_POINTS, Level
 from foilsmith.core.wording import counted
@@ -268,6 +270,22 @@ def restore(services: Services, label: str, version: int, bank: str, state: Ques
     """Bring back the wording of an earlier VERSION, which `show` lists."""
     with _changing(services, bank, label) as (session, stored):
         editing.restore(session, stored.id, stored.version, version, services.author, state=state)
+
+
+@review_command.command()
+@_label_argument
+@bank_option
+@click.option("--distractor", metavar="TEXT", help="Redo only this distractor.")
+@click.option("--instruction", default="", help='What to do differently, such as "Make it a calculation".')
+@pass_services
+def rewrite(services: Services, /, label: str, bank: str, **wishes: str | None) -> None:
+    """Have the chat model redo a question, as a new version in draft."""
+    bank_id = services.bank_id(bank)
+    with services.database.read() as session:
+        stored = question_labelled(session, bank_id, label)
+    which = {"bank_id": bank_id, "question_id": stored.id, "version": stored.version}
+    run_job(services, parse_spec({"type": "rewrite", **which, **wishes}))
+    click.get_current_context().invoke(show, label=label, bank=bank)
 
 
 @contextmanager

@@ -141,7 +141,6 @@ def _new_versions(
 ) -> Iterator[review.NewVersion]:
     changed = [(stored, row, after) for stored, row in rows if (after := _corrected(stored.question, row))]
     ids = [stored.id for stored, _, _ in changed]
-    review.locked(session, ids)
     held = held_fingerprints(session, Scope(bank_id), [fingerprint(after) for _, _, after in changed])
     edited_away: dict[int, list[Question]] = defaultdict(list)
     edits = select(Revision).where(col(Revision.action).not_in([_ACTION, *QuestionState]))
@@ -170,7 +169,11 @@ def _corrected(known: Question, row: Question) -> Question | None:
     """None if the row says nothing new. What it leaves out stays, since few formats hold everything."""
     if known.marked != row.marked:
         known, row = as_marked(known), as_marked(row)
+    if known.images:  # a sheet has only their marks
+        row = row.model_copy(update={"images": known.images | row.images})
     changes = {name: value for name in _DETAILS if (value := getattr(row, name)) not in (None, "", ())}
+    if known.points is None and row.points == 1:
+        del changes["points"]
     asks_anew = fingerprint(row) != fingerprint(known)
     if asks_anew:
         changes |= {name: getattr(row, name) for name in _ASKED}

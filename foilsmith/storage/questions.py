@@ -9,11 +9,12 @@ from typing import Any
 from sqlalchemy import ColumnElement, func, insert
 from sqlmodel import Session, col, select
 
-from foilsmith.core.jobs import parse_spec
+from foilsmith.core.jobs import MAX_NAME_LENGTH, parse_spec
 from foilsmith.core.questions import Question
 from foilsmith.core.repeats import answer_key, fingerprint
 from foilsmith.storage.banks import adjust_tallies, topic_key
 from foilsmith.storage.database import now, require
+from foilsmith.storage.postgresql import indexable
 from foilsmith.storage.search import search_text
 from foilsmith.storage.sources import job_source_ids
 from foilsmith.storage.tables import LIVE_STATES, Bank, Job, QuestionState, StoredQuestion
@@ -43,14 +44,14 @@ class NewQuestion:
         # An id derived from the content, so that the same seed gives the same ids.
         self.question = question.model_copy(update={"id": question.id or self.fingerprint[:_LABEL_LENGTH]})
         place = {"source_id": source_id, "block": block, "first_fingerprint": self.fingerprint}
-        self.columns = place | content_columns(self.question)
+        self.columns: dict[str, Any] = place | content_columns(self.question)
 
 
 def content_columns(question: Question) -> dict[str, Any]:
     """A question's content, and the columns that are derived from it."""
     return {
         "content": question.model_dump(mode="json", exclude_defaults=True),
-        "label": question.id,
+        "label": indexable(question.id),
         "kind": question.kind,
         "topic_key": topic_key(question.topic),
         "fingerprint": fingerprint(question),
@@ -66,7 +67,7 @@ def _taken(session: Session, scope: Scope, column: Any, values: Collection[str])
 def given_ids(session: Session, bank_id: int, ids: Collection[str]) -> list[tuple[str, StoredQuestion]]:
     """The questions that came with these ids, even those that were stored under longer ones."""
     in_bank, label = StoredQuestion.bank_id == bank_id, col(StoredQuestion.label)
-    first = session.exec(select(StoredQuestion).where(in_bank, label.in_(ids))).all()
+    first = session.exec(select(StoredQuestion).where(in_bank, label.in_([*map(indexable, ids)]))).all()
     if not first:
         return []
     shortened = func.substr(label, 1, func.abs(func.length(label) - _LABEL_LENGTH - 1))
@@ -74,7 +75,7 @@ def given_ids(session: Session, bank_id: int, ids: Collection[str]) -> list[tupl
         in_bank, label.like("%-" + "_" * _LABEL_LENGTH), shortened.in_([stored.label for stored in first])
     )
     others = session.exec(select(StoredQuestion).where(col(StoredQuestion.id).in_(longer)))
-    return [(stored.label, stored) for stored in first] + [
+    return [(stored.content["id"], stored) for stored in first] + [
         (given, stored)
         for stored in sorted(others, key=lambda stored: stored.id)
         if (given := stored.label.removesuffix(f"-{stored.first_fingerprint[:_LABEL_LENGTH]}"))
@@ -103,7 +104,7 @@ def add_questions(
     prints = [new.fingerprint for new in batch]
     known = _taken(session, scope, StoredQuestion.first_fingerprint, prints)
     known |= held_fingerprints(session, scope, prints)
-    labels = _taken(session, scope, StoredQuestion.label, {new.question.id for new in batch})
+    labels = _taken(session, scope, StoredQuestion.label, {new.columns["label"] for new in batch})
     shared: dict[str, Any] = {"bank_id": scope.bank_id, "job_id": scope.job_id, "state": state}
     shared |= {"created_at": now(session), "flag_data": []}
     added: list[Question] = []
@@ -112,11 +113,12 @@ def add_questions(
         if new.fingerprint in known:
             continue
         question, row = new.question, shared | new.columns
-        if question.id in labels:
-            question = question.model_copy(update={"id": f"{question.id}-{new.fingerprint[:_LABEL_LENGTH]}"})
+        if row["label"] in labels:
+            longer = f"{question.id[:MAX_NAME_LENGTH]}-{new.fingerprint[:_LABEL_LENGTH]}"
+            question = question.model_copy(update={"id": longer})
             row |= content_columns(question)
         known.add(new.fingerprint)
-        labels.add(question.id)
+        labels.add(row["label"])
         added.append(question)
         rows.append(row)
     if rows:
@@ -190,14 +192,6 @@ def in_reading_order(session: Session, job: Job, made: Sequence[StoredQuestion])
         return ranks.get(stored.source_id, len(ranks)), stored.block or 0, stored.first_fingerprint
 
     return sorted(made, key=place)
-
-
-def job_questions(session: Session, job: Job) -> list[Question]:
-    """What a job made and review has not turned down."""
-    query = select(StoredQuestion).where(
-        StoredQuestion.job_id == job.id, col(StoredQuestion.state).in_(LIVE_STATES)
-    )
-    return [stored.question for stored in in_reading_order(session, job, session.exec(query).all())]
 
 
 def count_live(session: Session, bank_id: int, source_id: int, start: int, stop: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sqlalchemy import Index, bindparam, func, insert, literal
+from sqlalchemy import Index, func, insert, literal
 from sqlmodel import Session, SQLModel, col, delete, select, update
 
 from foilsmith.core.errors import InputError
@@ -75,7 +75,7 @@ def _lock_banks(session: Session, question_ids: Collection[int]) -> None:
     session.exec(banks.with_for_update(**ROW_LOCK)).all()
 
 
-def locked(session: Session, question_ids: Collection[int]) -> list[StoredQuestion]:
+def _locked(session: Session, question_ids: Collection[int]) -> list[StoredQuestion]:
     """The questions as they are now, locked after their banks."""
     possible = [number for number in question_ids if 0 < number <= MAX_ID]
     _lock_banks(session, possible)
@@ -87,7 +87,7 @@ def locked(session: Session, question_ids: Collection[int]) -> list[StoredQuesti
 
 def current_question(session: Session, question_id: int, version: int) -> StoredQuestion:
     """The question, locked, if this is still its version."""
-    (stored,) = locked(session, [question_id])
+    (stored,) = _locked(session, [question_id])
     if stored.version != version:
         history = list_revisions(session, question_id)
         who = history[0].author if history else "Someone else"
@@ -138,7 +138,7 @@ def set_states(
     include_doubted: bool = False,
 ) -> BulkResult:
     """`set_state` for each (question id, version). Approval passes over keys that are in doubt."""
-    named = locked(session, versions)
+    named = _locked(session, versions)
     current = [stored for stored in named if stored.version == versions[stored.id]]
     conflicts = [stored.id for stored in named if stored.version != versions[stored.id]]
     result = _move_in_bulk(session, current, state, author, reason, include_doubted, secrets.token_hex(6))
@@ -254,7 +254,7 @@ def _adjust(session: Session, tallies: _Tallies) -> None:
 
 
 class NewVersion(NamedTuple):
-    stored: StoredQuestion  # locked
+    stored: StoredQuestion  # read under its bank's lock
     question: Question
     flags: Sequence[Flag]  # what can be said against the new content
     state: QuestionState | None = None  # None keeps it, but an approved question with a new key is a draft
@@ -279,7 +279,7 @@ def edit_question(
         raise InputError("Two of the options are the same.")
     if len(options) > MAX_OPTIONS:
         raise InputError(f"That makes {len(options)} options. A question can have {MAX_OPTIONS}, A to Z.")
-    edited = without_leftovers(edited.model_copy(update={"id": stored.label}))
+    edited = without_leftovers(edited.model_copy(update={"id": stored.question.id}))
     if edited == stored.question:
         return (
             set_state(session, question_id, version, state, author)
@@ -348,7 +348,7 @@ def list_revisions(session: Session, question_id: int) -> Sequence[Revision]:
 
 def set_flags(session: Session, question_id: int, judged: Question, flags: Sequence[Flag]) -> None:
     """Records a judgement, unless the question has been edited since it was judged."""
-    (stored,) = locked(session, [question_id])
+    (stored,) = _locked(session, [question_id])
     if stored.question == judged:
         stored.sqlmodel_update(_flag_columns(flags))
 
@@ -360,19 +360,6 @@ def asked(question: Question) -> tuple[object, ...]:
 
 def set_finding(session: Session, question_id: int, judged: Question, finding: Finding) -> None:
     """Records RAD's verdict, unless what was asked has been edited since."""
-    (stored,) = locked(session, [question_id])
+    (stored,) = _locked(session, [question_id])
     if asked(stored.question) == asked(judged):
         stored.verdict, stored.finding_data = finding.verdict, finding.model_dump(mode="json")
-
-
-def mark_exported(session: Session, versions: Mapping[int, int]) -> None:
-    """Marks each (question id, version). One that has changed meanwhile stays new."""
-    statement = (
-        update(StoredQuestion)
-        .where(col(StoredQuestion.id) == bindparam("row"), col(StoredQuestion.version) == bindparam("seen"))
-        .values(exported_at=now(session))
-    )
-    if versions:
-        _lock_banks(session, [min(versions)])  # an export is of one bank
-        rows = [{"row": row, "seen": seen} for row, seen in sorted(versions.items())]
-        session.connection().execute(statement, rows)

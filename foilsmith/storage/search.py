@@ -18,6 +18,7 @@ from foilsmith.storage.banks import topic_key
 from foilsmith.storage.database import Database, require
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.paging import PAGE_SIZE, Page, paginate
+from foilsmith.storage.postgresql import indexable
 from foilsmith.storage.tables import QuestionState, StoredQuestion, Tally
 
 # SQLite's full-text index, kept by the triggers that the migrations make.
@@ -44,7 +45,6 @@ class QuestionFilter:
     kind: Kind | None = None
     flagged: bool | None = None
     verdict: RadVerdict | None = None
-    unexported: bool = False
     search: str = ""  # whole words, in any inflection, of the id, stem, options, topic, objective or tags
     category: str | None = None  # a topic and all beneath it: "Biology" finds "Biology/Week 1" too
     level: Level | None = None
@@ -82,7 +82,9 @@ def get_question(session: Session, question_id: int) -> StoredQuestion:
 
 def question_labelled(session: Session, bank_id: int, label: str) -> StoredQuestion:
     """The question that carries this id in a bank's files."""
-    query = select(StoredQuestion).where(StoredQuestion.bank_id == bank_id, StoredQuestion.label == label)
+    query = select(StoredQuestion).where(
+        StoredQuestion.bank_id == bank_id, StoredQuestion.label == indexable(label)
+    )
     stored = session.exec(query).first()
     if stored is None:
         raise NotFoundError(f'The bank has no question "{label}".')
@@ -109,12 +111,13 @@ def list_questions(
     ]
     query = select(StoredQuestion).where(*(field == value for field, value in wanted if value is not None))
     query = query.where(*conditions)
+    if where.points == 1:  # which is also what a question without points is worth
+        query = query.where(func.coalesce(col(StoredQuestion.content)["points"].as_float(), 1) == 1)
+        where = replace(where, points=None)
     if where.category is not None:
         if (in_category := _in_category(session, where.bank_id, where.category)) is None:
             return Page([], None)
         query = query.where(in_category)
-    if where.unexported:
-        query = query.where(col(StoredQuestion.exported_at).is_(None))
     key: Any = StoredQuestion.id
     words = [_folded(word) for word in where.search.split() if any(map(str.isalnum, word))][:_MAX_WORDS]
     if where.search.strip() and not words:

@@ -20,12 +20,8 @@ from foilsmith.storage.tables import QuestionState, StoredQuestion, Wording
 
 _TEXTS = ("passage", "stem", "answer", "feedback", "distractors", "option_feedback")
 _REMOVABLE = ("passage", "feedback", "topic", "level", "objective", "difficulty", "points")
-_OPPOSITES = {"True": "False", "False": "True"}
+OPPOSITES = {"True": "False", "False": "True"}
 _REWORDED = 0.8  # the likeness above which a statement is still the one that its correction is about
-
-
-class LettersError(InputError):
-    """An option such as "Both A and B" would come to mean something else."""
 
 
 def edit(
@@ -87,9 +83,9 @@ def _with_texts(changes: Mapping[str, Any], convert: Callable[[str], str]) -> di
 def _true_or_false(before: Question, changes: Mapping[str, Any]) -> dict[str, Any]:
     answer = changes.get("answer", before.answer).capitalize()
     others = [option.capitalize() for option in changes.get("distractors", ())]
-    if answer not in _OPPOSITES or others not in ([], [_OPPOSITES[answer]]):
+    if answer not in OPPOSITES or others not in ([], [OPPOSITES[answer]]):
         raise InputError("A true/false question has only the options True and False.")
-    return {"answer": answer, "distractors": (_OPPOSITES[answer],)}
+    return {"answer": answer, "distractors": (OPPOSITES[answer],)}
 
 
 def _order(before: Question, after: Question) -> dict[str, Any]:
@@ -106,7 +102,7 @@ def _order(before: Question, after: Question) -> dict[str, Any]:
 
 def _keep_letters(before: Question, after: Question, advice: str) -> None:
     if naming := relettered(before, after):
-        raise LettersError(f"“{naming[0]}” names options by their letters, and this changes them. {advice}")
+        raise InputError(f"“{naming[0]}” names options by their letters, and this changes them. {advice}")
 
 
 def swap(

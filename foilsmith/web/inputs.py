@@ -220,12 +220,6 @@ class DownloadRequest(Input):
     )
 
 
-class ExportRequest(DownloadRequest):
-    states: list[QuestionState] = Field(default=[QuestionState.APPROVED], min_length=1)
-    topic: Text | None = None
-    only_new: bool = Field(default=False, description="Only those not exported since they were last edited.")
-
-
 class ImportRequest(Input):
     format: Format | None = Field(default=None, description="Told from the file when not given.")
     approve: bool = False

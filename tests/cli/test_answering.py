@@ -95,7 +95,7 @@ def test_the_retriever_is_a_setting_and_says_what_it_lacks(run, monkeypatch):
     assert "needs the lucene extra" in run("evaluate rad quiz.jsonl --source cells.md", status=1).stderr
     run("evaluate rad quiz.jsonl --source cells.md --retriever bm25")
     monkeypatch.setenv("FOILSMITH_RETRIEVER", "elastic")
-    assert "retriever: Input should be 'bm25' or 'lucene'" in run("jobs", status=1).stderr
+    assert "retriever must be 'bm25' or 'lucene'" in run("jobs", status=1).stderr
 
 
 def test_an_answerer_takes_over_only_if_it_is_no_worse(run):

@@ -4,7 +4,7 @@ import pytest
 
 from foilsmith.core.arrangement import arrange
 from foilsmith.core.markup import to_plain
-from foilsmith.core.questions import Evidence, Flag, Kind, Question
+from foilsmith.core.questions import Evidence, Flag, Image, Kind, Question
 from foilsmith.formats.questions import FORMATS, read_questions, write_questions
 from foilsmith.storage import review
 from foilsmith.storage.corrections import import_batch
@@ -98,6 +98,22 @@ def test_a_row_with_a_formula_leaves_the_literal_feedback_literal(queue):
     assert to_plain(stored(queue, bank_id=1)[0].question.feedback) == "Type `ls`."
 
 
+def test_a_sheet_keeps_the_images_that_it_cannot_hold(queue):
+    marked = but(WRONG, stem="Where is [image: map.png]?")
+    images = {"map.png": Image(media_type="image/png", data="AAAA")}
+    make_bank(queue, stock=[but(marked, images=images)])
+    assert load(queue, but(marked, points=1)) == (0, [], [])
+    load(queue, but(marked, answer="Regina"))
+    assert [(row.question.answer, row.question.images) for row in stored(queue, bank_id=1)] == [
+        ("Regina", images)
+    ]
+
+
+def test_a_correction_by_someone_who_may_not_approve_awaits_review(queue):
+    make_bank(queue, approved=[WRONG])
+    assert load(queue, but(WRONG, feedback="New."), may_approve=False) == (0, ["1"], ["1"])
+
+
 def test_an_old_file_undoes_no_edit(queue):
     make_bank(queue, stock=[WRONG])
     with queue.database.write() as session:
@@ -117,7 +133,7 @@ def test_a_new_topic_neither_revives_a_question_nor_approves_a_doubted_key(queue
     assert held(queue)[0] == ("Ottawa", "draft")
 
 
-@pytest.mark.parametrize("name", [name for name in FORMATS if name not in ("text", "html", "moodle", "gift")])
+@pytest.mark.parametrize("name", [name for name in FORMATS if name not in ("text", "html")])
 def test_importing_a_banks_own_export_changes_nothing(queue, name):
     details = {
         "feedback": "Because.",

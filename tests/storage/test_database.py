@@ -8,7 +8,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy import MetaData, Table, create_engine, text
 from sqlmodel import SQLModel
 
-from foilsmith.core.errors import FoilsmithError, InputError
+from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.settings import Settings
 from foilsmith.storage import banks, review, sources
 from foilsmith.storage.chunks import waiting_chunks
@@ -178,9 +178,11 @@ def test_a_question_keeps_a_nul_wherever_it_has_one(queue):
 
 
 @on_servers
-def test_an_id_too_long_for_an_index_is_named(queue):
-    with pytest.raises(InputError, match="too long to store"):
-        make_bank(queue, stock=[question(1, id=random.Random(0).randbytes(3000).hex())])
+def test_ids_too_long_for_an_index_stay_whole_and_apart(queue):
+    long_id = random.Random(0).randbytes(3000).hex()
+    make_bank(queue, stock=[question(1, id=long_id), question(2, id=f"{long_id}2")])
+    first, second = stored(queue, bank_id=1)
+    assert first.question.id == long_id and first.label != second.label
 
 
 @on_both_backends

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from foilsmith.core.errors import FoilsmithError
-from foilsmith.storage import accounts, banks, chunks, passwords, review, sources, texts, tokens
+from foilsmith.storage import accounts, banks, chunks, exports, passwords, review, sources, texts, tokens
 from foilsmith.storage.database import require
 from foilsmith.storage.tables import Bank, QuestionState
 from tests.scripted import chapter
@@ -94,7 +94,11 @@ def test_an_export_does_not_deadlock_with_a_reviewer(queue, order):
     def approve(number):
         return lambda session: review.set_state(session, number, 1, QuestionState.APPROVED, "ada")
 
-    overlap(queue, approve(order[0]), lambda s: review.mark_exported(s, {1: 1, 2: 1}), then=approve(order[1]))
+    def mark(session):
+        require(session, Bank, bank_id, lock=True)
+        exports.mark_exported(session, "moodle", {1: 1, 2: 1})
+
+    overlap(queue, approve(order[0]), mark, then=approve(order[1]))
     assert [(row.state, row.exported_at) for row in stored(queue, bank_id=bank_id)] == [
         ("approved", None)
     ] * 2

@@ -62,6 +62,7 @@ def bank_id(queue):
         ({"search": "organelle"}, "d"),
         ({"search": "apply"}, ""),
         ({"points": 2}, "c"),
+        ({"points": 1}, "abdf"),
         ({"points": 2.5, "state": State.DRAFT}, "e"),
     ],
 )

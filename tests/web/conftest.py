@@ -72,3 +72,11 @@ def page(browser):
         )
         yield context.new_page()
     assert not faults
+
+
+@pytest.fixture
+def site(page, home):
+    """The address of a server with no worker, to which `page` is signed in."""
+    with browsing.serving(home, "--workers", "0") as link:
+        browsing.become_administrator(page, link)
+        yield link.partition("/setup")[0]

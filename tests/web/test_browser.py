@@ -1,6 +1,5 @@
 """What only a browser shows: the keyboard, live updates, accessibility and small screens."""
 
-import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
@@ -14,14 +13,6 @@ from tests.web.clients import add_account, program
 PAGES = ("/", "/banks", "/review", "/jobs", "/schedules", "/workers", "/accounts", "/profile", "/nothing")
 MODEL_PAGES = ("/complete", "/models", "/evaluations")
 FULL_PAGES = ("/banks/1", "/jobs/1", "/jobs/1/rejections", "/review/1/edit")
-
-
-@pytest.fixture
-def site(page, home):
-    """The address of a server with no worker, to which `page` is signed in."""
-    with serving(home, "--workers", "0") as link:
-        become_administrator(page, link)
-        yield link.partition("/setup")[0]
 
 
 def test_review_by_keyboard_alone(page, site, queue, bank):

@@ -80,6 +80,66 @@ def test_bulk_actions_keep_to_the_ticks_or_the_filter(admin, queue):
     assert bank_status(queue, 1).overall.counts == {"draft": 59, "approved": 60, "rejected": 0, "retired": 1}
 
 
+def test_search_says_when_another_tab_has_the_match(admin, queue):
+    make_bank(queue, stock=[question(1)], approved=[question(2, stem="Is CO₂ a gas?")])
+    page = admin.get(f"{DRAFTS}&search=CO2")
+    assert "there are matches in Approved." in page.text
+    assert (
+        stem_in_hand(admin.get(page.tree.find_class("elsewhere")[0].find("a").get("href"))) == "Is CO₂ a gas?"
+    )
+
+
+def test_labels_are_shown_and_lead_to_their_like(admin, queue):
+    labels = {
+        "topic": "Maths/Sums",
+        "level": "apply",
+        "objective": "Count on",
+        "difficulty": "Hard",
+        "points": 2.5,
+    }
+    origin = {"method": "author", "model": "tutor", "prompt": "write@2"}
+    labelled = question(1, **labels, provenance=origin, option_feedback={"y": "That counts back."})
+    make_bank(queue, stock=[labelled, question(2)])
+    page = admin.get(DRAFTS)
+    assert "y That counts back." in page.text and "ModeltutorPromptwrite@2" in page.text.replace(" ", "")
+    links = page.tree.xpath("//dl[@class='labels']//a/@href")
+    assert len(links) == 5
+    for address in (*links, f"{DRAFTS}&category=maths"):
+        assert admin.get(address).tree.xpath("//input[@name='ticked']/@value") == ["1:1"], address
+
+
+def test_formulas_code_and_images_are_shown_and_literal_text_stays_literal(admin, queue):
+    stem = "Is $x^2$ in `a<b` **not** ____?\n```\nif a:\n    b()\n```\n[image: a.png] [image: lost.png]"
+    images = {"a.png": {"media_type": "image/png", "data": "AAAA", "alt": '"><b>____'}}
+    make_bank(queue, stock=[question(1, stem=stem, marked=True, images=images), question(2, stem=stem)])
+    shown = admin.get(DRAFTS).tree.get_element_by_id("stem")
+    assert shown.xpath(".//msup") and shown.xpath(".//strong/text()") == ["not"]
+    assert shown.xpath(".//code/text()") == ["a<b", "if a:\n    b()"] and len(shown.find_class("blank")) == 1
+    assert [dict(image.attrib) for image in shown.iter("img")] == [
+        {"src": "data:image/png;base64,AAAA", "alt": '"><b>____'}
+    ]
+    assert "[image: lost.png]" in shown.text_content()
+    assert "Is $x^2$ in `a<b` **not**" in stem_in_hand(admin.get(f"{DRAFTS}&question=2"))
+
+
+def test_an_image_that_is_named_many_times_cannot_swell_the_page(admin, queue):
+    images = {"a": {"media_type": "image/png", "data": "A" * 2_000_000}}
+    make_bank(queue, stock=[question(1, stem="[image: a]" * 500, images=images)])
+    assert len(admin.client.get(DRAFTS).data) < 32_000_000
+
+
+def test_a_bulk_approval_takes_no_reason_passes_over_doubts_and_can_be_undone(admin, queue):
+    make_bank(queue, stock=[question(1), question(2), question(3, answer="x")])
+    ticks = {"state": "approved", "ticked": ["1:1", "2:1", "3:1"], "reason": "Wrong key"}
+    page = admin.submit(admin.get(DRAFTS).form("/bulk"), **ticks)
+    assert "2 questions. Passed over: 1" in page.text and first(queue).reason == ""
+    assert "Put back: 2 questions" in admin.submit(page.form("/undo")).text
+    assert bank_status(queue, 1).overall.counts["draft"] == 3
+    assert "nothing to undo" in admin.submit(page.form("/undo")).text
+    admin.submit(page.form("/bulk"), state="approved", ticked=["3:1"], include_doubted="true")
+    assert bank_status(queue, 1).overall.counts["approved"] == 1
+
+
 def test_two_editors_lose_no_text(admin, editor, queue, bank):
     mine, theirs = (person.get("/review/1/edit").form("/edit") for person in (admin, editor))
     editor.submit(theirs, stem="Their stem?", feedback="Their feedback.", **{"distractor-1": "their rock"})

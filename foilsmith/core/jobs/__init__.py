@@ -39,6 +39,7 @@ from foilsmith.core.jobs.training import (
     TrainingSpec,
     TrainMorphologySpec,
 )
+from foilsmith.core.validation import plain_fault
 
 __all__ = [
     "COMPLETING_FAMILIES",
@@ -108,9 +109,7 @@ def explain(error: ValidationError) -> str:
     fault = error.errors()[0]
     if fault["type"] in ("union_tag_not_found", "union_tag_invalid"):
         return f"type: choose among {', '.join(_JOB_SPEC.json_schema()['discriminator']['mapping'])}"
-    place = " ".join(str(step) for step in fault["loc"])
-    message = fault["msg"].removeprefix("Value error, ")
-    return f"{place}: {message}" if place else message
+    return plain_fault(fault, " ".join(map(str, fault["loc"])))
 
 
 def parse_spec(data: object) -> JobSpec:

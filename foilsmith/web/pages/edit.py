@@ -1,66 +1,36 @@
 """Editing a question. When two people edit one, the second sees both texts and neither is lost."""
 
-from collections.abc import Mapping
-from typing import Any
+from contextlib import suppress
 
-from flask import Blueprint, g, render_template, request
+from flask import Blueprint, flash, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import MultiDict
 
-from foilsmith.core.options import MAX_OPTIONS
+from foilsmith.core.errors import InputError
+from foilsmith.core.letters import option_letters, relettered
 from foilsmith.core.questions import Question
 from foilsmith.storage import review, search, sources
+from foilsmith.tasks.editing import changed
 from foilsmith.web import editing
-from foilsmith.web.context import database
+from foilsmith.web.context import account, database
 from foilsmith.web.inputs import Edit, Versioned
+from foilsmith.web.pages.edit_boxes import DISTRACTORS, Boxes, changes_in, merge, saved_boxes, typed_boxes
 from foilsmith.web.pages.forms import done, read, shows_errors_on
-from foilsmith.web.pages.review import in_view
+from foilsmith.web.pages.review import in_view, reopened
 
 blueprint = Blueprint("edit", __name__, url_prefix="/review")
 
-_TEXTS = ("passage", "stem", "answer", "feedback", "topic")
-_DISTRACTORS = tuple(f"distractor-{place}" for place in range(1, MAX_OPTIONS + 1))
-_OPTIONS = ("answer", *_DISTRACTORS)
-_BOXES = (*_TEXTS, *_DISTRACTORS, *(f"{option}-feedback" for option in _OPTIONS), "tags", "shuffle")
+
+def _draft_key(question_id: int) -> str:
+    """Under which the browser keeps what has been typed and not saved."""
+    return f"edit {account().id} {question_id}"
 
 
-def _as_boxes(values: Mapping[str, Any]) -> dict[str, str]:
-    """Every box of the form, as a browser would hand it back."""
-    return {name: (values.get(name) or "").replace("\r\n", "\n").strip() for name in _BOXES}
-
-
-def _boxes(question: Question) -> dict[str, str]:
-    options = dict(zip(_OPTIONS, (question.answer, *question.distractors), strict=False))
-    notes = {f"{name}-feedback": question.option_feedback.get(text) for name, text in options.items()}
-    others = {"tags": ", ".join(question.tags), "shuffle": "on" if question.shuffle else ""}
-    return _as_boxes(question.model_dump(include=set(_TEXTS)) | options | notes | others)
-
-
-def _changes(typed: Mapping[str, str], question: Question) -> dict[str, Any]:
-    """Only what differs, so that a field which the form cannot show exactly is not disturbed."""
-    saved = _boxes(question)
-    changed = {name for name in _BOXES if typed[name] != saved[name]}
-    changes: dict[str, Any] = {name: typed[name] for name in _TEXTS if name in changed}
-    if any(name.startswith(("answer", "distractor")) for name in changed):
-        changes["answer"] = typed["answer"]
-        changes["distractors"] = [typed[name] for name in _DISTRACTORS if typed[name]]
-        changes["option_feedback"] = {
-            typed[name]: note for name in _OPTIONS if (note := typed[f"{name}-feedback"])
-        }
-    if "tags" in changed:
-        changes["tags"] = [tag for tag in typed["tags"].split(",") if tag.strip()]
-    if "shuffle" in changed:
-        changes["shuffle"] = bool(typed["shuffle"])
-    return changes
-
-
-def _merge(
-    opened: Mapping[str, str], mine: Mapping[str, str], theirs: Mapping[str, str]
-) -> tuple[dict[str, str], dict[str, str]]:
-    """Each box as whoever changed it left it; and their text for the boxes that both changed."""
-    merged = {name: theirs[name] if mine[name] == opened[name] else mine[name] for name in _BOXES}
-    clashes = {name: theirs[name] for name in _BOXES if theirs[name] not in (opened[name], merged[name])}
-    return merged, clashes
+def _as_typed(boxes: Boxes, question: Question) -> Question:
+    """For the preview. While a box cannot be read, the saved question stands in."""
+    with suppress(InputError):
+        return changed(question, read(Edit, MultiDict(), version=1, **changes_in(boxes, question)).changes())
+    return question
 
 
 @blueprint.get("/<int:question_id>/edit")
@@ -69,16 +39,19 @@ def form(question_id: int) -> ResponseReturnValue:
         stored = search.get_question(session, question_id)
         history = review.list_revisions(session, question_id)
         context = sources.evidence_context(session, stored)
-    boxes, rival = _boxes(stored.question), None
-    clashes: dict[str, str] = {}
+    question, rival = stored.question, None
+    boxes = saved = saved_boxes(question)
+    clashes: Boxes = {}
     if request.method == "POST":
         opened = next(
             (each for each in history if each.version == request.form.get("version", type=int)), None
         )
-        boxes, clashes = _merge(_boxes(opened.question) if opened else boxes, _as_boxes(request.form), boxes)
+        typed = typed_boxes(request.form, question)
+        boxes, clashes = merge(saved_boxes(opened.question) if opened else saved, typed, saved)
         if opened:
             rival, g.problem = history[0], None  # the page explains this one itself
-    filled = [place for place, name in enumerate(_DISTRACTORS, start=1) if boxes[name] or name in clashes]
+    filled = [place for place, name in enumerate(DISTRACTORS, start=1) if boxes[name] or name in clashes]
+    preview = _as_typed(boxes, question)
     return render_template(
         "edit.html",
         current=stored,
@@ -86,8 +59,19 @@ def form(question_id: int) -> ResponseReturnValue:
         boxes=boxes,
         clashes=clashes,
         rival=rival,
-        distractors=_DISTRACTORS[: max(filled, default=0) + 1],
+        distractors=DISTRACTORS[: max(filled, default=0) + 1],
+        unsaved=boxes != saved,
+        draft_key=_draft_key(question_id),
+        preview=preview,
+        letters=option_letters(preview),
+        relettered=relettered(question, preview),
     )
+
+
+@blueprint.post("/<int:question_id>/draft")
+def draft(question_id: int) -> ResponseReturnValue:
+    """The form as it is with this text in it. Nothing is saved."""
+    return form(question_id)
 
 
 @blueprint.post("/<int:question_id>/edit")
@@ -96,7 +80,10 @@ def save(question_id: int) -> ResponseReturnValue:
     version = read(Versioned, request.form).version
     with database().read() as session:
         stored = search.get_question(session, question_id)
-    changes = _changes(_as_boxes(request.form), stored.question)
-    editing.edit(question_id, read(Edit, MultiDict(), version=version, **changes))
+    changes = changes_in(typed_boxes(request.form, stored.question), stored.question)
+    choices = {name: request.form.get(name) or False for name in ("approve", "letters_checked")}
+    saved = editing.edit(question_id, read(Edit, MultiDict(), version=version, **changes, **choices))
+    message = f"Your changes are saved.{reopened(stored, saved)}"
+    flash({"text": message, "saved_draft": _draft_key(question_id)})  # type: ignore[arg-type]
     scope = {"bank_id": stored.bank_id} if stored.bank_id else {"job_id": stored.job_id}
-    return done(in_view(question=question_id, **({} if request.args else scope)), "Your changes are saved.")
+    return done(in_view(question=question_id, **({} if request.args else scope)))

@@ -12,8 +12,9 @@ from cronsim import CronSim
 from foilsmith.core.answerers import MIN_TRAINING
 from foilsmith.core.completion import Method
 from foilsmith.core.jobs import MAX_DISTRACTORS, OPEN_STATES
+from foilsmith.core.markup import to_plain
 from foilsmith.core.morphology import Baseline
-from foilsmith.core.questions import GENERATED_KINDS, Kind
+from foilsmith.core.questions import GENERATED_KINDS, Kind, Level
 from foilsmith.core.scores import VARIANTS, VERDICT_LABELS, score_label, score_text
 from foilsmith.core.splits import MIN_HELD_OUT
 from foilsmith.core.wording import counted
@@ -24,6 +25,7 @@ from foilsmith.storage.accounts import MIN_PASSWORD_LENGTH, Role
 from foilsmith.storage.tables import QuestionState
 from foilsmith.tasks.examples import MIN_EXAMPLES
 from foilsmith.web import context
+from foilsmith.web.pages.rendering import rich, shown_options
 
 _KIND_NAMES = {
     Kind.CLOZE: "Fill the blank",
@@ -69,6 +71,8 @@ def clock(moment: float, timezone: str = "UTC") -> str:
 
 FILTERS: dict[str, Any] = {
     "counted": counted,
+    "plain": to_plain,
+    "rich": rich,
     "duration": duration,
     "ago": ago,
     "clock": clock,
@@ -87,6 +91,7 @@ GLOBALS: dict[str, Any] = {
     "FORMATS": FORMATS,
     "GENERATED_KINDS": GENERATED_KINDS,
     "KINDS": tuple(Kind),
+    "LEVELS": tuple(Level),
     "MAX_DISTRACTORS": MAX_DISTRACTORS,
     "METHODS": {method: _METHOD_NAMES.get(method, method.capitalize()) for method in get_args(Method)},
     "MIN_EXAMPLES": {"distractors": MIN_EXAMPLES, "answerer": MIN_TRAINING + MIN_HELD_OUT},
@@ -101,5 +106,6 @@ GLOBALS: dict[str, Any] = {
     "VERDICTS": VERDICT_LABELS,
     "new_nonce": partial(secrets.token_hex, 8),
     "score_text": score_text,
+    "shown_options": shown_options,
     "web_settings": context.options,
 }

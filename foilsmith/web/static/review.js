@@ -19,7 +19,7 @@ document.addEventListener("keydown", (event) => {
   const typing = event.target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   const chord = event.ctrlKey || event.metaKey || event.altKey;
   if (typing || chord || event.repeat || !one("#shortcuts") || localStorage.getItem(SWITCH)) return;
-  if (one("#reject:popover-open")) return;
+  if (one(":is(#reject, #rewrite):popover-open")) return;
   const key = event.key.toLowerCase();
   const control = one(`[aria-keyshortcuts="${CSS.escape(key)}"]`);
   if (!control && !Object.hasOwn(EXTRA_KEYS, key)) return;
@@ -28,7 +28,15 @@ document.addEventListener("keydown", (event) => {
   else if (control.type === "search") control.focus();
   else control.click();
   if (key === "r") one("#reject input[name=reason]").focus();
+  if (key === "w") one("#rewrite input[name=instruction]").focus();
 });
+
+// When a rewrite ends, the question, its row in the list and its version are all new.
+const rewriting = one("#rewrite-state [data-poll]");
+if (rewriting) {
+  const reload = () => one("#rewrite-state [data-poll]") || location.replace(rewriting.dataset.poll);
+  new MutationObserver(reload).observe(one("#rewrite-state"), { childList: true });
+}
 
 const shortcutsOn = one("#shortcuts-on");
 if (shortcutsOn) {
@@ -47,13 +55,20 @@ if (bulk) {
     count.textContent = ticked ? `${ticked} ticked` : count.dataset.none;
   };
   wholePage.addEventListener("input", () => ticks.forEach((tick) => (tick.checked = wholePage.checked)));
-  bulk.addEventListener("input", recount);
+  // Ticks are kept by question, not by version, so that they outlive an edit.
+  const idOf = (tick) => tick.value.split(":")[0];
+  const kept = JSON.parse(sessionStorage.getItem(bulk.dataset.ticks)) ?? [];
+  for (const tick of ticks) tick.checked ||= kept.includes(idOf(tick));
+  bulk.addEventListener("input", () => {
+    sessionStorage.setItem(bulk.dataset.ticks, JSON.stringify(ticks.filter((tick) => tick.checked).map(idOf)));
+    recount();
+  });
   bulk.addEventListener("click", ({ target }) => {
     if (target.name === "state") bulk.elements.reason.required = target.value === "rejected";
   });
   bulk.addEventListener("submit", (event) => {
     if (everything?.checked && !confirm("Change every question that matches, on every page?")) event.preventDefault();
-    else sessionStorage.removeItem(bulk.dataset.keep);
+    else sessionStorage.removeItem(bulk.dataset.ticks);
   });
   recount();
 
