@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from itertools import takewhile
 
 from foilsmith.core.questions import Question
-from foilsmith.methods.retrieval.analysis import split_words
+from foilsmith.methods.text.words import split_words
 
 _STEM_LETTERS = 5  # word beginnings stand in for a stemmer
 _RIVALS, _RIVAL_SHARE = 4, 0.2
