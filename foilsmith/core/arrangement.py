@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from foilsmith.core.markup import to_plain
 from foilsmith.core.options import is_catch_all, naming_others, numeric_values
 from foilsmith.core.questions import Question
 
@@ -74,17 +75,17 @@ def _settle(question: Question) -> tuple[Question, int]:
 
     last = [option for option in options if is_catch_all(option)]
     rest = [option for option in options if option not in last]
-    if (ordered := _natural_order(rest)) is not None:
+    if (ordered := _natural_order(rest, question.marked)) is not None:
         return _in_order(question, ordered + last), 0
     if last:
         return _in_order(question, rest + last), 0 if question.answer in last else len(rest)
     return question, len(options)
 
 
-def _natural_order(options: list[str]) -> list[str] | None:
+def _natural_order(options: list[str], marked: bool) -> list[str] | None:
     if len(options) < 2:
         return None
-    if values := numeric_values(options):
+    if values := numeric_values([to_plain(option, marked) for option in options]):
         return [option for _, option in sorted(zip(values, options, strict=True))]
     folded = [option.strip().casefold() for option in options]
     if folded in _CUSTOMARY_PAIRS:

@@ -40,7 +40,7 @@ _OPTION = re.compile(
 _DISTRACTOR = re.compile(
     r"(?:distract[oe]r|foil|(?:wrong|incorrect)(?: answer| option| choice)?) ?(?:[a-z]|\d\d?)?"
 )
-_HINT = re.compile(r"(?:\s[-–—]|:|\n)\s*\S+\s+\S+\s+\S.*", re.DOTALL)  # "Question - max 120 characters"
+_HINT = re.compile(r"(?:\s[-–—\s]|:|\n)\s*\S+\s+\S+\s+\S.*", re.DOTALL)  # "Question - max 120 characters"
 _OPTION_FEEDBACK = re.compile(r"feedback ?([a-z]|\d\d?)")
 
 
@@ -64,9 +64,12 @@ class Columns:
     def is_header(self) -> bool:
         return "stem" in self.fields and bool("answer" in self.fields or self.options or self.distractors)
 
+    def heading(self, number: int) -> str:
+        return self.headings[number] if number < len(self.headings) else ""
+
     def keep(self, number: int) -> str:
         """Has this column kept as it is, under the name returned."""
-        name = self.headings[number] or "Column"
+        name = self.heading(number) or "Column"
         name = f"{name} {number + 1}" if name in self.others or name == "Column" else name
         self.others[name] = number
         return name

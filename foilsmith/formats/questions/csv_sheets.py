@@ -33,7 +33,7 @@ def separator(text: str) -> str | None:
 def read(data: bytes, found: Collector) -> None:
     text = found.text(data)
     mark = separator(text)
-    if mark is None or not sheets.read_table(_rows(text, mark), found):
+    if mark is None or not sheets.read_table(_rows(text, mark), found, separated=True):
         raise InputError(f"{found.name} {sheets.NO_HEADER}")
 
 

@@ -1,6 +1,7 @@
 """What a bank says about a question: its level, objective, difficulty, points and category."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -15,7 +16,9 @@ _LEVELS = {
     **dict.fromkeys(("apply", "applying", "application"), Level.APPLY),
 }
 _DIFFICULTY = re.compile(r"(?:very )?(?:easy|medium|moderate|hard|difficult)", re.IGNORECASE)
-_POINTS = re.compile(r"(\d{1,9}(?:[.,]\d+)?|\.\d+) ?(?:points?|pts?|marks?)?", re.IGNORECASE)
+_POINTS = re.compile(
+    r"((?:\d{1,9}(?:[.,]\d+)?|\.\d+)(?:e[+-]?\d\d?)?) ?(?:points?|pts?|marks?)?", re.IGNORECASE
+)
 _LABEL_TAG = re.compile(rf"({'|'.join(LABELS)}) ?[:=] ?(.+)", re.IGNORECASE | re.DOTALL)
 
 
@@ -37,10 +40,11 @@ def read_labels(stated: Mapping[str, Any]) -> dict[str, Any]:
 def _value(name: str, given: Any) -> Level | float | str | None:
     if not isinstance(given, str):
         return None
+    word = unicodedata.normalize("NFKC", given).strip().rstrip(".").casefold()
     if name == "level":
-        return _LEVELS.get(given.strip().casefold())
+        return _LEVELS.get(word)
     if name == "points":
-        number = _POINTS.fullmatch(given.strip())
+        number = _POINTS.fullmatch(word)
         return points if number and (points := float(number[1].replace(",", "."))) <= MAX_POINTS else None
     return given
 

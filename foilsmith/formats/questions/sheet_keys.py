@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from foilsmith.core.errors import InputError
 from foilsmith.formats.questions.collector import Malformed, Unsupported, quoted
 
-_LABEL = re.compile(r"(?:(?:option|choice|answer) ?)?\(?([a-z]|\d\d?)[.)]?")
+_LABEL = re.compile(r"(?:(?:option|choice|answer) ?)?\(?([a-z]|\d\d?)(?:(?<=\d)\.0|[.)])?")
 _LABEL_AND_TEXT = re.compile(r"\(?([A-Za-z])[.):] *(.+)", re.DOTALL)
 _SEVERAL = re.compile(r"[a-h](?: ?(?:[,;&/+ ]|and) ?[a-h])+|[1-8](?: ?(?:[,;& ]|and) ?[1-8])+")
 
@@ -76,11 +76,12 @@ def _are_positions(where: str, keys: list[Key], rows: Sequence[tuple[str, Mappin
     """Whether a sheet with lettered options gives its keys as 1, 2, 3, which could also be their texts."""
     positions = texts = 0
     for key, (_, options) in zip(keys, rows, strict=True):
-        is_place = key.cell in [str(position + 1) for position in options]
+        place = Key.read(key.cell, options, numbered=True).by_label if key.by_label is None else None
+        is_place = place is not None
         if not is_place and (key.by_label is not None or key.by_text is not None):
             return False
         positions += is_place and key.by_text is None
-        texts += is_place and key.by_text not in (None, int(key.cell) - 1)
+        texts += is_place and key.by_text not in (None, place)
     if 0 < positions <= texts:
         raise InputError(
             f"{where} has keys such as 1 and 2, which could be the options' places or their texts. "

@@ -71,13 +71,18 @@ def _is_filled(row: Row) -> bool:
     return row.is_filled
 
 
-def read_table(rows: Iterator[Row], found: Collector, sheet: str = "") -> bool:
-    """Reads the questions under the header. False if there is no header."""
+def read_table(rows: Iterator[Row], found: Collector, sheet: str = "", separated: bool = False) -> bool:
+    """Reads the questions under the header. False if there is no header.
+
+    In `separated` text, a cell past the header's end means that another was split.
+    """
     if (columns := find_header(rows)) is None:
         return False
     where = f"{found.name}, {sheet}".removesuffix(", ")
     body = list(islice(filter(_is_filled, rows), limits.MAX_QUESTIONS + 1))
     found.expect(len(body))
+    if not separated:
+        columns.width = max([columns.width, *(len(row.cells) for row in body)])
     only_claims = all(true_or_false(row.cell(columns.fields.get("answer"))) for row in body)
     columns.require_clear(where, found.unfinished or only_claims)
     answer = columns.fields["answer"]
@@ -85,8 +90,8 @@ def read_table(rows: Iterator[Row], found: Collector, sheet: str = "") -> bool:
     # Letters for keys mean that the options are there after all, under headings that are not known.
     if keys and all(_LETTER.fullmatch(key.cell) and not true_or_false(key.cell) for key in keys):
         columns.require_clear(where)
-    for number, heading in enumerate(columns.headings[: columns.width]):
-        if not heading and not all(_ROW_NUMBER.fullmatch(row.cell(number)) for row in body):
+    for number in range(columns.width):
+        if not columns.heading(number) and not all(_ROW_NUMBER.fullmatch(row.cell(number)) for row in body):
             columns.keep(number)
     if not found.unfinished:
         columns.others = {name: at for name, at in columns.others.items() if name not in columns.numbering}

@@ -163,7 +163,9 @@ class TypedQuiz:
         answers += [listed.text] if listed else []
         if len(options) < 2:
             return _without_options(options, answers, fields, losses)
-        keys = {_position(answer, options) for answer in answers}
+        read = [_key(answer, options) for answer in answers]
+        keys = {position for position, _ in read}
+        fields["feedback"] = "\n".join(filter(None, [*(remark for _, remark in read), feedback])) or None
         marked = _marked(draft, only_starred=bool(keys))
         if keys and len(keys | marked) > 1:
             raise Malformed("its answer is given twice, and the two disagree")
@@ -233,20 +235,24 @@ def _marked(draft: Draft, only_starred: bool = False) -> set[int]:
     return ticked or (stressed if len(stressed) == 1 else set())
 
 
-def _position(answer: str, options: Sequence[str]) -> int:
+def _key(answer: str, options: Sequence[str]) -> tuple[int, str]:
+    """The option that an answer names, and any explanation after its letter."""
     if _KEYS.fullmatch(answer.upper()) and answer not in options:
         raise Unsupported("not single-answer: several options are marked as right")
     folded = [option.casefold() for option in options]
     key = _KEY.fullmatch(answer)
     index = ascii_uppercase.index(key[1].upper()) if key else len(options)
-    if key is None or index >= len(options):
+    if key is None or index >= len(options) or (key[2] and answer in options):
         spelled = next((choice.text for choice in true_or_false(answer) if choice.credit), answer).casefold()
         if folded.count(spelled) == 1:
-            return folded.index(spelled)
+            return folded.index(spelled), ""
         raise Malformed(f"the answer {quoted(answer)} is not the letter or the text of an option")
-    if key[2] and key[2].casefold().rstrip(".") != folded[index].rstrip("."):
+    said = (key[2] or "").casefold().rstrip(".")
+    named = [at for at, option in enumerate(folded) if option.rstrip(".") == said]
+    # A few words are more likely an option, mistyped, than an explanation.
+    if said and index not in named and (named or len(said.split()) < 3):
         raise Malformed(f"the letter and the text of the answer {quoted(answer)} disagree")
-    return index
+    return index, "" if named else key[2] or ""
 
 
 def _without_options(

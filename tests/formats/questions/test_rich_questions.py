@@ -14,7 +14,7 @@ from foilsmith.core.questions import Evidence, Image, Kind, Level, Provenance, Q
 from foilsmith.core.repeats import fingerprint
 from foilsmith.formats import limits
 from foilsmith.formats.questions import read_questions
-from tests.formats.questions.support import FULL, export, read_text, round_trip, shared, unzipped
+from tests.formats.questions.support import FULL, export, read_text, round_trip, shared, unzipped, zipped
 
 LMS = ["moodle", "gift", "canvas", "qti21"]
 WHOLE = [*LMS, "csv", "xlsx", "jsonl"]
@@ -237,6 +237,25 @@ def test_other_programs_json_fields_are_reported_or_handed_back():
     ]
     back = json.loads(export(read_questions("a.jsonl", line, unfinished=True).questions, "jsonl")[0])
     assert back == record | {"id": "a-1", "distractors": []}
+
+
+def test_numbers_in_formulas_go_in_order():
+    (placed,) = arrange([question("Which?", "$2$", "$3$", r"$\frac{1}{2}$", marked=True)])
+    assert placed.options == [r"$\frac{1}{2}$", "$2$", "$3$"]
+
+
+def test_of_moodle_s_languages_the_first_is_kept():
+    xml = export([question("{mlang en}Which?{mlang}{mlang de}Was?{mlang}", "a", "b")], "moodle")[0]
+    result = read_questions("quiz.xml", xml)
+    assert result.questions[0].stem == "Which?" and "translation" in result.skipped[0].reason
+
+
+def test_an_unknown_entity_in_a_package_is_named():
+    files = unzipped(export([FULL], "canvas")[0])
+    result = read_questions(
+        "q.zip", zipped({path: xml.replace("Think", "&rarr;") for path, xml in files.items()})
+    )
+    assert "&rarr; on line" in result.errors[0].reason
 
 
 def canvas_shuffling(*questions):

@@ -53,6 +53,11 @@ def test_keys_as_teachers_mark_them(text):
         assert (essentials(result.questions), result.errors, result.skipped) == (EXPECTED, [], [])
 
 
+def test_an_answer_list_s_explanations_are_feedback():
+    first, _ = read_text("quiz.txt", PLAIN + "Answers\n1. B - Elms bear winged seeds.\n2. A").questions
+    assert (first.answer, first.feedback) == ("oak", "Elms bear winged seeds.")
+
+
 def test_every_numbered_question_is_accounted_for():
     text = (
         "Week 3 test\nName: ______\n\n1. Describe a leaf.\n2. Ice floats.\n3. Which are true?\n1. x\n2. y\n"
