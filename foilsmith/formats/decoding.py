@@ -17,7 +17,8 @@ def decode(name: str, data: bytes) -> str:
     """The text of a file, without its byte-order mark. Line ends are left as they are."""
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS.split())
+    sample = data.replace(b"\x1b", b" ")  # a terminal's colour codes do not make a file binary
+    found = chardet.detect(sample, max_bytes=len(data) or 1, include_encodings=_ENCODINGS.split())
     if (encoding := found["encoding"]) and found["confidence"] > _LEAST_CONFIDENCE:
         with suppress(UnicodeDecodeError):
             text = data.decode(encoding)

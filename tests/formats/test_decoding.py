@@ -15,6 +15,7 @@ PLAIN = "\nWhich of these organs makes the bile that is stored in the gall bladd
         ("Какой орган производит желчь?", "cp1251"),
         ("哪个器官产生胆汁？肝脏产生胆汁。", "gbk"),
         ("Który narząd wytwarza żółć? Wątroba.", "cp1250"),
+        ("The \x1b[32mliver\x1b[0m makes bile.", "utf-8"),
         pytest.param(PLAIN + "The \x1b[32mliver\x1b[0m makes bile.\0\n", "utf-8", id="control codes"),
         ("Ποιο όργανο παράγει χολή;", "cp1253"),
         ("Karaciğer hangi sıvıyı üretir? Şeker", "cp1254"),

@@ -17,9 +17,9 @@ _TIME = r"(?:\d{1,2}:)?\d{1,3}:\d\d(?:[.,]\d{1,3})?"
 _SPAN = re.compile(rf"\s*\[?(?P<start>{_TIME})(?:\s*-{{1,2}} ?>\s*|,)(?P<end>{_TIME})(?:\](?P<text>.*)|.*)")
 _STAMP = re.compile(rf"\s*(?=[\[(]|\d+:\d\d:|{_TIME}\s*$)[\[(]?(?P<start>{_TIME})[\])]?(?:\s+(?P<text>.*)|$)")
 _NOT_SPOKEN = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
-_VOICE = re.compile(r"<v[ .]([^<>]*)>")
+_VOICE = re.compile(r"<v[\s.]([^<>]*)>")
 _NAME = re.compile(r"([^\W\d][\w .,'’()-]{0,40}): ")
-_TAG = re.compile(rf"</?(?:[biuvc]|font|lang|ruby|rt)(?:[ .][^<>]*)?>|<{_TIME}>|\{{\\[^{{}}]*\}}", re.I)
+_TAG = re.compile(rf"</?(?:[biuvc]|font|lang|ruby|rt)(?:[\s.][^<>]*)?>|<{_TIME}>|\{{\\[^{{}}]*\}}", re.I)
 _SOUND = re.compile(r"(?<!\w)\[[^\W\d_][^\W\d]{2,}(?: \w+){0,2}\]|\([A-Z ]{5,}\)|[♪♫]|^(?:>>+|- )")
 _PAUSE_SECONDS = 2.5
 _PARAGRAPH_CHARS = 600
