@@ -15,6 +15,7 @@ COMMANDS = {
     "generate": ("generate", "Write questions from course material."),
     "complete": ("complete", "Add distractors to your own stems and keys."),
     "check": ("check", "Find second keys, repeats and item-writing flaws."),
+    "read": ("read", "Print what is understood of a document."),
     "import": ("exchange", "Add a file's questions to a bank."),
     "export": ("exchange", "Write a bank's questions to a file."),
     "exports": ("exchange", "List, write again and delete a bank's earlier exports."),

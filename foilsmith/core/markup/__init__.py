@@ -14,7 +14,6 @@ from foilsmith.core.markup.html_reading import BadMarkup, from_element, from_htm
 from foilsmith.core.markup.nodes import Code, CodeBlock, Formula, Node, Styled, Table, walk
 from foilsmith.core.markup.parsing import is_plain, looks_marked, parse, with_formulas
 from foilsmith.core.markup.rendering import (
-    IMAGE_MARK,
     SPACED,
     TYPED_AS,
     mathjax,
@@ -26,6 +25,7 @@ from foilsmith.core.markup.rendering import (
 )
 from foilsmith.core.markup.scripts import script
 from foilsmith.core.markup.writing import escape, normalise, write
+from foilsmith.core.questions import IMAGE_MARK
 
 __all__ = [
     "IMAGE_MARK",

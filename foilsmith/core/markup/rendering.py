@@ -18,10 +18,10 @@ from foilsmith.core.markup.nodes import (
     Table,
 )
 from foilsmith.core.markup.parsing import MAY_BE_MARKED, parse
+from foilsmith.core.questions import IMAGE_MARK
 
 SPACED = "keep-spaces"  # the class of text whose runs of spaces are meant
 TYPED_AS = {"$": "tex-dollar", "$$": "tex-dollars"}  # classes that bring a formula back as it was typed
-IMAGE_MARK = re.compile(r"\[image: ([^\[\]\n]+)\]")
 _MEANT_SPACES = re.compile(r"  |\t| \n|\n ")
 
 

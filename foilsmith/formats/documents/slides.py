@@ -39,7 +39,7 @@ _FURNITURE = (PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.HEADER, PP_PLACEHOLDER.DATE,
 _SMART_ART = "{http://schemas.openxmlformats.org/drawingml/2006/diagram}relIds"
 _CHOICE = "{http://schemas.openxmlformats.org/markup-compatibility/2006}Choice"
 _CONTENT = ("{*}t", qn("a:blip"), qn("a:graphicData"))
-MAX_PIECES = 100_000  # several times what a thousand slides hold
+MAX_PIECES = 50_000  # enough for a thousand full slides
 _ON = ("1", "true")
 
 

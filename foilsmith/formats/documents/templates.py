@@ -15,7 +15,7 @@ _HIDDEN = r"comment|capture"
 _TEMPLATE = re.compile(
     # Code and formulas show such tags, and are matched only to be kept.
     r"(?P<kept>^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)[^\n`]*\n.*?(?:^[ \t>]*+(?P=fence)|\Z)"
-    r"|(?<!`)(?P<ticks>`++)[^\n]{1,1000}?(?P=ticks)|<(?P<tag>pre|code)\b.*?(?:</(?P=tag)>|\Z)"
+    r"|(?<!`)(?P<ticks>`++)[^\n]{1,1000}?(?P=ticks)|<(?P<tag>pre|code|script|style)\b.*?(?:</(?P=tag)>|\Z)"
     r"|\$\$[^$]++\$\$|\$[^\s$][^$\n]*+(?<=\S)\$|\\\w+(?:\{[^{}\n]*\})?\{\{"
     r"|(?<=\n\n) {4}[^\n]*+(?:\n {4}[^\n]*+)*+)"
     rf"|\{{%-?\s*(?P<hidden>{_HIDDEN})\b.*?(?:\{{%-?\s*end(?P=hidden)\s*-?%\}}|\Z)"

@@ -8,16 +8,12 @@ from typing import Any
 from docx.oxml.ns import nsmap, qn
 from lxml.etree import _Element
 
-from foilsmith.core.markup import write
 from foilsmith.formats.documents.office import embedded_run
 from foilsmith.formats.documents.office_math import EQUATION, equation_run
 from foilsmith.formats.documents.parts import (
     MONOSPACED,
     Run,
     Script,
-    nodes_of,
-    with_typed_formulas,
-    without_lone_code,
 )
 
 OFF = (None, "0", "false", "off", "none")
@@ -41,18 +37,13 @@ def value(element: _Element, path: str) -> str | None:
 
 
 class WordText:
-    def __init__(self, document: Any, marks_pictures: bool = True) -> None:
+    def __init__(self, document: Any) -> None:
         """`document` is python-docx's."""
         self._styles = {
             style.get(qn("w:styleId")): style for style in document.styles.element.iter(qn("w:style"))
         }
-        self._marks_pictures = marks_pictures
         self._inherited: dict[tuple[str | None, str], str | None] = {}
         self._looks: dict[object, Run | None] = {}
-
-    def marked(self, paragraph: _Element) -> str:
-        """As `core.markup` writes it, on one line."""
-        return write(nodes_of(with_typed_formulas(without_lone_code(list(self.runs(paragraph))))))
 
     def runs(self, element: _Element, look: Run = _PLAIN) -> Iterator[Run]:
         """With tabs, line breaks and spaces as typed."""
@@ -90,9 +81,7 @@ class WordText:
     def _embedded(self, element: _Element) -> Iterator[Run]:
         if next(element.iter("{*}blip", "{*}imagedata", "{*}chart", "{*}OLEObject"), None) is not None:
             description = next((name.get("descr", "") for name in element.iter("{*}docPr")), "")
-            mark = embedded_run(element, description)
-            if self._marks_pictures or not mark.text.startswith("[image"):
-                yield mark
+            yield embedded_run(element, description)
 
     def _look(self, run: _Element) -> Run | None:
         """None if it is hidden."""
