@@ -12,7 +12,7 @@ from foilsmith.core.documents import Block, Document
 from foilsmith.core.errors import InputError
 from foilsmith.formats import archives
 from foilsmith.formats.documents import read_document, sizes, slides, word
-from foilsmith.methods.sentences import split_sentences
+from foilsmith.methods.sentences import analyse_sentences
 from tests.formats.documents.test_office import FACT, add_slide, saved
 from tests.formats.questions.support import shared
 
@@ -51,7 +51,7 @@ def test_rows_are_read_with_their_headings_and_are_not_taken_for_definitions():
     assert "Enzyme: Lipase | Job: splits fats into fatty acids" in [block.text for block in document.blocks]
     (table,) = (block.marked for block in document.content if block.kind == "table")
     assert table.startswith("| Enzyme | Job |\n| --- | --- |\n| Lipase | splits fats into fatty acids |\n")
-    assert not [sentence for sentence in split_sentences([document]) if "refers to" in sentence.clean]
+    assert not [sentence for sentence in analyse_sentences([document]) if "refers to" in sentence.clean]
 
 
 def test_a_glossary_stays_term_and_meaning_and_a_long_table_repeats_its_headings():
