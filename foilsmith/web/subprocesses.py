@@ -93,7 +93,8 @@ class _Child:
             process_group=0,
         )
         self._process = psutil.Process(self._popen.pid)
-        self._process.nice(_LOW_PRIORITY)  # pages come first
+        with suppress(psutil.AccessDenied):  # the server's own priority is lower still
+            self._process.nice(_LOW_PRIORITY)
         self._messages: SimpleQueue[tuple[str, Any]] = SimpleQueue()
         threading.Thread(target=self._listen, daemon=True).start()
 

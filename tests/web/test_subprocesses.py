@@ -1,5 +1,10 @@
 import os
+import socket
 import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+from urllib.request import urlopen
 
 import psutil
 import pytest
@@ -11,7 +16,8 @@ from foilsmith.storage.errors import ConflictError
 from foilsmith.web import files, subprocesses
 from foilsmith.web.errors import DetailedError
 from tests.stocking import make_bank
-from tests.web.clients import chapter_file, upload
+from tests.web.browsing import serving
+from tests.web.clients import add_account, chapter_file, program, upload
 
 ROWS = "stem,answer,distractor1\nCapital of France?,Paris,Lyon\n"
 
@@ -112,3 +118,24 @@ def test_a_full_server_says_so_and_the_form_keeps_its_file(api, admin, monkeypat
         page = admin.submit(admin.get("/").form("/"), files=chapter_file())
     assert (refused.status_code, refused.headers["Retry-After"], page.status) == (503, "10", 503)
     assert admin.submit(page.form("/")).address == "/jobs/1"
+
+
+def test_one_accounts_uploads_leave_room_for_anothers(app, queue, administrator, api):
+    other = program(app, queue, add_account(queue, "other"))
+    with ThreadPoolExecutor() as pool, app.app_context():
+        g.account = administrator
+        with subprocesses._upload_slots.turn(), subprocesses._upload_slots.turn():
+            own, others = (
+                pool.submit(client.post, "/api/sources", data={"file": chapter_file()})
+                for client in (api, other)
+            )
+            assert others.result(120).status_code == 201 and not own.done()
+        assert own.result(120).status_code == 201
+
+
+def test_idle_connections_keep_nobody_out(home):
+    with serving(home, "--workers", "0") as link, ExitStack() as stack:
+        address = urlsplit(link)
+        for _ in range(450):
+            stack.enter_context(socket.create_connection((address.hostname, address.port)))
+        assert stack.enter_context(urlopen(f"http://{address.netloc}/healthz", timeout=60)).status == 200

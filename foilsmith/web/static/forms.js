@@ -46,7 +46,8 @@ for (const form of all("form[data-keep]")) {
         box.closest("details")?.setAttribute("open", "");
       }
     }
-    const notice = document.getElementById("kept-notice");
+    const notice = Object.assign(document.createElement("p"), { className: "notice warning", role: "status" });
+    form.before(notice);
     notice.textContent = `A browser cannot keep files. Choose ${kept.files.join(", ")} again.`;
     notice.hidden = !kept.files.length;
     form.addEventListener("input", () => (notice.hidden ||= chosen().length > 0));
