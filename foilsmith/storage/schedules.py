@@ -51,7 +51,8 @@ def _refuse_twin(session: Session, schedule: Schedule) -> None:
     )
     for other in session.exec(alike).all():
         same_times = other is not schedule and _times(other.cron) == _times(schedule.cron)
-        if same_times and parse_spec(other.spec) == parse_spec(schedule.spec):
+        in_sight = not other.private or other.author == schedule.author
+        if same_times and in_sight and parse_spec(other.spec) == parse_spec(schedule.spec):
             paused = "" if other.enabled else " It is paused; resume it."
             raise ConflictError(f"Schedule {other.id} already runs this job at these times.{paused}")
 

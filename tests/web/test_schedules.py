@@ -4,11 +4,12 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from foilsmith.core.jobs import ReplenishSpec
+from foilsmith.core.jobs import CheckSpec, ReplenishSpec
 from foilsmith.storage import accounts, members, schedules
 from foilsmith.storage.errors import ConflictError
 from foilsmith.web.pages.schedule_times import Times
 from tests.services import on_both_backends
+from tests.stocking import examples, question_set
 
 
 def listed(queue):
@@ -75,6 +76,11 @@ def test_equal_schedules_sent_at_once_make_one(queue, bank):
             for _ in range(4)
         ]
     assert sum(isinstance(each.exception(), ConflictError) for each in sent) == 3 and len(listed(queue)) == 1
+
+
+def test_someone_elses_private_schedule_is_no_twin(queue):
+    spec = CheckSpec(question_set_id=question_set(queue, examples(2)))
+    assert [queue.schedule(spec, "0 6 * * *", "UTC", author).id for author in ("ada", "bob")] == [1, 2]
 
 
 def test_only_a_member_who_may_edit_changes_a_schedule(admin, editor, queue, bank):
