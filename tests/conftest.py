@@ -16,11 +16,12 @@ def pytest_addoption(parser):
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    """No test touches the user's own store."""
+    """No test touches the user's own store, or loads the large local model."""
     for name in [name for name in os.environ if name.startswith("FOILSMITH_")]:
         monkeypatch.delenv(name)
     path = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("FOILSMITH_HOME", str(path))
+    monkeypatch.setenv("FOILSMITH_LOCAL_MODEL", "off")
     return path
 
 
@@ -104,6 +105,14 @@ def models(pytestconfig):
     from foilsmith.models.loading import load_models
 
     return load_models(ModelNames(), pytestconfig.cache.mkdir("models"))
+
+
+@pytest.fixture(scope="session")
+def tiny_instruct(pytestconfig):
+    """A real instruct model, small enough for tests."""
+    from foilsmith.models.loading import load_instruct
+
+    return load_instruct("HuggingFaceTB/SmolLM2-135M-Instruct", pytestconfig.cache.mkdir("models"))
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from foilsmith.core.answerers import DEFAULT_ANSWERER, DEFAULT_ENCODER, RetrieverName
 from foilsmith.core.chat import ChatSettings, chat_name
 from foilsmith.core.errors import InputError
+from foilsmith.core.instruct import DEFAULT_LOCAL_MODEL
 from foilsmith.core.languages import language_table
 from foilsmith.core.protocols import ModelNames
 
@@ -34,6 +35,7 @@ class Settings(BaseSettings):
     broker_url: str = Field(default="", repr=False)
     cache_dir: Path | None = None
     models: ModelNames = ModelNames()
+    local_model: str = DEFAULT_LOCAL_MODEL  # writes when no chat model is set; or "off"
     chat: ChatSettings = ChatSettings()
     answerer: str = DEFAULT_ANSWERER  # a language model, whose likelihoods answer questions, or "chat"
     retriever: RetrieverName = "bm25"
@@ -99,6 +101,10 @@ class Settings(BaseSettings):
     def answers_by_chat(self) -> bool:
         return self.answerer.lower() == "chat"
 
+    @property
+    def instruct_model(self) -> str | None:
+        return None if self.local_model.lower() == "off" else self.local_model
+
     def bases(self, family: str) -> tuple[str, ...]:
         return {"distractors": self.distractor_bases, "answerer": self.answerer_bases, "morphology": ()}[
             family
@@ -116,7 +122,8 @@ class Settings(BaseSettings):
         answerers = [] if self.answers_by_chat else [self.answerer]
         roles = [self.models, *(language.model_names(self.models) for language in language_table())]
         names = [name for each in roles for name in each.model_dump().values()]
-        return list(dict.fromkeys([*names, *answerers, *local_chat]))
+        instruct = [self.instruct_model] if self.instruct_model and not self.chat.model else []
+        return list(dict.fromkeys([*names, *answerers, *local_chat, *instruct]))
 
     @property
     def all_models(self) -> list[str]:

@@ -21,12 +21,17 @@ _BATCH = 32  # CTranslate2 sorts by length itself
 _UNSPLIT = 2**20  # one batch for all, unless memory runs out
 
 
-def convert(folder: Path, cache_dir: Path) -> Path:
-    """Converts once for each version of the weights. A killed conversion leaves nothing that looks done."""
+def converted_folder(folder: Path, cache_dir: Path, converter: str) -> Path:
+    """One for each version of the weights and of the converter."""
     weights = [(file.name, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]
-    identity = repr((str(folder.resolve()), weights, ctranslate2.__version__))
-    target = cache_dir / hashlib.sha256(identity.encode()).hexdigest()[:16]
+    identity = repr((str(folder.resolve()), weights, converter))
     cache_dir.mkdir(parents=True, exist_ok=True)
+    return cache_dir / hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+
+def convert(folder: Path, cache_dir: Path) -> Path:
+    """Converts once. A killed conversion leaves nothing that looks done."""
+    target = converted_folder(folder, cache_dir, ctranslate2.__version__)
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
             unfinished = target.with_suffix(".partial")

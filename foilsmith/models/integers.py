@@ -6,35 +6,46 @@ from torch import Tensor
 _EXACT_INPUTS = 14  # with the two columns that undo the rounding's offset and add the bias, 16
 
 
-class SmoothedLinear:
-    """Quantised for inputs like `sample`, and scaled afresh for each row.
+def quantise(weight: Tensor, bias: Tensor, sample: Tensor) -> dict[str, Tensor]:
+    """The tensors of a `SmoothedLinear`, for inputs like `sample`.
 
     A few inputs of a transformer's layer run a hundred times as large as the rest, and would take up all
     256 levels. They stay in fp32. The others are centred, and share their unevenness with the weights.
     """
+    centre = sample.mean(dim=0)
+    exact = (sample - centre).abs().amax(dim=0).topk(min(_EXACT_INPUTS, len(centre))).indices
+    spread = sample.std(dim=0)
+    # The mean spread is added because a small sample makes some inputs look quieter than they are.
+    smoothing = ((spread + spread.mean() + 1e-6) / (weight.square().mean(dim=0).sqrt() + 1e-6)).sqrt()
+    gain = 1 / smoothing
+    for each in (centre, smoothing, gain):
+        each[exact] = 0
 
-    def __init__(self, weight: Tensor, bias: Tensor, sample: Tensor) -> None:
-        centre = sample.mean(dim=0)
-        self._exact = (sample - centre).abs().amax(dim=0).topk(min(_EXACT_INPUTS, len(centre))).indices
-        spread = sample.std(dim=0)
-        # The mean spread is added because a small sample makes some inputs look quieter than they are.
-        smoothing = ((spread + spread.mean() + 1e-6) / (weight.square().mean(dim=0).sqrt() + 1e-6)).sqrt()
-        self._gain = 1 / smoothing
-        for each in (centre, smoothing, self._gain):
-            each[self._exact] = 0
-        self._shift = -centre * self._gain
+    smoothed = weight * smoothing
+    # AVX2 adds the products of two neighbouring weights in 16 bits, so their sum too must fit in 8.
+    sums = smoothed[:, :-1:2] + smoothed[:, 1::2]
+    scales = torch.maximum(sums.abs().amax(dim=1), smoothed.abs().amax(dim=1)).clamp_min(1e-8) / 127
+    levels = smoothed.div_(scales[:, None]).round_()
+    return {
+        "levels": levels.to(torch.int8),
+        "scales": scales,
+        "exact": exact,
+        "gain": gain,
+        "shift": -centre * gain,
+        "rest": torch.vstack([weight[:, exact].T, levels.sum(dim=1) * scales, bias + weight @ centre]),
+    }
 
-        smoothed = weight * smoothing
-        # AVX2 adds the products of two neighbouring weights in 16 bits, so their sum too must fit in 8.
-        sums = smoothed[:, :-1:2] + smoothed[:, 1::2]
-        self._scales = torch.maximum(sums.abs().amax(dim=1), smoothed.abs().amax(dim=1)).clamp_min(1e-8) / 127
-        levels = smoothed.div_(self._scales[:, None]).round_()
-        self._weight = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), None)
-        self._zero_points = torch.zeros(len(weight), dtype=torch.long)
-        self._rest = torch.vstack(
-            [weight[:, self._exact].T, levels.sum(dim=1) * self._scales, bias + weight @ centre]
-        )
-        self.weight_bytes = levels.numel() + self._rest.nbytes
+
+class SmoothedLinear:
+    """Made from what `quantise` returns. Each row of its input is scaled afresh."""
+
+    def __init__(
+        self, levels: Tensor, scales: Tensor, exact: Tensor, gain: Tensor, shift: Tensor, rest: Tensor
+    ) -> None:
+        self._weight = torch.ops.onednn.qlinear_prepack(levels, None)
+        self._zero_points = torch.zeros(len(levels), dtype=torch.long)
+        self._scales, self._exact, self._gain, self._shift, self._rest = scales, exact, gain, shift, rest
+        self.weight_bytes = levels.numel() + rest.nbytes
 
     def __call__(self, rows: Tensor) -> Tensor:
         smoothed = torch.addcmul(self._shift, rows, self._gain)

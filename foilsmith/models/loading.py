@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from foilsmith.core.errors import ModelError
+from foilsmith.core.instruct import InstructModel
 from foilsmith.core.languages import Language
 from foilsmith.core.protocols import ModelNames, Models
 from foilsmith.models.residency import resident
@@ -36,12 +37,26 @@ class _Reading:
         return getattr(self._checked, attribute)
 
 
-def load_models(names: ModelNames, cache_dir: Path, runtime: Runtime | None = None) -> Models:
-    """`cache_dir` keeps converted weights. `runtime` defaults to the fastest that the hardware allows."""
+def _tune_process() -> None:
     # Threads that spin while they wait run several times slower once anything else wants a core.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     # Large tensors come and go at every step, and faulting them in by small pages is much of the cost.
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+
+
+def load_instruct(name: str, cache_dir: Path) -> InstructModel:
+    def load() -> InstructModel:
+        from foilsmith.models.instruct.model import LocalInstructModel
+
+        return LocalInstructModel(name, detect_runtime(), cache_dir)
+
+    _tune_process()
+    return resident(load)
+
+
+def load_models(names: ModelNames, cache_dir: Path, runtime: Runtime | None = None) -> Models:
+    """`cache_dir` keeps converted weights. `runtime` defaults to the fastest that the hardware allows."""
+    _tune_process()
     chosen = cache(lambda: runtime or detect_runtime())
 
     @cache

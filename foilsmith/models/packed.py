@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from transformers.modeling_outputs import BaseModelOutputWithPoolingAndCrossAttentions
 
-from foilsmith.models.integers import SmoothedLinear
+from foilsmith.models.integers import SmoothedLinear, quantise
 
 Chooser = Callable[[Tensor], Tensor]  # from a batch's token ids, which tokens' last states are read
 
@@ -36,7 +36,7 @@ class _Linear(nn.Module):
             return self._quantised(rows)
         weight = torch.cat([part.weight for part in self._parts]).float()
         bias = torch.cat([part.bias for part in self._parts]).float()
-        self._parts, self._quantised = (), SmoothedLinear(weight, bias, rows)
+        self._parts, self._quantised = (), SmoothedLinear(**quantise(weight, bias, rows))
         return nn.functional.linear(rows, weight, bias)
 
 

@@ -9,6 +9,7 @@ from foilsmith.core.answering import Answerer
 from foilsmith.core.completion import DistractorKit
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
+from foilsmith.core.instruct import InstructModel
 from foilsmith.core.languages import require_language
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Flag, Question
@@ -17,7 +18,7 @@ from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
 from foilsmith.methods import checking
 from foilsmith.methods.generators import QuestionMaker, generator_for
-from foilsmith.models.loading import load_models
+from foilsmith.models.loading import load_instruct, load_models
 from foilsmith.models.residency import resident
 from foilsmith.models.runtime import detect_runtime
 from foilsmith.worker.last import Last
@@ -31,6 +32,11 @@ class ModelToolkit:
     @cached_property
     def _models(self) -> Models:
         return load_models(self._settings.models, self._settings.model_cache)
+
+    @cached_property
+    def _instruct(self) -> InstructModel | None:
+        name = self._settings.instruct_model
+        return load_instruct(name, self._settings.model_cache) if name else None
 
     @cached_property
     def distractors(self) -> DistractorKit:

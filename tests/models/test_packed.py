@@ -11,7 +11,7 @@ import transformers
 from foilsmith.core.protocols import MASK, ModelNames
 from foilsmith.models.encoders import ClassifierEntailer, MaskFiller, MeanEmbedder
 from foilsmith.models.hub import fetch
-from foilsmith.models.integers import SmoothedLinear
+from foilsmith.models.integers import SmoothedLinear, quantise
 from foilsmith.models.residency import weight_bytes
 from foilsmith.models.runtime import PLAIN
 
@@ -36,13 +36,13 @@ def test_an_input_far_larger_than_the_rest_does_not_swamp_them():
     rows[:, 7] *= 500
     weight[:, 7] /= 500
     expected = torch.nn.functional.linear(rows[40:], weight, bias)
-    error = SmoothedLinear(weight, bias, rows[:40])(rows[40:]) - expected
+    error = SmoothedLinear(**quantise(weight, bias, rows[:40]))(rows[40:]) - expected
     assert error.std() < 0.02 * expected.std(dim=0).mean()
 
 
 def test_the_largest_products_do_not_saturate():
     torch.manual_seed(0)
-    layer = SmoothedLinear(torch.ones(16, 256), torch.zeros(16), torch.randn(2000, 256))
+    layer = SmoothedLinear(**quantise(torch.ones(16, 256), torch.zeros(16), torch.randn(2000, 256)))
     rows = torch.full((1, 256), 10.0)
     rows[0, ::64] = 0
     assert layer(rows)[0].tolist() == pytest.approx([rows.sum().item()] * 16, rel=0.02)

@@ -1,0 +1,53 @@
+"""The small model's check: it is shown one option at a time, and says whether that is correct."""
+
+from collections.abc import Sequence
+
+from foilsmith.core.instruct import InstructModel
+from foilsmith.core.questions import Flag, Question
+from foilsmith.methods.gate.gate import Context
+from foilsmith.methods.prompts.local import is_correct
+from foilsmith.methods.retrieval.questions import word_stems
+
+# Log-odds that an option is correct.
+SURE_KEY = 2.0
+SURELY_WRONG = -0.5
+_LONGEST_PASSAGE = 3000  # characters
+
+
+class OptionJudge:
+    def __init__(self, model: InstructModel) -> None:
+        self._model = model
+
+    def odds(self, questions: Sequence[Question], context: Context) -> list[dict[str, float]]:
+        """For each question, the log-odds that each option is correct."""
+        asked = [
+            is_correct(passage, question.stem, option)
+            for question in questions
+            for passage in [_passage(question, context)[:_LONGEST_PASSAGE]]
+            for option in question.options
+        ]
+        found = iter(self._model.agree(asked))
+        return [{option: next(found) for option in question.options} for question in questions]
+
+    def __call__(self, questions: Sequence[Question], context: Context) -> list[list[Flag]]:
+        results = []
+        for question, odds in zip(questions, self.odds(questions, context), strict=True):
+            flags = [
+                Flag(rule="second-key", option=option, message=f"“{option}” may also be right.")
+                for option in question.distractors
+                if odds[option] > SURELY_WRONG
+            ]
+            # A small model may doubt its own key, but not a teacher's.
+            if context.request and odds[question.answer] < SURE_KEY:
+                flags.append(Flag(rule="unsupported", message="The passage does not bear out the key."))
+            results.append(flags)
+        return results
+
+
+def _passage(question: Question, context: Context) -> str:
+    """Its own, or else the source's paragraph that is nearest in wording."""
+    if own := question.passage or (question.evidence and question.evidence.text):
+        return own
+    wanted = word_stems(f"{question.stem} {question.answer}")
+    texts = (block.text for document in context.documents for block in document.blocks)
+    return max(texts, key=lambda text: len(wanted & word_stems(text)), default="")

@@ -1,0 +1,1 @@
+"""The small instruct model that writes questions when no chat model is configured."""
