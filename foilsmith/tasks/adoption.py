@@ -49,5 +49,6 @@ def add_to_bank(database: Database, job_id: int, bank: int | str, author: str) -
         bank_id = bank if isinstance(bank, int) else banks.ensure_bank(session, bank).id
         if not made:
             return Adopted(bank_id, *adoption.adopt_questions(session, job_id, bank_id))
-    repeats = import_questions(database, bank_id, usable, False).repeats
+    ids = {question.id for question in usable}  # a reader may have made them up, so they correct nothing
+    repeats = import_questions(database, bank_id, usable, False, author, made_up_ids=ids).repeats
     return Adopted(bank_id, len(usable) - repeats, repeats, len(made) - len(usable))

@@ -12,7 +12,7 @@ from foilsmith.core.rad import RadScore
 from foilsmith.core.training import CurvePoint
 from foilsmith.storage import chunks, documents, jobs, rad, texts, workers
 from foilsmith.tasks.adoption import add_to_bank
-from foilsmith.web import files
+from foilsmith.web import downloads, files
 from foilsmith.web.access import takes_uploads
 from foilsmith.web.api.routing import Upload, route, stream
 from foilsmith.web.api.shapes import NO_CONTENT, Output, PageOf, Time, present, present_list
@@ -27,6 +27,7 @@ from foilsmith.web.inputs import (
     RadQuery,
     RejectionsQuery,
 )
+from foilsmith.web.subprocesses import on_store
 
 
 class Score(Output):
@@ -252,13 +253,13 @@ def get_curve(job_id: int) -> Curve:
 @route("GET", "/jobs/<int:job_id>/export")
 def export_job(job_id: int, query: DownloadRequest) -> None:
     """Download what a job has made, but for rejected and retired questions."""
-    stream(files.export_job(job_id, query))
+    stream(downloads.export_job(job_id, query))
 
 
 @route("POST", "/jobs/<int:job_id>/move", Adopted)
 def move_questions(job_id: int, json: Destination) -> Adopted:
     """Move a job's questions into a bank, with their sources. Completed ones are copied, as drafts."""
-    return Adopted.model_validate(add_to_bank(database(), job_id, json.bank_id, author()))
+    return Adopted.model_validate(on_store(add_to_bank, job_id, json.bank_id, author()))
 
 
 @route("POST", "/question-sets", QuestionSet, 201)

@@ -23,12 +23,13 @@ from foilsmith.storage.database import require
 from foilsmith.storage.search import QuestionFilter
 from foilsmith.storage.tables import Job, Source
 from foilsmith.tasks.adoption import add_to_bank, has_questions_to_add
-from foilsmith.web import files
+from foilsmith.web import downloads
 from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import DownloadRequest, JobsQuery, Named, Paging, RadQuery, RejectionsQuery
 from foilsmith.web.pages.charts import loss_chart
 from foilsmith.web.pages.forms import done, read, shows_errors_on
 from foilsmith.web.pages.rad_reports import report
+from foilsmith.web.subprocesses import on_store
 
 blueprint = Blueprint("jobs", __name__, url_prefix="/jobs")
 
@@ -134,7 +135,7 @@ def rejections(job_id: int) -> ResponseReturnValue:
 @shows_errors_on(show)
 def download(job_id: int) -> ResponseReturnValue:
     wanted = read(DownloadRequest, request.args)
-    return files.export_job(job_id, wanted, ask_about_notes=True)
+    return downloads.export_job(job_id, wanted, ask_about_notes=True)
 
 
 @blueprint.post("/<int:job_id>/cancel")
@@ -157,7 +158,7 @@ def retry(job_id: int) -> ResponseReturnValue:
 @blueprint.post("/<int:job_id>/move")
 @shows_errors_on(show)
 def move(job_id: int) -> ResponseReturnValue:
-    adopted = add_to_bank(database(), job_id, read(Named, request.form).name, author())
+    adopted = on_store(add_to_bank, job_id, read(Named, request.form).name, author())
     return done(url_for("banks.show", bank_id=adopted.bank_id), str(adopted))
 
 
