@@ -1,6 +1,6 @@
 """Page times while a server reads hostile files, imports, exports and changes questions in bulk.
 
-Eight of each run at once, beside 400 idle connections. No worker is alive.
+Eight of each are under way throughout, beside 400 idle connections. No worker is alive.
 Usage: python -m benchmarks.web_load [QUESTIONS]. It exits with 1 if a target is missed.
 """
 
@@ -11,11 +11,11 @@ import socket
 import statistics
 import sys
 import tempfile
+import threading
 import time
 import zipfile
 from collections import Counter, defaultdict
-from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from http.client import HTTPConnection
 from pathlib import Path
@@ -33,7 +33,7 @@ AT_ONCE = 8
 IDLE_CONNECTIONS = 400
 QUESTIONS = 20_000
 MAX_RATIO = 5
-IDLE_ROUNDS = 40
+ROUNDS = 60
 PAUSE_SECONDS = 0.05
 PAGES = ("/healthz", "/", "/banks/1", "/review?bank_id=1", "/api/questions?bank_id=1")
 
@@ -90,19 +90,15 @@ def send(server: str, headers: dict[str, str], path: str, body: bytes | None = N
     return response.status, time.perf_counter() - started
 
 
-def time_pages(server: str, headers: dict[str, str], go_on: Callable[[int], bool]) -> dict[str, list[float]]:
+def time_pages(server: str, headers: dict[str, str], rounds: int) -> dict[str, list[float]]:
     times: dict[str, list[float]] = defaultdict(list)
-    while go_on(len(times[PAGES[0]])):
+    for _ in range(rounds):
         for page in PAGES:
             status, seconds = send(server, headers, page)
             assert status == 200, (page, status)
             times[page].append(1000 * seconds)
             time.sleep(PAUSE_SECONDS)
     return times
-
-
-def ended(requests: list[Future[tuple[int, float]]]) -> bool:
-    return all(request.done() for request in requests)
 
 
 def percentile_95(times: list[float]) -> float:
@@ -124,7 +120,7 @@ def compare(idle: dict[str, list[float]], loaded: dict[str, list[float]]) -> boo
 
 
 def main(size: int) -> int:
-    heavy = heavy_requests(size)
+    heavy, timed = heavy_requests(size), threading.Event()
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         queue, client = stocked(Path(folder), size)
         with queue.database.write() as session:
@@ -139,19 +135,25 @@ def main(size: int) -> int:
             path, content_type, body = request
             return send(address.netloc, headers | {"Content-Type": content_type}, path, body)
 
+        def repeat(request: Request) -> list[tuple[int, float]]:
+            answers = [submit(request)]
+            while not timed.is_set():
+                answers.append(submit(request))
+            return answers
+
         assert submit(upload("/api/sources", CHAPTER.name, CHAPTER.read_bytes()))[0] == 201
-        time_pages(address.netloc, headers, lambda rounds: rounds < 2)  # templates are compiled on first use
-        idle = time_pages(address.netloc, headers, lambda rounds: rounds < IDLE_ROUNDS)
+        time_pages(address.netloc, headers, 2)  # templates are compiled on first use
+        idle = time_pages(address.netloc, headers, ROUNDS)
         for _ in range(IDLE_CONNECTIONS):
             stack.enter_context(socket.create_connection((address.hostname, address.port)))
         send(address.netloc, headers, PAGES[0])  # answered once they have all been accepted
         pool = stack.enter_context(ThreadPoolExecutor(AT_ONCE * len(heavy)))
-        sent = {kind: [pool.submit(submit, each) for each in requests] for kind, requests in heavy.items()}
-        # Only while every kind is under way, so that no quiet tail flatters the figures.
-        loaded = time_pages(address.netloc, headers, lambda _: not any(map(ended, sent.values())))
+        stack.callback(timed.set)
+        sent = {kind: [pool.submit(repeat, each) for each in requests] for kind, requests in heavy.items()}
+        loaded = time_pages(address.netloc, headers, ROUNDS)
     met = compare(idle, loaded)
     for (name, expected), futures in sent.items():
-        statuses, seconds = zip(*(each.result() for each in futures), strict=True)
+        statuses, seconds = zip(*(answer for each in futures for answer in each.result()), strict=True)
         print(f"{name}: {dict(Counter(statuses))}, answered in {min(seconds):.1f} to {max(seconds):.1f} s.")
         met &= set(statuses) == {expected}
     return 0 if met else 1
