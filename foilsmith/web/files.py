@@ -18,13 +18,12 @@ from foilsmith.storage.database import Database
 from foilsmith.storage.members import Right
 from foilsmith.storage.tables import Source
 from foilsmith.tasks import exchange
-from foilsmith.web import access, context, downloads
+from foilsmith.web import access, context
 from foilsmith.web.errors import DetailedError
 from foilsmith.web.subprocesses import on_uploads, reading
 
 _MAX_DETAILS = 100
 _WARNINGS = 10
-export_job = downloads.export_job
 
 
 class File(NamedTuple):
