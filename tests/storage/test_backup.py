@@ -57,6 +57,14 @@ def contents(queue):
     }
 
 
+def upgraded_contents(queue):
+    """An upgrade holds unused uploads for a week from when it runs, so two upgrades differ in that alone."""
+    rows, folders = contents(queue)
+    return {
+        name: [row._asdict() | {"held_until": None} for row in each] for name, each in rows.items()
+    }, folders
+
+
 def assert_untouched(queue):
     rows, _ = contents(queue)
     assert not any(rows.values())
@@ -111,7 +119,7 @@ def test_an_older_backup_of_several_batches_restores(new_store, monkeypatch):
     restore(whole := new_store(), RELEASED)
     monkeypatch.setattr(archive, "_BATCH_BYTES", 1000)
     restore(batched := new_store(), RELEASED)
-    assert contents(batched) == contents(whole)
+    assert upgraded_contents(batched) == upgraded_contents(whole)
 
 
 @on_both_backends
@@ -359,7 +367,7 @@ def test_random_damage_is_refused_or_harmless(new_store):
             assert_untouched(target)
         else:
             restore(expected := new_store(), RELEASED)
-            assert contents(target) == contents(expected)
+            assert upgraded_contents(target) == upgraded_contents(expected)
             target = new_store()
 
 

@@ -20,6 +20,7 @@ def test_each_list_of_the_api_is_the_same_an_item_at_a_time(api, queue, administ
     )
     for hour, name in enumerate(subjects):
         add_account(queue, name)
+        api.post(f"/api/banks/{bank_id}/exports", json={"format": "jsonl"}, buffered=True)
         with queue.database.write() as session:
             tokens.issue_api_token(session, administrator, name)
         queue.schedule(ReplenishSpec(bank_id=bank_id), f"0 {hour} 1 1 *", "UTC", "ada")

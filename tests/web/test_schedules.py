@@ -92,4 +92,4 @@ def test_only_a_member_who_may_edit_changes_a_schedule(admin, editor, queue, ban
         members.set_member(session, bank, accounts.account_named(session, "editor"), members.Right.VIEW)
     page = editor.get("/schedules")
     assert "Biology" in page.text and "Pause" not in page.text
-    assert editor.post("/schedules/1", repeat="weekdays").status == 403
+    assert editor.get("/schedules/1").status == editor.post("/schedules/1", repeat="weekdays").status == 403

@@ -10,8 +10,10 @@ from flask.typing import ResponseReturnValue
 from foilsmith.core.jobs import Id, JobSpec, ReplenishSpec
 from foilsmith.storage import banks, schedules, trained, workers
 from foilsmith.storage.database import require
+from foilsmith.storage.members import Right
 from foilsmith.storage.tables import Schedule
 from foilsmith.tasks.examples import retraining
+from foilsmith.web.access import needs
 from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import Input, Name
 from foilsmith.web.pages.forms import done, read, shows_errors_on
@@ -70,6 +72,7 @@ def create() -> ResponseReturnValue:
 
 
 @blueprint.get("/<int:schedule_id>")
+@needs(Right.EDIT)
 def edit(schedule_id: int) -> ResponseReturnValue:
     with database().read() as session:
         schedule = require(session, Schedule, schedule_id)
