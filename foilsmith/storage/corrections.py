@@ -52,7 +52,8 @@ def import_batch(
     require(session, Bank, bank_id, lock=True)
     result = ImportedBatch()
     explicit = [new.question.id for new in batch if new.question.id not in made_up_ids]
-    for rows in _runs(batch, Counter(explicit)):
+    for run in _runs(batch, Counter(explicit)):
+        rows = _without_copies(session, bank_id, run)
         known: _Namesakes[StoredQuestion] = _Namesakes()
         for given, stored in given_ids(
             session, bank_id, {new.question.id for new in rows}.intersection(explicit)
@@ -77,6 +78,16 @@ def import_batch(
         state = QuestionState.APPROVED if approve else QuestionState.DRAFT
         result.added += add_questions(session, Scope(bank_id), fresh, state=state)
     return result
+
+
+def _without_copies(session: Session, bank_id: int, rows: Sequence[NewQuestion]) -> list[NewQuestion]:
+    """Most rows of a file that is imported again are just as they are stored, which is quick to see."""
+    labels = {new.columns["label"] for new in rows}
+    query = select(StoredQuestion.label, StoredQuestion.content).where(
+        StoredQuestion.bank_id == bank_id, col(StoredQuestion.label).in_(labels)
+    )
+    contents = dict(session.exec(query).all())
+    return [new for new in rows if contents.get(new.columns["label"]) != new.columns["content"]]
 
 
 class _Namesakes(Generic[Holder]):

@@ -25,6 +25,10 @@ def test_drafts_and_ticks_are_kept_and_drafts_are_marked(page, site, queue):
     type_key(page, "e")
     expect(mark).to_be_visible()
     expect(key).to_have_value("abandoned")
+    page.route("**/draft*", lambda route: route.abort(), times=1)
+    page.reload()
+    expect(mark).to_be_visible()
+    expect(key).to_have_value("abandoned")
     press(page, "Discard the draft", "link")
     expect(key).to_have_value("n2")
 

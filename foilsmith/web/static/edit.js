@@ -17,12 +17,21 @@ async function drawn(values) {
   return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
+// Without the server's help. The draft keeps its version, so others' changes are merged in on saving.
+function fill(values) {
+  for (const box of form().querySelectorAll("[type=checkbox]")) box.checked = false;
+  for (const [name, value] of values) {
+    const box = form().elements[name];
+    if (box) box[box.type === "checkbox" ? "checked" : "value"] = value;
+  }
+  document.getElementById("draft-notice").hidden = false;
+}
+
 async function resume(values) {
   editor.inert = true; // or typing would replace the draft
   const fresh = (await drawn(values))?.getElementById("editor");
-  document.getElementById("offline").hidden = Boolean(fresh);
-  if (!fresh) return setTimeout(resume, 3000, values);
-  if ("unsaved" in fresh.dataset) editor.replaceChildren(...fresh.childNodes);
+  if (!fresh) fill(values);
+  else if ("unsaved" in fresh.dataset) editor.replaceChildren(...fresh.childNodes);
   else forget();
   editor.inert = false;
   editor.querySelector("[autofocus]")?.focus();
