@@ -113,6 +113,18 @@ def test_someone_who_may_not_approve_cannot_by_editing_or_undoing(app, api, queu
     assert api.post("/api/questions/states/undo", json=undo).json["changed"] == 1
 
 
+def test_a_viewer_is_offered_no_change(app, queue):
+    make_bank(queue, stock=[question(1, spares=("w",))])
+    account, viewer = add_account(queue, "viewer"), Person(app)
+    with queue.database.write() as session:
+        members.set_shared(session, 1, False)
+        members.set_member(session, 1, account, Right.VIEW)
+    viewer.sign_in("viewer")
+    page = viewer.get("/review")
+    assert "What comes after 1?" in page.text and "but not change it" in viewer.get("/review/1/edit").text
+    assert not page.tree.xpath("//main//form[@method='post']//button[not(@disabled)]")
+
+
 def test_the_api_names_what_a_bulk_approval_passed_over(api, queue):
     make_bank(queue, stock=[question(1), question(2, answer="x")])
     everything = {"state": "approved", "matching": {"bank_id": 1}}
