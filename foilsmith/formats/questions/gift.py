@@ -178,6 +178,7 @@ def _choice(part: str, stem: MoodleText) -> Choice:
 
 
 def _text(content: str, default_format: str, reader: HtmlReader) -> MoodleText:
+    content = content.strip()
     content = content if content.isprintable() else content.translate(_REVEAL)
     if stated := _FORMAT.match(content):
         return MoodleText(content[stated.end() :], stated[1], reader)

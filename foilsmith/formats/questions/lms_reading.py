@@ -8,6 +8,7 @@ from typing import Any
 from lxml.html import defs
 
 from foilsmith.core import markup
+from foilsmith.core.markup.parsing import MAY_BE_MARKED
 from foilsmith.core.questions import Evidence
 from foilsmith.formats.questions.lms_html import EVIDENCE, PASSAGE
 from foilsmith.formats.questions.pictures import Pictures, from_base64
@@ -29,6 +30,11 @@ _CLOSED = re.compile(r"</([A-Za-z][\w:-]*+)")
 _NAMED_DATA = re.compile(r'(<img src="data:image/\w+)(;base64,[^"]*+" alt="[^"]*+") data-name="([^";]*+)"')
 _DATA = re.compile(r"data:[^;,]*+(?:;name=([^;]*+))?;base64,")
 _TRANSLATIONS = re.compile(r"(?:\{mlang [\w, -]+\}(?:(?!\{mlang).)*+\{mlang\}\s*){2,}", re.DOTALL)
+
+
+def literal(text: str) -> str:
+    """As `markup.escape`, but quick for the many texts that have no sign in them."""
+    return markup.escape(text) if MAY_BE_MARKED.search(text) else text
 
 
 def nowhere(address: str) -> None:
@@ -62,7 +68,7 @@ class HtmlReader:
                 break
             inner = only
         if len(inner) == 0 and not _NEEDS_LAYOUT.search(words := inner.text or ""):
-            return markup.escape(words.strip())
+            return literal(words.strip())
         return markup.from_element(element, self.pictures.losses, self._image)
 
     def stem(self, content: Element) -> dict[str, Any]:
@@ -116,7 +122,7 @@ def _with_bare_signs_escaped(html: str) -> str:
 def _detach(content: Element, css_class: str) -> Element | None:
     for element in content.iterdescendants("div", "blockquote", "span"):
         if element.get("class") == css_class:
-            if element.tail:  # which would go with it
+            if element.tail and not element.tail.isspace():  # which would go with it
                 element.addnext(rest := element.makeelement("span"))
                 rest.text, rest.tail, element.tail = element.tail or rest.tail, None, None
             element.getparent().remove(element)

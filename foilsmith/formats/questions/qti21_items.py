@@ -44,7 +44,13 @@ def _question(item: Element, find: FindFile, losses: Losses) -> Question:
 
     _restore_html(item)
     reader = HtmlReader(Pictures(losses), find)
-    fields = reader.stem(next(interaction.iterancestors("itemBody")))
+    body = next(interaction.iterancestors("itemBody"))
+    is_bare = list(body) == [interaction] and not f"{body.text or ''}{interaction.tail or ''}".strip()
+    fields = reader.stem(
+        interaction[0]
+        if is_bare and len(interaction) == len(options) + 1 and interaction[0].tag == "prompt"
+        else body
+    )
     comments = {
         identifier: list(option.iter("feedbackInline"))
         for identifier, option in zip(identifiers, options, strict=True)
@@ -55,7 +61,8 @@ def _question(item: Element, find: FindFile, losses: Losses) -> Question:
         if name in comments and feedback.get("showHide") != "hide":
             comments[name].append(feedback)
         elif feedback.tag == "modalFeedback" and name.lower().startswith("general"):
-            feedback.tag = "div"
+            feedback.tag, feedback.tail = "div", None
+            feedback.attrib.clear()
             general.append(feedback)
         elif (loss := "feedback that depends on the score") not in losses:
             losses.append(loss)

@@ -17,6 +17,7 @@ _READERS = {"questestinterop": canvas_items.read, "assessmentItem": qti21_items.
 _VERSIONS = {"questestinterop": "canvas", "assessmentItem": "qti21", "assessmentTest": "qti21"}
 _MANIFEST = "imsmanifest.xml"
 _FILE_BASE = re.compile(r"\$IMS[-_]CC[-_]FILE_?BASE\$/?")
+_USUAL_START = re.compile(rb"<\?xml[^<>]*>\s*<(\w+)[\s>]")
 _XML = (".xml", ".qti")
 
 
@@ -114,7 +115,10 @@ def _read_member(archive: zipfile.ZipFile, path: str, found: Collector) -> None:
     name = f"{found.name}: {path}"
     try:
         with archive.open(path) as member:
-            reader = _READERS.get(safe_xml.root_name(name, member))
+            # A package can hold 100,000 small files, so the usual start is told without parsing it twice.
+            usual = _USUAL_START.match(member.read(200))
+            member.seek(0)
+            reader = _READERS.get(usual[1].decode() if usual else safe_xml.root_name(name, member))
             if reader is not None:
                 member.seek(0)
                 reader(name, member, f"{path}, ", partial(_image, archive, posixpath.dirname(path)), found)

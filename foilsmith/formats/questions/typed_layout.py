@@ -16,6 +16,7 @@ NUMBER = re.compile(
 _DETAIL = re.compile(
     r"(explanation|feedback|rationale|topic|level|objective|difficulty|points)\s*:\s*(.*)", re.IGNORECASE
 )
+_MAY_HOLD_OPTIONS = re.compile(r"[.)]\s")
 _NEXT_IN_ROW = re.compile(r"\s+(?=(?:\\?\*)?\(?([A-Za-z])[.)]\s)")
 
 
@@ -63,12 +64,14 @@ def drafts(lines: Sequence[Line]) -> Iterator[Draft]:
         line, label, is_stem = lines[at], labels[at], labels[at + 1] == "A"
         is_open = draft.answer is None
         taken = 1
-        if not line.is_code and ANSWER.match(line.text):
+        if not (label or line.is_code) and ANSWER.match(line.text):
             if not is_open:
                 yield draft
                 draft = Draft()
             draft.answer = line
-        elif (draft.options or not is_open) and not is_stem and (detail := _DETAIL.match(line.text)):
+        elif (
+            (draft.options or not is_open) and not (label or is_stem) and (detail := _DETAIL.match(line.text))
+        ):
             rest, stop = _run_on(lines, labels, at + 1)
             rest = [] if stop.label == "A" or ANSWER.match(stop.text) else rest
             draft.details.setdefault(detail[1].lower(), []).extend([line._replace(text=detail[2]), *rest])
@@ -79,7 +82,7 @@ def drafts(lines: Sequence[Line]) -> Iterator[Draft]:
             draft.options = []
         elif is_open and not is_stem and label and (draft.options or (label == "A" and draft.lead)):
             for option in [line] if labels[at + 1] == chr(ord(label) + 1) else _in_row(line):
-                if option.label != draft.expected:
+                if (label if option is line else option.label) != draft.expected:
                     draft.fault = draft.fault or f"option {option.label} stands where {draft.expected} should"
                 draft.options.append([option])
         elif is_open and draft.options and (rest := _rest_of_option(lines, labels, at, draft)):
@@ -138,6 +141,8 @@ def _rest_of_option(lines: Sequence[Line], labels: Sequence[str], at: int, draft
 
 def _in_row(line: Line) -> list[Line]:
     """The options of a line such as "a) oak  b) elm". One space will do only if the line has them all."""
+    if not _MAY_HOLD_OPTIONS.search(line.text, 4):
+        return [line]
     starts, label = [0], line.label
     for gap in _NEXT_IN_ROW.finditer(line.text):
         if ord(gap[1].upper()) == ord(label) + len(starts) and (gap[0] != " " or label == "A"):

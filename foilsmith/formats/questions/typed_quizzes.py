@@ -142,8 +142,8 @@ class TypedQuiz:
             raise Malformed(draft.fault)
         pictures = Pictures(losses)
 
-        def text(lines: Sequence[Line]) -> str:
-            joined = _joined(lines)
+        def text(lines: Sequence[Line], labelled: bool = False) -> str:
+            joined = _option_text(lines) if labelled else _joined(lines)
             if images := self.images:
                 return IMAGE_MARK.sub(
                     lambda m: pictures.mark(m[1], images[m[1]]) if m[1] in images else m[0], joined
@@ -155,10 +155,7 @@ class TypedQuiz:
         fields: dict[str, Any] = read_labels(details) | ({} if self.images is None else {"marked": True})
         fields |= {"stem": text(draft.lead), "feedback": feedback or None, "topic": details.get("topic")}
         fields["images"] = pictures.kept
-        options = [
-            text([first._replace(text=OPTION.sub(r"\g<text>", first.text, count=1), indent=""), *rest])
-            for first, *rest in draft.options
-        ]
+        options = [text(option, labelled=True) for option in draft.options]
         answers = [draft.answer.text.partition(":")[2].strip()] if draft.answer else []
         answers += [listed.text] if listed else []
         if len(options) < 2:
@@ -219,17 +216,19 @@ def _joined(lines: Sequence[Line]) -> str:
     return _GOES_ON.sub(lambda wrap: " ".join(wrap[0].split()) if wrap[1].islower() else wrap[0], text)
 
 
+def _option_text(lines: Sequence[Line]) -> str:
+    first = (
+        lines[0].text[option.start("text") :] if (option := OPTION.match(lines[0].text)) else lines[0].text
+    )
+    return _joined([Line(0, first), *lines[1:]]) if len(lines) > 1 else first
+
+
 def _marked(draft: Draft, only_starred: bool = False) -> set[int]:
     """The options marked as right, by the surest sort of mark that is used."""
-    firsts = [OPTION.match(option[0].text) for option in draft.options]
-    starred = {at for at, first in enumerate(firsts) if first and first["star"]}
+    starred = {at for at, option in enumerate(draft.options) if option[0].text[0] in "\\*✓✔"}
     if starred or only_starred:
         return starred
-    texts = [
-        _joined([option[0]._replace(text=first["text"]), *option[1:]])
-        for option, first in zip(draft.options, firsts, strict=True)
-        if first
-    ]
+    texts = map(_option_text, draft.options)
     ticked = {at for at, text in enumerate(texts) if _MARKED_RIGHT.search(text)}
     stressed = {at for at, option in enumerate(draft.options) if option[0].stressed}
     return ticked or (stressed if len(stressed) == 1 else set())
