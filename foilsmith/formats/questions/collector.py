@@ -163,7 +163,7 @@ def _check(question: Question) -> None:
         raise Malformed(f"the question has more than the limit of {limits.MAX_OPTIONS} options")
     if sum(map(len, texts)) + len(question.passage or "") > limits.MAX_QUESTION_CHARS:
         raise Malformed(f"the question is longer than the limit of {limits.MAX_QUESTION_CHARS:,} characters")
-    for name in ("id", "topic", "objective", "difficulty"):
+    for name in ("id", "topic"):
         if len(getattr(question, name) or "") > MAX_LABEL_CHARS:
             raise Malformed(f"its {name} is longer than the limit of {MAX_LABEL_CHARS} characters")
 

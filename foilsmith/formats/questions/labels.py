@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from foilsmith.core.questions import MAX_POINTS, Level, Question
+from foilsmith.core.questions import MAX_LABEL_CHARS, MAX_POINTS, Level, Question
 
 LABELS = ("level", "objective", "difficulty", "points")
 
@@ -46,7 +46,7 @@ def _value(name: str, given: Any) -> Level | float | str | None:
     if name == "points":
         number = _POINTS.fullmatch(word)
         return points if number and (points := float(number[1].replace(",", "."))) <= MAX_POINTS else None
-    return given
+    return given if len(given) <= MAX_LABEL_CHARS else None
 
 
 def labels_of(question: Question) -> dict[str, str]:

@@ -10,7 +10,7 @@ from typing import BinaryIO
 from foilsmith.core import markup
 from foilsmith.core.questions import Question
 from foilsmith.formats.questions.labels import points_of
-from foilsmith.formats.questions.lms_html import HtmlWriter
+from foilsmith.formats.questions.lms_html import HtmlWriter, has_blocks
 from foilsmith.formats.questions.readable import citation
 
 _SHORT_OPTION = 32  # characters; shorter options fit two to a line
@@ -68,8 +68,9 @@ def _key_row(number: int, question: Question) -> str:
     notes = [_html(question, question.feedback)] if question.feedback else []
     if question.evidence:
         source = citation(question)
+        quoted = _html(question, question.evidence.text)
         notes.append(
-            f"“{_html(question, question.evidence.text)}”" + (f" ({escape(source)})" if source else "")
+            (quoted if has_blocks(quoted) else f"“{quoted}”") + (f" ({escape(source)})" if source else "")
         )
     why = "".join(f'<div class="why" dir="auto">{note}</div>' for note in notes)
     return (

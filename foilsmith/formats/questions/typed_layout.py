@@ -17,7 +17,7 @@ _DETAIL = re.compile(
     r"(explanation|feedback|rationale|topic|level|objective|difficulty|points)\s*:\s*(.*)", re.IGNORECASE
 )
 _MAY_HOLD_OPTIONS = re.compile(r"[.)]\s")
-_NEXT_IN_ROW = re.compile(r"\s+(?=(?:\\?\*)?\(?([A-Za-z])[.)]\s)")
+_NEXT_IN_ROW = re.compile(r"(?<!\s)\s++(?=(?:\\?\*)?\(?([A-Za-z])[.)]\s)")
 
 
 class Line(NamedTuple):

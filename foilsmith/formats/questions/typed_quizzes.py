@@ -130,9 +130,13 @@ class TypedQuiz:
             elif is_numbered and not (draft.options or draft.answer):
                 self._note_unread(lead)
             else:
-                while end := _end_of_stray(draft.lead):
-                    yield None, Draft(draft.lead[:end])
-                    draft.lead = draft.lead[end:]
+                start = 0
+                for end in (at for at, line in enumerate(lead) if at and line.after_gap):
+                    if not _is_stray(lead[start:end], lead[end], lead[-1]):
+                        break
+                    yield None, Draft(lead[start:end])
+                    start = end
+                draft.lead = lead[start:]
                 yield None, draft
 
     def _question(self, draft: Draft, listed: Line | None, losses: Losses) -> Question:
@@ -192,15 +196,14 @@ def _starts(lead: Sequence[Line], following: int | None) -> list[int]:
     )
 
 
-def _end_of_stray(lead: Sequence[Line]) -> int:
-    """The length of a first paragraph that is a title or a question of its own, and not in the stem."""
-    end = next((at for at, line in enumerate(lead) if at and line.after_gap), 0)
-    if not end or lead[end].is_code or lead[end].indent:
-        return 0
-    last = lead[end - 1].text
-    is_title = end == 1 and len(last) < 60 and last[-1].isalnum() and not _CODE.search(last)
-    is_code = _CODE.search(lead[end].text) or not lead[-1].text.endswith("?")
-    return end if is_title or (last.endswith("?") and not is_code) else 0
+def _is_stray(paragraph: Sequence[Line], following: Line, last: Line) -> bool:
+    """Whether a paragraph above a stem's last line is a title, or a question of its own."""
+    if following.is_code or following.indent:
+        return False
+    end = paragraph[-1].text
+    if end.endswith("?"):
+        return last.text.endswith("?") and not _CODE.search(following.text)
+    return len(paragraph) == 1 and len(end) < 60 and end[-1:].isalnum() and not _CODE.search(end)
 
 
 def _joined(lines: Sequence[Line]) -> str:

@@ -2,7 +2,8 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, groupby
 from typing import Any
@@ -23,7 +24,7 @@ from foilsmith.formats.questions.typed_quizzes import TypedQuiz
 from foilsmith.formats.questions.word_numbering import Numbering
 
 _PARAGRAPH, _TABLE, _ROW, _CELL, _BOX = map(qn, ("w:p", "w:tbl", "w:tr", "w:tc", "w:txbxContent"))
-_LINE_END = re.compile(r"\n|(?<=[^\s.)])\s*\t\s*(?=\*?\(?[A-Za-z][.)]\s)")  # or a tab between options
+_LINE_END = re.compile(r"\n|(?<=[^\s.)]) *+\t[ \t]*+(?=\*?\(?[A-Za-z][.)]\s)")  # or a tab between options
 _ONLY_LABEL = re.compile(r"\*? ?\(?(?:\d{1,6}[.)]?|[A-Za-z][.)])")
 
 
@@ -81,8 +82,8 @@ class _Reader(WordText):
         highlighted = value(paragraph, "w:r/w:rPr/w:highlight") not in OFF
         text = "".join(run.text for run in runs)
         edges = [0, *(edge for end in _LINE_END.finditer(text) for edge in end.span()), len(text)]
-        for start, end in zip(edges[::2], edges[1::2], strict=True):
-            line = _line(self._paragraphs, _slice(runs, start, end))
+        for part in _slices(runs, zip(edges[::2], edges[1::2], strict=True)):
+            line = _line(self._paragraphs, part)
             yield line._replace(stressed=True) if highlighted and len(edges) == 2 else line
 
     def _table(self, table: Element) -> Iterator[Line]:
@@ -114,13 +115,15 @@ class _Reader(WordText):
         )
 
 
-def _slice(runs: Sequence[Run], start: int, end: int) -> list[Run]:
-    offsets = accumulate((len(run.text) for run in runs), initial=0)
-    cut = (
-        replace(run, text=run.text[max(start - at, 0) : max(end - at, 0)])
-        for run, at in zip(runs, offsets, strict=False)
-    )
-    return [run for run in cut if run.text]
+def _slices(runs: Sequence[Run], spans: Iterable[tuple[int, int]]) -> Iterator[list[Run]]:
+    """The runs of each span of their text."""
+    offsets = list(accumulate((len(run.text) for run in runs), initial=0))
+    for start, end in spans:
+        reached = range(bisect_right(offsets, start) - 1, bisect_left(offsets, end))
+        yield [
+            replace(runs[at], text=runs[at].text[max(start - offsets[at], 0) : end - offsets[at]])
+            for at in reached
+        ]
 
 
 def _line(number: int, runs: Sequence[Run]) -> Line:
@@ -136,7 +139,7 @@ def _line(number: int, runs: Sequence[Run]) -> Line:
         label = found[0] if (found := NUMBER.match(text)) else ""
     if not label and is_code(runs):
         return Line(number, text.rstrip(), indent, is_fixed_width=True)
-    rest = _slice(runs, len(indent + label), len(raw))
+    (rest,) = _slices(runs, [(len(indent + label), len(raw))])
     styles = [set(run.styles) for run in rest if any(map(str.isalnum, run.text))]
     everywhere = set.intersection(*styles) - {"strike"} if styles else set()
     rest = [

@@ -9,6 +9,7 @@ import PIL.Image
 import pytest
 from lxml import etree, html
 
+from foilsmith.core import markup
 from foilsmith.core.arrangement import arrange
 from foilsmith.core.questions import Evidence, Image, Kind, Level, Provenance, Question
 from foilsmith.core.repeats import fingerprint
@@ -277,3 +278,20 @@ def test_canvas_options_keep_their_plain_text():
     )
     assert '<mattext texttype="text/plain">x &lt; 3 &amp; y</mattext>' in xml
     assert "x &amp;#62; 3" in xml  # Canvas deletes named entities, and decodes numbered ones
+
+
+def course_questions():
+    """One for each formula and each piece of code in two public texts."""
+    for name in ("science-chemistry-molarity.md", "programming-data-wrangling.md"):
+        nodes = markup.walk(markup.parse(shared(f"data/courses/en/{name}").read_text(encoding="utf-8")))
+        for node in dict.fromkeys(nodes):
+            if isinstance(node, markup.Formula | markup.CodeBlock | markup.Code):
+                text = markup.write([node])
+                yield question(f"What does this give?\n{text}", text, "nothing", marked=True)
+
+
+@pytest.mark.parametrize("format", ["moodle", "canvas", "qti21", "xlsx"])
+def test_a_course_s_formulas_and_code_come_back_unchanged(format):
+    questions = list(course_questions())
+    assert len(questions) > 50
+    assert round_trip(questions, format) == questions
