@@ -1,0 +1,1 @@
+"""Assembling exams, and analysing their results."""
