@@ -45,9 +45,7 @@ class Row(NamedTuple):
     number: int
     cells: Sequence[str]
     fault: str = ""  # why its cells cannot be trusted
-    images: Sequence[
-        tuple[int, str, bytes | None]
-    ] = ()  # the column, name and content of each that lies on it
+    images: Sequence[tuple[int, str, bytes | None]] = ()  # each one's column, name and content
     marked: bool = False  # whether its cells are marked-up text, because one has emphasis
 
     def cell(self, column: int | None) -> str:

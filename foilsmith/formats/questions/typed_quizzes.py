@@ -57,9 +57,8 @@ def typed_lines(texts: Iterable[str]) -> list[Line]:
 class TypedQuiz:
     found: Collector
     unit: str = "line"
-    images: Mapping[str, bytes | None] | None = (
-        None  # by the names in their marks, if the lines are marked up
-    )
+    # By the names in their marks. Only a Word file has them, and its lines are marked-up text.
+    images: Mapping[str, bytes | None] | None = None
 
     def read(self, lines: Sequence[Line]) -> None:
         lines, listed, unread = split_answer_list(lines)
@@ -72,13 +71,7 @@ class TypedQuiz:
         trusted = {number for number, count in counts.items() if len(answers.get(number or -1, ())) == count}
         for asked, draft in entries:
             key = answers[asked].popleft() if asked and asked in trusted else None
-            line = (
-                draft.answer.number
-                if draft.answer
-                else draft.lead[0].number
-                if draft.lead
-                else draft.options[0][0].number
-            )
+            line = (draft.answer or (draft.lead or draft.options[0])[0]).number
             if draft.lead and draft.options and not (draft.answer or key or _marked(draft)):
                 self.found.reject(
                     self._at(draft.end), f"the question that starts on {self._at(line)} {_NO_KEY}"
@@ -179,21 +172,17 @@ class TypedQuiz:
 
 def _starts(lead: Sequence[Line], following: int | None) -> list[int]:
     """Where numbered questions start among these lines. A stem's own numbered statements start none."""
-    starts: list[int] = []
-    numbers: list[int] = []
-    for at, line in enumerate(lead):
-        if (number := line.question_number) is None:
-            continue
-        if numbers and number != numbers[-1] + 1:
-            break
-        starts.append(at)
-        numbers.append(number)
-    are_statements = len(starts) > 1 and starts[0] > 0 and numbers[0] == 1 and following != numbers[-1] + 1
-    return (
-        []
-        if are_statements and starts[-1] - starts[0] < len(starts) and not lead[starts[0]].after_gap
-        else starts
-    )
+    numbered = [(at, number) for at, line in enumerate(lead) if (number := line.question_number) is not None]
+    if not numbered:
+        return []
+    starts, numbers = [at for at, _ in numbered], [number for _, number in numbered]
+    # Statements count from 1, come at least in twos, and do not lead on to the next question's number.
+    for index, (at, number) in enumerate(numbered[:-1]):
+        if number == 1 and at > 0 and (index > 0 or not lead[at].after_gap):
+            leads_on = following == numbers[-1] + 1 and not (index and following == numbers[index - 1] + 1)
+            if not leads_on and numbers[index:] == list(range(1, len(numbers) - index + 1)):
+                return starts[:index]
+    return starts
 
 
 def _is_stray(paragraph: Sequence[Line], following: Line, last: Line) -> bool:

@@ -58,6 +58,12 @@ def test_an_answer_list_s_explanations_are_feedback():
     assert (first.answer, first.feedback) == ("oak", "Elms bear winged seeds.")
 
 
+@pytest.mark.parametrize("essay", ["7. Describe a leaf.\n\nPart B\n", "0. Describe a leaf.\n"])
+def test_a_question_without_options_never_joins_the_next(essay):
+    result = read_text("quiz.txt", essay + STARRED.replace("2. ", "3. Draw one.\n5. "))
+    assert (essentials(result.questions), len(result.errors)) == (EXPECTED, 2)
+
+
 def test_every_numbered_question_is_accounted_for():
     text = (
         "Week 3 test\nName: ______\n\n1. Describe a leaf.\n2. Ice floats.\n3. Which are true?\n1. x\n2. y\n"
