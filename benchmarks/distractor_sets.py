@@ -7,7 +7,7 @@ from foilsmith.core.completion import TrainedGenerator
 from foilsmith.core.distractors import DistractorRecipe
 from foilsmith.core.questions import Question
 from foilsmith.core.splits import Split, split
-from foilsmith.methods.completion.templates import examples, teachable
+from foilsmith.methods.sources.seq2seq.templates import examples, teachable
 from foilsmith.models.runtime import detect_runtime
 from foilsmith.models.training.distractors import DistractorTask
 from foilsmith.models.training.loop import Loop

@@ -32,9 +32,9 @@ from foilsmith.core.questions import Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Progress
-from foilsmith.methods.completion.forms import identity
-from foilsmith.methods.completion.pools import BEAMS
-from foilsmith.methods.completion.templates import examples
+from foilsmith.methods.candidates import BEAMS
+from foilsmith.methods.sources.seq2seq.templates import examples
+from foilsmith.methods.text.english.forms import identity
 from foilsmith.models.converted import convert
 from foilsmith.models.cues import Limits
 from foilsmith.models.proposers import TorchProposer, load_proposer

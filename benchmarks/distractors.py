@@ -18,8 +18,8 @@ from foilsmith.core.completion import Lender, Resources
 from foilsmith.core.questions import Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import occurs_in
-from foilsmith.methods.completion.held_out import score_generator
-from foilsmith.methods.completion.metrics import item_scores, summarise
+from foilsmith.methods.evaluation.held_out import score_generator
+from foilsmith.methods.evaluation.matches import item_scores, summarise
 from foilsmith.methods.model_cache import cached_models
 from foilsmith.models.loading import load_models
 from foilsmith.worker.distractor_kit import ModelDistractorKit

@@ -13,8 +13,9 @@ from benchmarks.textbooks import DEFAULT_FOLDER, HELD_OUT, chapter_path, read_li
 from foilsmith.core.questions import Question
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
-from foilsmith.methods.checking import check_each
-from foilsmith.methods.gate.second_key import SECOND_KEY
+from foilsmith.methods.check import check
+from foilsmith.methods.gate.builtin import builtin_gate
+from foilsmith.methods.gate.gate import SECOND_KEY
 from foilsmith.models.loading import load_models
 
 MAX_RATE = 0.1
@@ -31,7 +32,7 @@ def main() -> None:
         for number, lines in groupby(read_lines(books / name / "review.jsonl"), lambda line: line["chapter"]):
             path = chapter_path(books / name, number)
             source = read_document(path.name, path.read_bytes())
-            for flags in check_each([Question(**line) for line in lines], [source], models):
+            for flags in check(builtin_gate(models, [source]), [Question(**line) for line in lines]):
                 groups = ["all", name, *(["held-out chapters"] if number in held_out else [])]
                 checked.update(groups)
                 flagged.update(groups if any(flag.rule == SECOND_KEY for flag in flags) else [])

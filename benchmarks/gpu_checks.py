@@ -20,7 +20,7 @@ from foilsmith.core.protocols import MASK, ModelNames, Prompt
 from foilsmith.core.questions import Question
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Progress, Trainer
-from foilsmith.methods.completion.templates import examples
+from foilsmith.methods.sources.seq2seq.templates import examples
 from foilsmith.models.bertscore import BertScorer
 from foilsmith.models.encoders import ClassifierEntailer, MaskFiller, MeanEmbedder
 from foilsmith.models.generators import TorchContinuer, TorchWriter

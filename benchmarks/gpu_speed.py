@@ -19,8 +19,8 @@ from foilsmith.core.distractors import DistractorRecipe
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import Question
 from foilsmith.core.splits import split
-from foilsmith.methods.completion.pools import BEAMS
-from foilsmith.methods.completion.templates import examples
+from foilsmith.methods.candidates import BEAMS
+from foilsmith.methods.sources.seq2seq.templates import examples
 from foilsmith.models.encoders import ClassifierEntailer
 from foilsmith.models.proposers import TorchProposer
 from foilsmith.models.runtime import PLAIN, Runtime, detect_runtime, take_device

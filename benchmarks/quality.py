@@ -17,7 +17,7 @@ from pathlib import Path
 from benchmarks.textbooks import DEFAULT_FOLDER, HELD_OUT, chapter_path, read_lines
 from foilsmith.core.questions import GENERATED_KINDS, Kind, Question
 from foilsmith.core.settings import Settings
-from foilsmith.methods.english.words import phrase_key
+from foilsmith.methods.text.english.words import phrase_key
 
 ASKED = 20
 SAMPLE = 60

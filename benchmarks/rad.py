@@ -26,12 +26,12 @@ from foilsmith.core.questions import STATEMENT_KINDS, Question
 from foilsmith.core.rad import RadScore, RadSkip, RadVerdict
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
-from foilsmith.methods.generator import Generator
 from foilsmith.methods.rad.evaluation import evaluate
 from foilsmith.methods.rad.matching import StringMatcher
 from foilsmith.methods.rad.summary import summarise
 from foilsmith.methods.retrieval.bm25 import Bm25Retriever
 from foilsmith.methods.retrieval.library import Library
+from foilsmith.methods.sources.definitions.source import Definitions
 from foilsmith.models.likelihood import Tokens
 from foilsmith.models.likelihood_answerer import LikelihoodAnswerer
 from foilsmith.models.loading import load_models
@@ -122,9 +122,10 @@ def generated(arguments: argparse.Namespace) -> bool:
     models = load_models(settings.models, settings.model_cache)
     results: dict[str, list[RadScore | RadSkip]] = {name: [] for name in ABLATIONS}
     for book, chapter in GENERATED_FROM[: arguments.chapters]:
-        generator = Generator([read(chapter_path(arguments.textbooks / book, chapter))], models)
+        text = [read(chapter_path(arguments.textbooks / book, chapter))]
+        source = Definitions(text, models)  # with no gate after it, which would verify all the same
         for name, switches in ABLATIONS.items():
-            batch = generator.make(Request(dict.fromkeys(STATEMENT_KINDS, arguments.n or 4), **switches))
+            batch = source.draft(text, Request(dict.fromkeys(STATEMENT_KINDS, arguments.n or 4), **switches))
             results[name] += evaluate(batch.questions, library(arguments.textbooks / book, chapter), answerer)
     for name, scores in results.items():
         report(name, scores)

@@ -9,7 +9,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from benchmarks.distractor_sets import TEMPLATE
 from foilsmith.core.distractors import SEPARATOR
 from foilsmith.core.questions import Question
-from foilsmith.methods.completion.templates import examples
+from foilsmith.methods.sources.seq2seq.templates import examples
 
 PAPER_BATCH = 4
 

@@ -20,16 +20,17 @@ from foilsmith.core.estimates import mean_of
 from foilsmith.core.questions import STATEMENT_KINDS, Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import Split
-from foilsmith.methods.completion.metrics import summarise
-from foilsmith.methods.completion.resemblance import (
+from foilsmith.methods.evaluation.matches import summarise
+from foilsmith.methods.evaluation.resemblance import (
     aligned,
     bleu,
     bleu_counts,
     shuffled_references,
     text_scores,
 )
-from foilsmith.methods.completion.templates import READING
-from foilsmith.methods.reading.asking import kind_of_stem, language_of
+from foilsmith.methods.sources.seq2seq.templates import READING
+from foilsmith.methods.text.language import question_language
+from foilsmith.methods.text.reading_kinds import kind_of_stem
 from foilsmith.models.loading import load_models
 from foilsmith.worker.distractor_kit import ModelDistractorKit
 
@@ -70,7 +71,7 @@ def report(
 ) -> list[float]:
     """Returns each question's chrF."""
     texts = [aligned(options, each.distractors) for each, options in zip(gold, predicted, strict=True)]
-    items = [text_scores(each, language_of(gold[0])) for each in texts]
+    items = [text_scores(each, question_language(gold[0])) for each in texts]
     scores = {"bleu": bleu(list(map(bleu_counts, texts)))} | summarise(items)
     if bert:
         settings = Settings()

@@ -14,9 +14,11 @@ from foilsmith.core.protocols import Entailer, Models, Verdict
 from foilsmith.core.questions import GENERATED_KINDS, Question
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
-from foilsmith.methods.checking import check_each
-from foilsmith.methods.gate.second_key import SECOND_KEY
-from foilsmith.methods.generator import Generator
+from foilsmith.methods.check import check
+from foilsmith.methods.gate.builtin import builtin_gate
+from foilsmith.methods.gate.gate import SECOND_KEY
+from foilsmith.methods.generate import generate
+from foilsmith.methods.sources.definitions.source import Definitions
 from foilsmith.models.loading import load_models
 from foilsmith.models.runtime import PLAIN, Runtime
 
@@ -54,7 +56,8 @@ def _run(text: Document, each_kind: int, runtime: Runtime | None) -> _Run:
     entailer = _Recorded(models.entailer)
     with peak_memory() as peak:
         started = time.process_time()
-        batch = Generator([text], replace(models, entailer=entailer)).make(request)
+        models = replace(models, entailer=entailer)
+        batch = generate(Definitions([text], models), builtin_gate(models, [text]), [text], request)
         seconds = time.process_time() - started
     return _Run(batch.questions, entailer.verdicts, seconds, peak.gigabytes)
 
@@ -73,7 +76,7 @@ def generate_ratios(chapter: Path | None = None, each_kind: int = 5) -> list[Fig
     flagged, plain_flagged = (
         sum(
             any(flag.rule == SECOND_KEY for flag in flags)
-            for flags in check_each(run.questions, [text], judge)
+            for flags in check(builtin_gate(judge, [text]), run.questions)
         )
         for run in (fast, plain)
     )

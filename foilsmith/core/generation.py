@@ -1,7 +1,7 @@
 """What is asked of the generator, and what it gives back."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
 from foilsmith.core.questions import BLANK, Flag, Kind, Level, Question, Rejection
@@ -44,6 +44,7 @@ class Request:
     verify: bool = True
     # What a bank's approved questions offer each draft, with the log-odds that its teachers would have too.
     lend: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
+    ranker: Mapping[str, float] | None = None  # a bank's own weights for the local model's drafts
     language: str = "en"  # the text's, as a code; an author is given one only if the user named it
     # For an author. A level or an aim with a count of 0 is allowed too.
     levels: Mapping[Level, int] = field(default_factory=dict)
@@ -56,6 +57,18 @@ class Request:
 
     def aims_of(self, question: Question) -> list[Aim]:
         return [aim for aim in self.aims if aim.is_served_by(question)]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A proposed distractor, with what its source knows about it."""
+
+    text: str
+    mistake: str = ""  # why a student would choose it
+    _: KW_ONLY
+    paired: bool = False  # an approved question sets it against this very key
+    keyed: bool = False  # an approved question with nearly this stem has it as the key
+    premise: str = ""  # the part of the passage that it restates or contradicts
 
 
 @dataclass

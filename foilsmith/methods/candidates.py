@@ -1,244 +1,183 @@
-"""Sources of candidate distractors. They aim at plausible; the gate sees to wrong."""
+"""Pools the candidates of several sources for a given stem and key, and ranks them.
 
-import math
-import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import cache
+A candidate's score is the log-odds that a teacher would have written it, and is linear in its features.
+"""
 
-from foilsmith.core.protocols import MASK, Continuer, Embedder, Filler
-from foilsmith.methods.categories import Category
-from foilsmith.methods.english.mentions import LABEL, Role
-from foilsmith.methods.english.words import is_plural, parts_of_speech, plural, rarity, singular, words
-from foilsmith.methods.gate.equivalence import contains_the_other, look_like_variants
-from foilsmith.methods.gate.relations import are_aliases, is_kind_of, listed_together
-from foilsmith.methods.gate.wording import misfit
-from foilsmith.methods.slots import Slot
-from foilsmith.methods.source import Source
-from foilsmith.methods.terms import Term, heading_terms
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
-MIN_PLAUSIBILITY = 1.8
-MIN_LIKENESS = 0.25
-_MIN_NAME_LIKENESS = 0.65
-_LABEL_SHARE = 0.06
-_GUESSES = 15
-_MIN_GUESS_RARITY = 1.2
-_MAX_GUESS_LABEL_SHARE = 0.02
-_DEFINED_ALLOWANCE = 0.6  # any term that the text defines is a fair option for another's definition
-_ALIKE = 0.72  # under this, two terms are often not the same sort of thing
-_RERANKED = 10
-_USUAL_GAIN = 8.0  # nats
-_GAIN_WEIGHT = 0.04
-_LISTED_BONUS = 0.45
-_NEARBY_SENTENCES = 30
-_GENDERED = re.compile(r"\b(?:s?he|his|hers?|him|(?:him|her)self|wife|husband|woman|father|mother)\b")
+import numpy as np
+
+from foilsmith.core.cancellation import stop_if_cancelled
+from foilsmith.core.chat import batches
+from foilsmith.core.generation import Candidate
+from foilsmith.core.protocols import Embedder
+from foilsmith.core.questions import Question
+from foilsmith.methods.logistic import Weights, feature_table, fit_logistic
+from foilsmith.methods.sources import CandidateSource, Features, Judged, Scorer
+from foilsmith.methods.sources.bank.trees import are_hits
+from foilsmith.methods.sources.numbers import SHOWN
+from foilsmith.methods.text.english.forms import bare, identity, like_key
+from foilsmith.methods.text.english.likeness import likeness
+from foilsmith.methods.text.english.words import roots
+
+BATCH = 50  # questions: enough to fill the models' batches, and few enough that cancelling is prompt
+# How many candidates each source may put forward, since the models then read every one.
+_QUOTAS = {"reuse": 12, "generator": 10, "rules": 6, "terms": 6, "fill": 6, "list": 4}
+_NEAR_SYNONYM = 0.7
+_ANY_NAME, _LEAST_LIKELY = -6.0, -25.0  # log-likelihoods
+
+# Rounded from a logistic fit to textbook review questions and SciQ's validation set, with no bank.
+_FIXED = {
+    "constant": -3.9,
+    "fill": 0.25,
+    "list": 1.3,
+    "counterpart": 0.23,
+    "like_key": 0.8,
+    "near_synonym": 0.0,
+    "holds_key": 0.0,
+    "in_stem": -1.6,
+    "word_gap": -1.0,
+    "same_head": -0.6,
+    "same_ending": 0.25,
+    "same_start": -0.14,
+    "same_number": 1.0,
+    "same_numeric": 1.2,
+    "rarity_gap": -0.35,
+}
+_BANK = {"bank": 1.0, "lent": 0.0}
+_GENERATOR = {"generator": 1.0, "constant": 1.0}
+# What neither a bank nor a generator can know of, and so is not averaged with them.
+_EXTRA = {"rule": 3.5, "taught": 2.3, "listed_with_key": 0.9}
+_FLOOR = -3.9  # lower candidates are seldom the right sort of thing
+# Towards the fixed rule, so that a few questions move it little, and a rare signal least of all.
+_PULL, _LEAST_PULL = 40.0, 3.0
 
 
-class SiblingRanker:
-    """Finds the terms of the text that a student could take for the key."""
+def fixed_weights(bank: bool, generator: bool) -> dict[str, float]:
+    """The mean of the opinions to hand, each of which is a log-odds."""
+    opinions = [_FIXED, *[_BANK] * bank, *[_GENERATOR] * generator]
+    names = dict.fromkeys(name for opinion in opinions for name in opinion)
+    return {name: sum(each.get(name, 0) for each in opinions) / len(opinions) for name in names} | _EXTRA
 
-    def __init__(
-        self, source: Source, terms: Sequence[Term], categories: Mapping[Term, Category], embedder: Embedder
-    ) -> None:
-        self._source = source
-        self._categories = categories
-        self._vectors = dict(zip(terms, embedder.embed([term.text for term in terms]), strict=True))
-        self._headings = {
-            term: {
-                key: depth
-                for depth, heading in enumerate(term.best_use.sentence.block.headings)
-                for key in heading_terms(heading)
-            }
-            for term in terms
-        }
-        self._heads = Counter(term.head for term in terms if " " in term.key)
-        self._members = _count_members(terms)
-        self._other_names = cache(self._find_other_names)
-        self._kinship = cache(self._measure_kinship)
 
-    def rank(self, slot: Slot, any_article: bool) -> dict[str, float]:
-        key = slot.term
-        if key is None:
-            return {}
-        scores = {}
-        for term in self._vectors:
-            if term is not key and (form := self._fitting_form(slot, key, term, any_article)):
-                score = self._kinship(key, term) + self._nearness(slot, term)
-                floor = MIN_PLAUSIBILITY - _DEFINED_ALLOWANCE * (
-                    term.defined and slot.mention.role >= Role.APPOSED
-                )
-                if score >= floor and not (
-                    contains_the_other(slot.key, form) or misfit(slot.clue, slot.key, form)
-                ):
-                    scores[form] = score
-        return dict(sorted(scores.items(), key=lambda item: -item[1]))
+@dataclass
+class Pooled:
+    text: str
+    ranks: dict[str, int]  # its place in each source that offered it
+    features: Features = field(default_factory=dict)
 
-    def _fitting_form(self, slot: Slot, key: Term, term: Term, any_article: bool) -> str | None:
-        """The term as it would stand in the blank, if it is the same sort of thing and the grammar allows."""
-        mention, is_person = slot.mention, self._categories[key].is_person
-        if self._sort(term) != self._sort(key):
-            return None
-        if self._likeness(key, term) < MIN_LIKENESS and not (key.defined and term.defined):
-            return None
-        if key.is_name and self._likeness(key, term) < _MIN_NAME_LIKENESS:
-            return None  # no student takes a country for a city
-        if self._other_names(key) & self._other_names(term):
-            return None
-        if self._members[term] >= 2 > self._members[key]:  # "organelle" is likely true of any organelle
-            return None
-        if self._nested(key, term) or self._nested(term, key):
-            return None
-        if is_person:
-            if term.head in words(slot.clue.lower()):
-                return None
-            if (
-                _GENDERED.search(slot.clue)
-                and self._categories[term].is_woman != self._categories[key].is_woman
-            ):
-                return None
-            return term.text if (" " in term.key) == (" " in key.key) and term.head != key.head else None
-        # "... a sugar called ____" drops the article of any noun.
-        bare_label = (
-            any_article
-            or mention.determiner == LABEL
-            or (mention.role is Role.NAMED and not mention.determiner and not key.takes(""))
-        )
-        return (
-            term.form(mention.plural)
-            if mention.plural or bare_label or term.takes(mention.determiner)
-            else None
+    @property
+    def candidate(self) -> Candidate:
+        return Candidate(
+            self.text, paired=bool(self.features.get("paired")), keyed=bool(self.features.get("keyed"))
         )
 
-    def _sort(self, term: Term) -> tuple[bool, ...]:
-        numbered = any(character.isdecimal() for character in term.key) and not term.is_acronym
-        return term.is_name, term.is_acronym, term.is_adjective, numbered, self._categories[term].is_person
 
-    def _likeness(self, key: Term, term: Term) -> float:
-        """Two people, or two kinds of one thing, are alike whatever the model makes of their names."""
-        obvious = key.head == term.head or self._categories[key].is_person
-        return max(self._categories[key].likeness(self._categories[term]), _ALIKE * obvious)
-
-    def _find_other_names(self, term: Term) -> frozenset[Term]:
-        """With the term itself. Two terms that share a name are one, though no sentence may say so."""
-        beside = {mention.key for use in term.uses for mention in use.sentence.mentions}
-        return frozenset(
-            other
-            for other in self._vectors
-            if other is term
-            or (other.head == term.head and look_like_variants(term.text, other.text))
-            or (
-                other.key in beside
-                and any(are_aliases(term.text, other.text, use.sentence.text) for use in term.uses)
-            )
-        )
-
-    def _nested(self, member: Term, kind: Term) -> bool:
-        """A term explained under another's heading, or taken for a sort of it, is no sibling of it."""
-        if self._categories[member].labels.get(kind.key, 0) > _LABEL_SHARE:
-            return True
-        above = self._headings[member]
-        return kind.key in above and above.get(member.key, math.inf) > above[kind.key]
-
-    def _measure_kinship(self, key: Term, term: Term) -> float:
-        """About 1 for an unrelated term of the chapter, over 2.5 for one that is easily confused.
-
-        Closeness of meaning counts for little, since it favours synonyms as much as siblings. A term that
-        the text teaches is both more tempting and less often right than one that it only uses.
-        """
-        likeness = self._likeness(key, term)
-        score = (
-            1.6 * likeness
-            - min(0.3, 1.5 * max(0.0, _ALIKE - likeness))
-            + 0.3 * float(self._vectors[key] @ self._vectors[term])
-            + _same_ending(key.head, term.head)
-            + 1.1 * (0.55 if term.is_name else min(term.weight, 0.9))
-            + 0.1 * term.explained
-            + 0.3 * (key.countable == term.countable)  # a thing or a process
-            + 0.3 * (key.best_use.sentence.block.location == term.best_use.sentence.block.location)
-            - 0.35 * (self._heads[term.key] >= 2 > self._heads[key.key])  # "lobe" beside "frontal lobe"
-            - 0.1 * abs(len(words(key.key)) - len(words(term.key)))
-        )
-        if score < MIN_PLAUSIBILITY - 0.8:
-            return score
-        together = self._source.naming(key.text, term.text)
-        return score + _LISTED_BONUS * any(listed_together(key.text, term.text, s.clean) for s in together)
-
-    def _nearness(self, slot: Slot, term: Term) -> float:
-        vectors = self._source.vectors
-        explained_alike = float(vectors[term.best_use.sentence.index] @ vectors[slot.sentence.index])
-        distance = min(abs(use.sentence.index - slot.sentence.index) for use in term.uses)
-        return 0.3 * min(explained_alike, 0.7) + 0.1 * math.exp(-distance / _NEARBY_SENTENCES)
+def pool(sources: Sequence[CandidateSource], questions: Sequence[Question]) -> list[list[Pooled]]:
+    """One candidate for all of an option's spellings, in the key's form, less what the question has."""
+    offers = {}
+    for source in sources:
+        stop_if_cancelled()
+        name = source.provenance.method
+        offers[name] = source.propose((), list(map(Judged, questions)), _QUOTAS[name])
+    pools = []
+    for at, question in enumerate(questions):
+        taken = {"", *map(identity, question.options)}
+        spellings: dict[str, list[str]] = defaultdict(list)
+        ranks: dict[str, dict[str, int]] = defaultdict(dict)
+        for name, offered in offers.items():
+            distinct: dict[str, str] = {}
+            for each in offered[at]:
+                distinct.setdefault(identity(each.text), each.text)
+            for rank, option in enumerate([each for each in distinct if each not in taken][: _QUOTAS[name]]):
+                spellings[option].append(distinct[option])
+                ranks[option][name] = rank
+        pools.append([Pooled(like_key(question.answer, spellings[each]), ranks[each]) for each in ranks])
+    return pools
 
 
-def _same_ending(one: str, other: str) -> float:
-    """Two "-ases" or two "-isms" are often of one family. Two "-ions" seldom are."""
-    if one == other:
-        return 0.45
-    return 0.0 if one[-3:] != other[-3:] else 0.15 if one.endswith(("ion", "ing", "ity")) else 0.3
+def add_features(
+    sources: Sequence[CandidateSource], questions: Sequence[Question], pools: Sequence[Sequence[Pooled]]
+) -> None:
+    """What each source that can score says of every candidate, whichever proposed it."""
+    asked = [question for question, own in zip(questions, pools, strict=True) if own]
+    options = [[each.text for each in own] for own in pools if own]
+    for source in sources:
+        if asked and isinstance(source, Scorer):
+            stop_if_cancelled()
+            found = (features for row in source.features(asked, options) for features in row)
+            for each, features in zip((each for own in pools for each in own), found, strict=True):
+                each.features |= features
 
 
-def _count_members(terms: Sequence[Term]) -> Counter[Term]:
-    """How many other terms the text gives as kinds of each."""
-    by_key = {term.key: term for term in terms}
-    members: Counter[Term] = Counter()
-    for member in terms:
-        kinds = {
-            kind
-            for use in member.uses
-            for mention in use.sentence.mentions
-            for key in (mention.key, mention.key.rpartition(" ")[2])
-            if (kind := by_key.get(key))
-            and kind is not member
-            and is_kind_of(member.text, kind.text, use.sentence.text)
-        }
-        members.update(kinds)
-    return members
+def described(
+    sources: Sequence[CandidateSource], questions: Sequence[Question], embedder: Embedder
+) -> list[list[Pooled]]:
+    """The pooled candidates, with all their features."""
+    pools = pool(sources, questions)
+    vectors = iter(embedder.embed([bare(each.text) for own in pools for each in own]))
+    add_features(sources, questions, pools)
+    for question, key, own in zip(
+        questions, embedder.embed([bare(q.answer) for q in questions]), pools, strict=True
+    ):
+        for each in own:
+            each.features |= _own_features(question, each, float(next(vectors) @ key))
+    return pools
 
 
-def guessed_siblings(
-    slots: Sequence[Slot], categories: Mapping[Term, Category], filler: Filler
-) -> list[list[str]]:
-    """Things that the masked model would list beside each key, for a text too short to have its own."""
-    probes = []
-    for slot in slots:
-        assert slot.term
-        labels = categories[slot.term].labels
-        label = max(labels, key=lambda label: labels[label])
-        article = "the " if slot.mention.determiner == "the" else ""
-        key = (slot.term.form(True) if slot.mention.determiner in ("a", "an") else None) or slot.key
-        probes.append(
-            f"{slot.sentence.clean} This chapter covers {plural(label) or label} "
-            f"such as {article}{key} and {article}{MASK}."
-        )
-    guesses = []
-    for slot, fills in zip(slots, filler.fill(probes, _GUESSES), strict=True):
-        assert slot.term
-        counted = slot.mention.plural or slot.mention.determiner in ("a", "an")
-        nouns = [
-            word if slot.mention.plural or not counted else singular(word)
-            for word in fills
-            if word.islower() == slot.key.islower()
-            and "NOUN" in parts_of_speech(word)
-            and is_plural(word) == counted
-            and rarity(word) >= _MIN_GUESS_RARITY
-            and categories[slot.term].labels.get(singular(word), 0) < _MAX_GUESS_LABEL_SHARE
-        ]
-        guesses.append(list(dict.fromkeys(nouns)))
-    return guesses
-
-
-def rerank(key: str, scores: Mapping[str, float], continuer: Continuer) -> dict[str, float]:
-    """Adjusts the best few by how much the key makes a language model expect each as its counterpart.
-
-    It tells "runoff and percolation" from "runoff and sunlight", and costs too much to ask of every pair.
-    """
-    options = list(scores)[:_RERANKED]
-    leads = [f"Compare {key} and", "Compare this and"]
-    texts = [*leads, *(f"{lead} {option}" for option in options for lead in leads)]
-    totals = [score.total for score in continuer.score(texts)] if options else [0.0, 0.0]
-    gains = [after_key - alone for after_key, alone in zip(totals[::2], totals[1::2], strict=True)]
-    adjusted = {
-        option: scores[option] + max(-0.3, min(0.2, _GAIN_WEIGHT * (gain - gains[0] - _USUAL_GAIN)))
-        for option, gain in zip(options, gains[1:], strict=True)
+def _own_features(question: Question, each: Pooled, similarity: float) -> Features:
+    look, ranks = likeness(question.answer, each.text, roots(question.stem)), each.ranks
+    # A language model knows only the famous among a text's names.
+    least = _ANY_NAME if each.features.get("both_names") else _LEAST_LIKELY
+    return {
+        "counterpart": max(each.features["counterpart"], least),
+        "lent": "reuse" in ranks,
+        "list": "list" in ranks,
+        "rule": (1.0 if ranks["rules"] < SHOWN else 0.5) if "rules" in ranks else 0.0,
+        "like_key": similarity,
+        "near_synonym": max(0.0, similarity - _NEAR_SYNONYM),
+        "holds_key": look.holds_key == 1,
+        "in_stem": look.in_stem,
+        "word_gap": min(3, abs(look.word_gap)),
+        "same_head": look.same_last_word,
+        "same_ending": min(4, look.shared_end),
+        "same_start": min(6, look.shared_start) * (not look.same_first_word),
+        "same_number": look.same_number,
+        "same_numeric": look.same_numeric,
+        "rarity_gap": abs(look.rarity_gap),
     }
-    return dict(sorted(adjusted.items(), key=lambda item: -item[1]))
+
+
+def rank(candidates: Sequence[Pooled], weights: Weights) -> list[Pooled]:
+    """Best first, less the implausible. A bank on another subject cannot veto what the fixed weights like."""
+    rows = [each.features for each in candidates]
+    scores, fixed = (feature_table(rows, each) @ list(each.values()) for each in (weights, _FIXED | _EXTRA))
+    return [
+        candidates[at] for at in np.argsort(-scores, kind="stable") if max(scores[at], fixed[at]) >= _FLOOR
+    ]
+
+
+def fit_weights(examples: Sequence[tuple[Question, Sequence[Pooled]]], start: Weights) -> dict[str, float]:
+    """The questions must have been held out from the bank's trees and from the generator."""
+    table = feature_table([each.features for _, own in examples for each in own], start)
+    hits = np.array(
+        [hit for question, own in examples for hit in are_hits(question, [each.text for each in own])]
+    )
+    if not hits.any():
+        return dict(start)
+    fitted = fit_logistic(
+        table, hits, np.array(list(start.values())), _PULL * table.var(axis=0) + _LEAST_PULL
+    )
+    return dict(zip(start, fitted.tolist(), strict=True))
+
+
+def learn_weights(
+    sources: Sequence[CandidateSource], questions: Sequence[Question], embedder: Embedder, start: Weights
+) -> dict[str, float]:
+    examples: list[tuple[Question, Sequence[Pooled]]] = []
+    for some in batches(questions, BATCH):
+        hidden = [question.model_copy(update={"distractors": ()}) for question in some]
+        examples += zip(some, described(sources, hidden, embedder), strict=True)
+    return fit_weights(examples, start)

@@ -7,5 +7,8 @@ from foilsmith.methods.gate.gate import Context, Gate
 from foilsmith.methods.text.passages import PassageFinder
 
 
-def check(gate: Gate, questions: Sequence[Question], passages: PassageFinder) -> list[list[Flag]]:
-    return gate.judge(questions, Context(passages.about(questions)))
+def check(
+    gate: Gate, questions: Sequence[Question], passages: PassageFinder | None = None
+) -> list[list[Flag]]:
+    """`passages` is for a gate whose checker cannot search the course material by itself."""
+    return gate.judge(questions, Context(passages.about(questions) if passages else ()))

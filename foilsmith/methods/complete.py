@@ -1,4 +1,4 @@
-"""From a stem and its key to distractors: propose, judge, and ask once more where too few passed."""
+"""From a stem and its key to distractors: propose, judge, and ask again where too few passed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -7,22 +7,31 @@ from functools import partial
 from foilsmith.core.chat import NoReplyError, in_halves
 from foilsmith.core.completion import Completion
 from foilsmith.core.questions import Flag, Question
-from foilsmith.methods.gate.gate import Context, Gate
+from foilsmith.methods.gate.gate import Context, Gate, Offer
 from foilsmith.methods.gate.solver import UNCHECKED
 from foilsmith.methods.sources import Candidate, CandidateSource, Judged
 from foilsmith.methods.text.passages import PassageFinder
 
 SPARES = 2
-_ATTEMPTS = 2
 
 
 def complete(
-    source: CandidateSource, gate: Gate, questions: Sequence[Judged], count: int, passages: PassageFinder
+    source: CandidateSource,
+    gate: Gate,
+    questions: Sequence[Judged],
+    count: int,
+    passages: PassageFinder | None = None,
+    attempts: int = 2,
+    spares: int = SPARES,
 ) -> list[Completion]:
-    """Brings each question up to `count` distractors. Its flags name options that it must not get."""
+    """Brings each question up to `count` distractors. Its flags name options that it must not get.
+
+    Each of the `attempts` asks for `spares` more than are lacking. `passages` is for a source or a gate that
+    cannot search the course material by itself.
+    """
     results = [Completion(question, (), tuple(flags)) for question, flags in questions]
-    attempt = partial(_attempt, source, gate, count, passages)
-    for _ in range(_ATTEMPTS):
+    attempt = partial(_attempt, source, gate, count, spares, passages)
+    for _ in range(attempts):
         due = [at for at, each in enumerate(results) if len(each.question.distractors) < count]
         attempted = in_halves(attempt, [results[at] for at in due], _give_up)
         for at, result in zip(due, attempted, strict=True):
@@ -35,16 +44,26 @@ def _give_up(before: Completion, error: NoReplyError) -> Completion:
 
 
 def _attempt(
-    source: CandidateSource, gate: Gate, count: int, passages: PassageFinder, due: Sequence[Completion]
+    source: CandidateSource,
+    gate: Gate,
+    count: int,
+    spares: int,
+    passages: PassageFinder | None,
+    due: Sequence[Completion],
 ) -> list[Completion]:
-    context = Context(passages.about([each.question for each in due]))
+    documents = passages.about([each.question for each in due]) if passages else ()
     lacking = count - min(len(each.question.distractors) for each in due)
     asked = [Judged(each.question, each.flags) for each in due]
-    proposed = source.propose(context.documents, asked, lacking + SPARES)
+    proposed = source.propose(documents, asked, lacking + spares)
     offers = list(map(_new, due, proposed))
-    trials = [_with(each.question, list(offer)) for each, offer in zip(due, offers, strict=True)]
-    results = []
-    for before, offer, found in zip(due, offers, gate.judge(trials, context), strict=True):
+    posed = [_with(each.question, list(offer)) for each, offer in zip(due, offers, strict=True)]
+    new = [
+        Offer(question, each)
+        for question, offer in zip(posed, offers, strict=True)
+        for each in offer.values()
+    ]
+    context, results = Context(documents, offers=new), []
+    for before, offer, found in zip(due, offers, gate.judge(posed, context), strict=True):
         # The stem's own flaws are the user's business, but for a doubt about the key.
         flags = [flag for flag in found if flag.option in offer or flag.rule in (UNCHECKED, "suspect-key")]
         faulted = set(offer) if any(flag.rule == UNCHECKED for flag in flags) else {f.option for f in flags}

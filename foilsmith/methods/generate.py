@@ -20,10 +20,15 @@ FindEarlier = Callable[[Sequence[Question]], Sequence[Question]]
 
 
 def generate(
-    source: DraftSource, gate: Gate, documents: Sequence[Document], request: Request, earlier: FindEarlier
+    source: DraftSource,
+    gate: Gate,
+    documents: Sequence[Document],
+    request: Request,
+    earlier: FindEarlier = lambda drafts: (),
 ) -> Batch:
     drafts = source.draft(documents, request)
-    batch = Batch(exhausted=set(request.substitutes) if drafts.exhausted else set())
+    exhausted = request.substitutes if drafts.exhausted else drafts.spent
+    batch = Batch([], list(drafts.rejections), set(drafts.tried), set(exhausted))
     _settle(source, gate, drafts.questions, Context(documents, request, earlier(drafts.questions)), batch)
     return batch
 

@@ -6,7 +6,9 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from foilsmith.core.protocols import Likelihood, Models, Prompt, Verdict
+import numpy as np
+
+from foilsmith.core.protocols import Likelihood, Models, Prompt, Vectors, Verdict
 
 
 class _CachedModels:
@@ -20,6 +22,10 @@ class _CachedModels:
         if new := [item for item in dict.fromkeys(items) if item not in known]:
             known.update(zip(new, ask(new), strict=True))
         return [known[item] for item in items]
+
+    def embed(self, texts: Sequence[str]) -> Vectors:
+        embed = self._models.embedder.embed
+        return np.array(self._ask("embed", texts, lambda new: list(embed(new)))) if texts else embed(texts)
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         return self._ask("judge", pairs, lambda new: self._models.entailer.judge(new))
@@ -40,10 +46,7 @@ class _CachedModels:
 
 
 def cached_models(models: Models) -> Models:
-    """Keep the result for one batch only: a model's last digits can depend on what else it was asked.
-
-    The embedder is left as it is, since it costs little.
-    """
+    """Keep the result for one batch only: a model's last digits can depend on what else it was asked."""
     each = _CachedModels(models)
     of = cache(lambda language: cached_models(models.of(language)))
-    return replace(models, entailer=each, writer=each, filler=each, continuer=each, of=of)
+    return replace(models, embedder=each, entailer=each, writer=each, filler=each, continuer=each, of=of)

@@ -93,8 +93,8 @@ def _hash(digests: Iterable[str]) -> str:
 
 def distractor_examples(session: Session, spec: TrainDistractorsSpec) -> Examples:
     # Slow to import, and every command reads this module.
-    from foilsmith.methods.completion.templates import teachable, template_for
-    from foilsmith.methods.reading.asking import main_language
+    from foilsmith.methods.sources.seq2seq.templates import teachable, template_for
+    from foilsmith.methods.text.reading_kinds import main_language
 
     offered = _offered(session, spec)
     bare = [question.id for question in offered if not teachable(question)]

@@ -8,7 +8,7 @@ from sqlmodel import Session
 
 from foilsmith.core.chat import batches
 from foilsmith.core.completion import Completion, Resources, TrainedGenerator
-from foilsmith.core.generation import rejection
+from foilsmith.core.generation import Candidate, rejection
 from foilsmith.core.jobs import (
     COMPLETING_FAMILIES,
     CompleteSpec,
@@ -111,7 +111,11 @@ def _with_chat(
     if resources.generator or resources.untuned or resources.method != "ranked":
         ranked = work.toolkit.distractors.complete(questions, count, resources, work.checkpoint)
         model = resources.generator.name if resources.generator else resources.untuned or ""
-        source = Offered(ranked, Provenance(method=f"complete: {resources.method}", model=model))
+        source = Offered(
+            questions,
+            [list(map(Candidate, each.before_gate)) for each in ranked],
+            Provenance(method=f"complete: {resources.method}", model=model),
+        )
     else:
         with work.database.read() as session:
             source = Author(chat.author, bank_style(session, work.claim.spec.bank_id))

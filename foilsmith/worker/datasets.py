@@ -10,9 +10,9 @@ from sqlmodel import Session
 from foilsmith.core.jobs import ConvertExamSpec, DatasetSpec, PickQuestionsSpec
 from foilsmith.core.questions import Flag, Kind, Question, Rejection
 from foilsmith.core.repeats import fingerprint
-from foilsmith.methods.reading.asking import reading_kind
-from foilsmith.methods.reading.exams import single_key
-from foilsmith.methods.reading.picking import picked, translated
+from foilsmith.methods.datasets.multiple_keys import single_key
+from foilsmith.methods.datasets.picking import picked, translated
+from foilsmith.methods.text.reading_kinds import reading_kind
 from foilsmith.storage import chunks, sources
 from foilsmith.storage.jobs import record_rejections
 from foilsmith.storage.tables import Job

@@ -13,10 +13,9 @@ from sqlmodel import Session
 from foilsmith.core.estimates import Estimate, mean_of
 from foilsmith.core.jobs import EvaluateDistractorsSpec
 from foilsmith.core.questions import Question
-from foilsmith.methods.completion import resemblance
-from foilsmith.methods.completion.distinct import distinct_scores
-from foilsmith.methods.completion.metrics import item_scores
-from foilsmith.methods.reading.asking import main_language, mostly_reading
+from foilsmith.methods.evaluation import resemblance
+from foilsmith.methods.evaluation.matches import distinct_scores, item_scores
+from foilsmith.methods.text.reading_kinds import main_language, mostly_reading
 from foilsmith.storage import chunks
 from foilsmith.storage.jobs import record_rejections, record_scores
 from foilsmith.storage.tables import Job

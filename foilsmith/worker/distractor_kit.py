@@ -1,4 +1,4 @@
-"""Completion and its training, joined to the models. The last bank, text and generator stay loaded."""
+"""Completion and its training, joined to the models. The last bank and generator stay loaded."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -11,18 +11,20 @@ from foilsmith.core.completion import Completion, Lender, Resources, TrainedGene
 from foilsmith.core.distractors import DistractorRecipe, Proposer
 from foilsmith.core.errors import InputError
 from foilsmith.core.estimates import Estimate
+from foilsmith.core.instruct import InstructModel
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Provenance, Question
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
-from foilsmith.methods.completion import completer, lending, ranker
-from foilsmith.methods.completion.held_out import score_generator
-from foilsmith.methods.completion.pools import Sources
-from foilsmith.methods.completion.reuse import Bank, BankVectors
-from foilsmith.methods.completion.templates import READING, TEMPLATES, examples
-from foilsmith.methods.completion.text_terms import TextTerms
+from foilsmith.methods.builtin_completion import TermCompleter
+from foilsmith.methods.evaluation.held_out import score_generator
 from foilsmith.methods.reading import completer as reading
-from foilsmith.methods.reading.asking import language_of, reading_kind
+from foilsmith.methods.sources.bank.source import BankOptions, Places
+from foilsmith.methods.sources.bank.trees import fit_trees
+from foilsmith.methods.sources.bank.votes import Bank, BankVectors
+from foilsmith.methods.sources.seq2seq.templates import READING, examples
+from foilsmith.methods.text.language import question_language
+from foilsmith.methods.text.reading_kinds import reading_kind
 from foilsmith.models.residency import resident
 from foilsmith.models.runtime import Runtime, detect_runtime
 from foilsmith.worker.last import Last
@@ -42,16 +44,15 @@ class _FittedBank:
     bank: Bank
     trees: Any | None
     judges: Sequence[Question]  # they taught neither the trees nor the generator
-    places: Sequence[int | None]  # of the judges, in the bank
+    places: Places  # of the judges, in the bank
 
 
 class ModelDistractorKit:
-    def __init__(self, models: Models, cache_dir: Path) -> None:
-        self._models, self._cache_dir = models, cache_dir
+    def __init__(self, models: Models, cache_dir: Path, instruct: InstructModel | None = None) -> None:
+        self._models, self._cache_dir, self._instruct = models, cache_dir, instruct
         self._bank, self._proposer = Last[_FittedBank](), Last[Proposer]()
         self._translator: Last[Translator] = Last()
         self._scorer: Last[BertScorer] = Last()
-        self._material = Last[TextTerms]()
         self._lent = Last[list[dict[str, float]]]()
 
     @cached_property
@@ -79,11 +80,11 @@ class ModelDistractorKit:
                 generator.held_out[:_MAX_JUDGES] if generator else random.Random(0).sample(questions, size)
             )
             numbers = {(each.stem, each.answer): index for index, each in enumerate(questions)}
-            places = [numbers.get((each.stem, each.answer)) for each in judges]
+            places = {(each.stem, each.answer): numbers.get((each.stem, each.answer)) for each in judges}
 
             def learn() -> tuple[Any, ...]:
                 bank = Bank(questions, embedder)
-                return *bank.vectors, lending.fit_trees(bank, set(places), checkpoint)
+                return *bank.vectors, fit_trees(bank, set(places.values()), checkpoint)
 
             *vectors, trees = cached(self._cache_dir / "rankers", identity, learn)
             return _FittedBank(
@@ -104,7 +105,7 @@ class ModelDistractorKit:
         by_terms = [
             index
             for index, each in enumerate(questions)
-            if not readable[index] or not (writer or reading_kind(each) or language_of(each) != "en")
+            if not readable[index] or not (writer or reading_kind(each) or question_language(each) != "en")
         ]
         if by_terms:
             made = self._by_terms([questions[index] for index in by_terms], count, resources, checkpoint)
@@ -137,38 +138,31 @@ class ModelDistractorKit:
     def _by_terms(
         self, questions: Sequence[Question], count: int, resources: Resources, checkpoint: Callable[[], None]
     ) -> list[Completion]:
-        generator, documents, method = resources.generator, resources.documents, resources.method
-        sources = Sources(self._models)
+        generator, method = resources.generator, resources.method
+        completer = TermCompleter(self._models, resources.documents, seed=resources.seed)
         if generator:
-            sources = replace(sources, proposer=self.proposer(generator), cue=TEMPLATES[generator.template])
-        weights = ranker.fixed_weights(False, generator is not None)
+            completer = replace(completer, proposer=self.proposer(generator), template=generator.template)
+        weights = completer.fixed_weights()
         if resources.lender and method in ("ranked", "reuse"):
             fitted = self._fit(resources.lender, generator, checkpoint)
-            sources = replace(sources, bank=fitted.bank, trees=fitted.trees)
+            completer = replace(completer, bank=fitted.bank, trees=fitted.trees)
             if method == "ranked":
                 weights = cached(
                     self._cache_dir / "rankers",
                     (*fitted.identity, "weights"),
-                    lambda: completer.learn_weights(sources, fitted.judges, fitted.places, checkpoint),
+                    lambda: completer.learn_weights(fitted.judges, fitted.places),
                 )
-        material = documents and self._material.get(
-            documents, lambda: TextTerms(documents, self._models.embedder)
-        )
-        sources = replace(sources, material=material or None, seed=resources.seed)
         names = self._models.names
         writers = [generator.name] if generator else [names.filler, names.continuer]
         provenance = Provenance(method=f"complete: {method}", model=", ".join(writers), seed=resources.seed)
-        ranking = weights if method == "ranked" else method
-        return completer.complete(questions, count, sources, ranking, provenance, checkpoint)
+        return completer.complete(questions, count, method, weights, provenance)
 
     def lend(
         self, drafts: Sequence[Question], lender: Lender, checkpoint: Callable[[], None]
     ) -> list[dict[str, float]]:
         def offer() -> list[dict[str, float]]:
             fitted = self._fit(lender, None, checkpoint)
-            return completer.confident_reuse(
-                Sources(self._models, fitted.bank, fitted.trees), drafts, checkpoint
-            )
+            return BankOptions(fitted.bank, fitted.trees, self._models.embedder).confident(drafts)
 
         # Every chunk of a text asks about the same drafts.
         return self._lent.get((lender.version, drafts), offer)

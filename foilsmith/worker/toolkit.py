@@ -16,7 +16,9 @@ from foilsmith.core.questions import Flag, Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
-from foilsmith.methods import checking
+from foilsmith.methods.check import check
+from foilsmith.methods.gate.builtin import builtin_gate
+from foilsmith.methods.gate.repeats import find_repeats
 from foilsmith.methods.generators import QuestionMaker, generator_for
 from foilsmith.models.loading import load_instruct, load_models
 from foilsmith.models.residency import resident
@@ -55,10 +57,10 @@ class ModelToolkit:
         return self._analysed.get((documents, request.language), analyse).make(request, checkpoint)
 
     def check_each(self, questions: Sequence[Question], sources: Sequence[Document]) -> list[list[Flag]]:
-        return checking.check_each(questions, sources, self._models)
+        return check(builtin_gate(self._models, sources), questions)
 
     def find_repeats(self, questions: Sequence[Question]) -> list[list[Flag]]:
-        return checking.find_repeats(questions, self._models)
+        return find_repeats(questions, self._models)
 
     def answerer(self, folder: Path | None) -> Answerer:
         return self._answering.get(folder, lambda: self._load_answerer(folder))

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from foilsmith.core.documents import Block, Document
 from foilsmith.core.questions import Question
-from foilsmith.methods.checking import check_each, find_repeats
+from foilsmith.methods.gate.repeats import find_repeats
 from tests.formats.questions.support import shared
+from tests.methods.support import check_each
 
 
 def second_keys(questions, models, sources=()):

@@ -3,12 +3,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foilsmith.core.documents import Block, Document
-from foilsmith.methods.english.asking import ask
-from foilsmith.methods.english.mentions import Role
-from foilsmith.methods.english.standalone import tidy
-from foilsmith.methods.english.words import indefinite_article, is_plural
-from foilsmith.methods.sentences import analyse_sentences
-from foilsmith.methods.terms import find_terms
+from foilsmith.methods.sources.definitions.asking import ask
+from foilsmith.methods.text.english.mentions import Role
+from foilsmith.methods.text.english.sentences import analyse_sentences
+from foilsmith.methods.text.english.standalone import tidy
+from foilsmith.methods.text.english.terms import find_terms
+from foilsmith.methods.text.english.words import indefinite_article, is_plural
 from foilsmith.methods.text.sentences import LONGEST
 
 

@@ -6,13 +6,11 @@ from dataclasses import replace
 from types import SimpleNamespace
 
 from foilsmith.core.generation import Request
-from foilsmith.core.protocols import Verdict
-from foilsmith.core.questions import Kind
+from foilsmith.core.questions import Flag, Kind
 from foilsmith.formats.documents import read_document
-from foilsmith.methods.gate.judge import Gate, Hearing
-from foilsmith.methods.generator import Generator
-from foilsmith.methods.material import Material
+from foilsmith.methods.gate.selection import Selection, select
 from foilsmith.methods.model_cache import cached_models
+from tests.methods.support import Generator
 
 NOTES = (
     b"Evaporation is the process by which a liquid turns into a gas at its surface. "
@@ -32,21 +30,19 @@ class Counting:
         return self._judge(pairs)
 
 
-def test_a_hearing_stops_once_it_is_lost_and_never_before(models):
-    material = Material(TEXT, models)
-    slot, options = material.slots[0], ["erosion", "friction", "osmosis", "abrasion", "radiation"]
+def test_a_selection_stops_once_it_is_lost_and_never_before():
+    options = ["erosion", "friction", "osmosis", "abrasion", "radiation"]
     for sound in itertools.chain.from_iterable(itertools.combinations(options, size) for size in range(6)):
 
-        def judge(pairs, sound=sound):
-            refuted = [any(option in claim.lower() for option in sound) for _, claim in pairs]
-            return [Verdict(0.0, float(not each), float(each)) for each in refuted]
+        def judge(tried, sound=sound):
+            return [None if each in sound else Flag(rule="unproven", message="") for each in tried]
 
-        hearing = Hearing(slot, list(options), wanted=4, needed=3)
-        Gate(material, replace(models, entailer=Counting(judge))).hear([hearing])
+        selection = Selection(list(options), str, lambda *_: None, wanted=4, needed=3)
+        select([selection], SimpleNamespace(judge=judge))
         if len(sound) >= 3:
-            assert hearing.passed == list(sound[:4])
+            assert selection.passed == list(sound[:4])
         else:
-            assert len(hearing.passed) < 3 == len(hearing.flags)
+            assert len(selection.passed) < 3 == len(selection.flags)
 
 
 def test_an_answer_is_remembered_only_for_the_same_options(models):

@@ -12,7 +12,7 @@ from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import Kind, Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import Split
-from foilsmith.methods.reading.cues import reading_cue
+from foilsmith.methods.sources.seq2seq.cues import reading_cue
 from foilsmith.models.bertscore import BertScorer
 from foilsmith.models.cues import CueTokens
 from foilsmith.models.hub import fetch

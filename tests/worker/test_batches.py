@@ -5,7 +5,8 @@ import pytest
 from foilsmith.core import arrangement
 from foilsmith.core.completion import Resources
 from foilsmith.core.questions import Question
-from foilsmith.methods.completion import completer, held_out
+from foilsmith.methods import candidates
+from foilsmith.methods.evaluation import held_out
 from foilsmith.methods.reading import completer as reading_completer
 from foilsmith.storage import chunks, jobs, permissions, rad
 from foilsmith.storage.errors import NotFoundError
@@ -96,8 +97,8 @@ def test_keys_stay_evenly_placed_across_blocks(monkeypatch):
 
 
 def test_each_round_of_completing_goes_back_to_its_own_questions(models, tmp_path, monkeypatch):
-    for module in (completer, reading_completer):
-        monkeypatch.setattr(module, "_ROUND", 1)
+    monkeypatch.setattr(candidates, "BATCH", 1)
+    monkeypatch.setattr(reading_completer, "_ROUND", 1)
     keys = {"How long is the trail?": "42 km", "How heavy is the sack?": "15 kg"}
     terms = [Question(stem=stem, answer=key) for stem, key in keys.items()]
     reading = [

@@ -7,7 +7,8 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from foilsmith.methods.english.words import ARTICLES, FUNCTION_WORDS, root, uninflected, words
+from foilsmith.methods.text.english.words import ARTICLES, FUNCTION_WORDS, root, uninflected, words
+from foilsmith.methods.text.words import fold
 
 _NUMBER_WORDS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
@@ -119,8 +120,15 @@ def contains_the_other(first: str, second: str) -> bool:
     return one <= other or other <= one
 
 
-def why_equivalent(key: str, option: str) -> str | None:
-    if same_words(key, option):
+def _same_spelling(first: str, second: str) -> bool:
+    """Outside English, another inflection of the key may be the very thing that is tested."""
+    one, other = (text.strip(" .。") for text in (first, second))
+    is_symbol = len(one) <= 2 and one.isascii()  # "Co" is not "CO"
+    return one == other or (fold(one) == fold(other) and not is_symbol and one.isupper() == other.isupper())
+
+
+def why_equivalent(key: str, option: str, language: str = "en") -> str | None:
+    if (same_words if language == "en" else _same_spelling)(key, option):
         return "it is the key in another form"
     if equal_values(key, option):
         return "it has the same value as the key"

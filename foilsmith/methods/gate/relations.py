@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from foilsmith.methods.english.words import FUNCTION_WORDS, words
-from foilsmith.methods.source import locate
+from foilsmith.methods.text.english.words import FUNCTION_WORDS, words
+from foilsmith.methods.text.index import locate
 
 _ARTICLE = r"(?:(?:an?|the) )?[“\"]?"
 _OFTEN = r"(?:(?:also|sometimes|often|commonly|simply|more|better|now|formerly|usually|collectively) )"
@@ -13,8 +13,8 @@ _ASIDE = r"[”\"]?(?: \([^()]*\))?"
 _ALIAS = re.compile(
     rf"{_ASIDE}(?:(?:,| \(|,? (?:which )?(?:is|"
     rf"are))\s?{_OFTEN}*{_CALLED}|,? \(?(?:i\.e\.|that is|a\.k\.a\.),?|"
-    r" is (?:another (?:name|word|term) for|the same as)| \(or|"
-    rf", (?:или|то есть)) {_ARTICLE}"
+    r" is (?:another (?:name|word|term) for|the same as)| \(or"
+    rf") {_ARTICLE}"
 )
 _ITEMS = r"(?:[\w’'-]+(?: [\w’'-]+){0,3}(?: \([^()]*\))?, )*(?:(?:[\w’'-]+ ){0,4}(?:and|or) )?"
 _ADJECTIVES = r"(?P<modifiers>(?:[\w-]+,? ){0,3})"
@@ -31,15 +31,21 @@ _SUCH_AS = re.compile(
 )
 _SORT_OF = re.compile(r"\b(?:type|kind|form|variation|variety|case|class|subtype)s? of (?:an? )?$")
 _IS_NAMED = re.compile(rf",? (?:(?:is|are) (?:{_OFTEN}?{_CALLED} )?|{_CALLED} ){_ARTICLE}")
-_LIST = re.compile(rf"{_ASIDE}(?:, {_ITEMS}| (?:and|or|и|或) ){_ARTICLE}")
+_LIST = re.compile(rf"{_ASIDE}(?:, {_ITEMS}| (?:and|or) ){_ARTICLE}")
+# In other languages, only the plainest wordings are known.
+_FOREIGN_ALIAS = re.compile(
+    r", (?:или|то есть|auch|también llamad[oa]s?|aussi appelée?s?) "
+    r"|[，（(]?(?:[又也亦简簡俗][称稱叫]|即)[为為作]?"
+)
+_FOREIGN_LIST = re.compile(r"[、和与與及或]|以及|(?:,| (?:и|или|und|oder|y|o|et|ou)) (?:\w{2,3} |l['’])?")
 _AFTER_PREPOSITION = re.compile(r"\b(?:to|in|within|from|on|around|by|with) (?:(?:an?|the) )?$")
 _ENDS_PHRASE = re.compile(r"[”\"]?(?:$|[,.;:)—]| \(| (\w+))")
 
 
-def _gaps(first: str, second: str, text: str) -> Iterator[tuple[str, str, str]]:
+def _gaps(first: str, second: str, text: str, language: str = "en") -> Iterator[tuple[str, str, str]]:
     """The text before, between and after, wherever `first` precedes `second`."""
-    for start, end in locate(first, text):
-        for next_start, next_end in locate(second, text):
+    for start, end in locate(first, text, language):
+        for next_start, next_end in locate(second, text, language):
             if end <= next_start:
                 yield text[:start], text[end:next_start], text[next_end:]
 
@@ -50,10 +56,10 @@ def _is_whole_subject(before: str) -> bool:
     return not last or before.rstrip().endswith((",", ";", ":")) or last[0] in ("and", "that", "while", "but")
 
 
-def are_aliases(first: str, second: str, text: str) -> bool:
+def are_aliases(first: str, second: str, text: str, language: str = "en") -> bool:
     for one, other in ((first, second), (second, first)):
-        for before, between, after in _gaps(one, other, text):
-            bracketed = between.strip() == "(" and after.startswith(")")
+        for before, between, after in _gaps(one, other, text, language):
+            bracketed = between.strip() in ("(", "（") and after.startswith((")", "）"))
             # "A, or B," renames A; "A, B, or C," lists.
             renamed = (
                 re.fullmatch(rf", or {_ARTICLE}", between)
@@ -61,11 +67,9 @@ def are_aliases(first: str, second: str, text: str) -> bool:
                 and not re.search(r"\w, (?:(?:an?|the) )?$", before)
             )
             # "An area within the nucleus, called the nucleolus" renames the area.
-            surely_renames = re.search(r"also|\(|или|то есть", between) and not re.search(
-                r" (?:is|are) ", between
-            )
+            surely_renames = re.search(r"also|\(", between) and not re.search(r" (?:is|are) ", between)
             stated = _ALIAS.fullmatch(between) and (_is_whole_subject(before) or surely_renames)
-            if bracketed or renamed or stated:
+            if bracketed or renamed or stated or _FOREIGN_ALIAS.fullmatch(between):
                 return True
     return False
 
@@ -102,9 +106,9 @@ def likened(first: str, second: str, text: str) -> bool:
     )
 
 
-def listed_together(first: str, second: str, text: str) -> bool:
+def listed_together(first: str, second: str, text: str, language: str = "en") -> bool:
     return any(
-        _LIST.fullmatch(between)
+        (_LIST if language == "en" else _FOREIGN_LIST).fullmatch(between)
         for one, other in ((first, second), (second, first))
-        for _, between, _ in _gaps(one, other, text)
+        for _, between, _ in _gaps(one, other, text, language)
     )

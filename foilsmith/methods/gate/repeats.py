@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from foilsmith.core.protocols import Embedder
+from foilsmith.core.protocols import Embedder, Models
 from foilsmith.core.questions import BLANK, STATEMENT_KINDS, Flag, Question
 from foilsmith.core.repeats import fingerprint
-from foilsmith.methods.english.words import roots
 from foilsmith.methods.gate.equivalence import why_equivalent
 from foilsmith.methods.gate.gate import Context
 from foilsmith.methods.retrieval.questions import word_stems
+from foilsmith.methods.text.english.words import ARTICLES, roots, uninflected, words
+from foilsmith.methods.text.language import question_language, table_entry
 from foilsmith.methods.text.polarity import is_negative
 
 SAME_MEANING = 0.8
@@ -22,6 +23,7 @@ _ASKING = re.compile(
     r"is (?:called|known as|termed))\b",
     re.IGNORECASE,
 )
+_COMPARED = 30  # earlier questions with the same key, so that a bank full of "True" stays quick
 EMBEDDED_RIVALS = 5
 _roots = lru_cache(maxsize=4096)(roots)
 
@@ -54,6 +56,32 @@ def are_repeats(pairs: Sequence[tuple[Question, Question]], embedder: Embedder |
         return second in vectors and float(vectors[first] @ vectors[second]) >= SAME_MEANING
 
     return [near and same(*pair) for pair, near in zip(pairs, close, strict=True)]
+
+
+def find_repeats(questions: Sequence[Question], models: Models) -> list[list[Flag]]:
+    """Flags each question that asks what an earlier one does."""
+    by_key: dict[tuple[str, ...], list[int]] = defaultdict(list)
+    pairs = []
+    for index, question in enumerate(questions):
+        key = tuple(uninflected(word) for word in words(question.answer) if word.lower() not in ARTICLES)
+        pairs += [(index, earlier) for earlier in by_key[key][-_COMPARED:]]
+        by_key[key].append(index)
+    by_language: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    languages = {index: question_language(questions[index]) for index in dict(pairs)}
+    for pair in pairs:
+        by_language[languages[pair[0]]].append(pair)
+    repeats: dict[tuple[int, int], bool] = {}
+    for language, own in by_language.items():
+        embedder = (models if language == "en" else models.of(table_entry(language))).embedder
+        compared = [(questions[later], questions[earlier]) for later, earlier in own]
+        repeats.update(zip(own, are_repeats(compared, embedder), strict=True))
+    flags: list[list[Flag]] = [[] for _ in questions]
+    for later, earlier in pairs:
+        if repeats[later, earlier] and not flags[later]:
+            name = questions[earlier].id or f"question {earlier + 1}"
+            message = f"It asks the same as {name}: “{questions[earlier].stem}”"
+            flags[later].append(Flag(rule="near-duplicate", message=message))
+    return flags
 
 
 def check_overlap(questions: Sequence[Question], context: Context) -> list[list[Flag]]:

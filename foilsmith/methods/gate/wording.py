@@ -3,18 +3,28 @@
 import re
 from collections.abc import Sequence
 
+from foilsmith.core.options import is_catch_all
 from foilsmith.core.questions import Flag
-from foilsmith.methods.english.words import content_words, rarity, root, roots
 from foilsmith.methods.gate.equivalence import (
     abbreviates,
     contains_the_other,
     look_like_variants,
     why_equivalent,
 )
-from foilsmith.methods.source import locate
+from foilsmith.methods.text.english.words import content_words, rarity, root, roots
+from foilsmith.methods.text.index import locate
 
 MAX_LENGTH_RATIO = 2.6
 _SHARED_PREFIX = 6
+_ABOUT_OPTIONS = re.compile(
+    r"\b(?:of (?:the )?(?:above|these|them|those)|the above)\b|^(?:none|all|both|neither)$"
+    r"|^(?:both |neither )?[a-e](?:,| and| or| nor) [a-e]\b",
+    re.IGNORECASE,
+)
+
+
+def speaks_of_options(option: str) -> bool:
+    return is_catch_all(option) or _ABOUT_OPTIONS.search(option) is not None
 
 
 def _echoes(word: str, stem: str) -> bool:

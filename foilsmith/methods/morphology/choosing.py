@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from foilsmith.core.questions import Flag
-from foilsmith.methods.gate.second_key import SECOND_KEY
+from foilsmith.methods.gate.gate import SECOND_KEY
 from foilsmith.methods.morphology.endings import REACH
 from foilsmith.methods.morphology.model import Morphology
 from foilsmith.methods.morphology.spelling import (

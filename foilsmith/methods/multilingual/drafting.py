@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 from foilsmith.core.questions import Flag, Kind, Question
-from foilsmith.methods.bench import BARS, Bench
 from foilsmith.methods.multilingual.facts import Blank, Facts
 from foilsmith.methods.multilingual.foils import Foils
+from foilsmith.methods.sources.drafting.builder import TIERS, BatchBuilder
 
 OTHERS = 3
 _ROUND = 2  # few, so that each choice knows how many keys are numbers already
 
 
 class Drafter:
-    def __init__(self, facts: Facts, bench: Bench[Blank]) -> None:
+    def __init__(self, facts: Facts, bench: BatchBuilder[Blank]) -> None:
         self._facts, self._bench, self._source = facts, bench, facts.source
         self._wording = bench.language.wording
         self.foils = Foils(facts, bench)
@@ -49,7 +49,7 @@ class Drafter:
 
     def merit(self) -> Callable[[Blank], float]:
         bench, roots = self._bench, self._source.roots
-        questions = (*bench.request.held, *bench.batch.questions)
+        questions = (*bench.request.held, *bench.questions)
         answers = [question.answer for question in questions if question.kind is Kind.CLOZE]
         asked = Counter(map(roots, answers))
         numbers = sum(answer[:1].isdigit() for answer in answers) / (len(answers) + 1)
@@ -62,7 +62,7 @@ class Drafter:
                 + any(claim.clean[:-1] in question.stem for question in questions)
                 + bool(claim.previous and bench.coverage.tested(claim.previous))
             )
-            if shown and bench.bar is not BARS[-1]:
+            if shown and bench.tier is not TIERS[-1]:
                 return 0.0
             varied = 1 - 0.3 * numbers * blank.mention.is_number
             return blank.score * 0.5**shown * varied * 0.3 ** asked[roots(blank.key)]

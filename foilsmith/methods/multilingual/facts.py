@@ -5,11 +5,11 @@ from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
-from foilsmith.methods.bench import Draft
 from foilsmith.methods.multilingual.clarity import clarity
 from foilsmith.methods.multilingual.numbers import DECADE, NUMBER
 from foilsmith.methods.multilingual.source import AnalysedSource, Claim
 from foilsmith.methods.multilingual.words import Mention, Sort, Tag
+from foilsmith.methods.sources.drafting.builder import Draft
 
 _SUBJECT_SHARE = 0.13  # of a document's sentences
 _EVERYDAY = 4.6  # Zipf frequency

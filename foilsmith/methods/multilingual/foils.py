@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from foilsmith.core.protocols import MASK
 from foilsmith.core.questions import Flag, Kind
-from foilsmith.methods.bench import BARS, Bench
-from foilsmith.methods.gate.second_key import Trial
+from foilsmith.methods.gate.entailment import Distractor
 from foilsmith.methods.multilingual.facts import Blank, Facts
 from foilsmith.methods.multilingual.numbers import NUMBER, other_numbers
 from foilsmith.methods.multilingual.words import Sort
+from foilsmith.methods.sources.drafting.builder import TIERS, BatchBuilder
 
 _SPARE_TRIALS = 2  # further down the list, candidates are no longer plausible
 _GIVEN_AWAY = 0.14  # by how much the key is nearer in meaning to its stem than the other options are
@@ -23,13 +23,13 @@ _ALIKE = {"best": 0.72, "good": 0.68, "fair": 0.62, "sound": 0.5}
 
 
 class Foils:
-    def __init__(self, facts: Facts, bench: Bench[Blank]) -> None:
+    def __init__(self, facts: Facts, bench: BatchBuilder[Blank]) -> None:
         self._facts, self._bench, self._grammar = facts, bench, facts.source.grammar
         self._candidates: dict[tuple[Blank, str], list[str]] = {}
 
     def candidates(self, blank: Blank) -> list[str]:
         """Best first, each in the form that the blank needs."""
-        asked = blank, self._bench.bar.name
+        asked = blank, self._bench.tier.name
         if asked not in self._candidates:
             grammar, clean = self._grammar, blank.sentence.clean
             fitted: dict[str, str] = {}
@@ -59,7 +59,7 @@ class Foils:
         stem = f"{self._facts.source.topic(blank.sentence) or ''} {blank.around(' ')}".strip()
         vectors = self._bench.models.embedder.embed([stem, blank.key, *options[:3]])
         nearness = vectors[1:] @ vectors[0]
-        return self._bench.bar is not BARS[-1] and bool(nearness[0] - nearness[1:].mean() >= _GIVEN_AWAY)
+        return self._bench.tier is not TIERS[-1] and bool(nearness[0] - nearness[1:].mean() >= _GIVEN_AWAY)
 
     def _overlap(self, one: str, other: str) -> bool:
         return not one[0].isdigit() and bool(
@@ -88,7 +88,7 @@ class Foils:
             related = source.vectors[claim.index] @ source.vectors[own.index]
             if (
                 claim.source == own.source
-                and related >= _RELATED * self._bench.bar.closeness
+                and related >= _RELATED * self._bench.tier.closeness
                 and min(gaps, default=0) <= _LIFETIME
                 and surname not in parts
                 and not source.locate(surname, own.clean)
@@ -139,9 +139,9 @@ class Foils:
         likeness = {lemma: float(key @ vector) for lemma, vector in zip(bonus, vectors, strict=True)}
         scores = {lemma: alike + bonus[lemma] for lemma, alike in likeness.items() if alike < _SYNONYM}
         ranked = sorted(scores, key=lambda lemma: -scores[lemma])
-        return [lemma for lemma in ranked if scores[lemma] >= _ALIKE[self._bench.bar.name]][:12]
+        return [lemma for lemma in ranked if scores[lemma] >= _ALIKE[self._bench.tier.name]][:12]
 
-    def _trial(self, blank: Blank, option: str) -> Trial:
+    def _trial(self, blank: Blank, option: str) -> Distractor:
         """What the text says of another term may rule it out where the key's own sentence cannot."""
         described = (
             claim.clean
@@ -150,7 +150,7 @@ class Foils:
             and claim.text != blank.sentence.text
             and self._facts.weight(other, claim)
         )
-        return Trial(blank.key, option, blank.around, blank.sentence.clean, next(described, None))
+        return Distractor(blank.key, option, blank.around, blank.sentence.clean, next(described, None))
 
     def hear(
         self, kind: Kind, blanks: Sequence[Blank], wanted: int, again: bool = False

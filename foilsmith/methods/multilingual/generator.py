@@ -7,16 +7,16 @@ from foilsmith.core.generation import Batch, Request
 from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Kind
-from foilsmith.methods.bench import BARS, Bench
-from foilsmith.methods.coverage import Coverage
-from foilsmith.methods.gate.second_key import FOR_NEW
+from foilsmith.methods.gate.entailment import FOR_NEW
 from foilsmith.methods.multilingual.analysers import grammar_of
 from foilsmith.methods.multilingual.drafting import Drafter
 from foilsmith.methods.multilingual.facts import Blank, Facts
 from foilsmith.methods.multilingual.judging import MultilingualJudge
 from foilsmith.methods.multilingual.source import AnalysedSource
 from foilsmith.methods.multilingual.statements import Statements
-from foilsmith.methods.topics import Topics
+from foilsmith.methods.sources.drafting.builder import TIERS, BatchBuilder
+from foilsmith.methods.sources.drafting.coverage import Coverage
+from foilsmith.methods.sources.drafting.topics import Topics
 
 _POOR_CLOZE = 0.22  # a score below which statements are the better bet
 
@@ -32,7 +32,7 @@ class MultilingualGenerator:
         source, models = self._facts.source, self._models
         if not self._facts.blanks:
             return Batch(exhausted=set(request.counts))
-        bench: Bench[Blank] = Bench(
+        bench: BatchBuilder[Blank] = BatchBuilder(
             MultilingualJudge(source, models, FOR_NEW),
             Coverage(source, request.held, self._language.wording.correction),
             Topics(request.topics, source, models.embedder),
@@ -48,15 +48,16 @@ class MultilingualGenerator:
                 return drafter.cloze(count)
             if (_gives_way(kind, bench) and drafter.cloze(count, _POOR_CLOZE)) or statements.attempt(kind):
                 return True
-            if kind is Kind.TRUE_STATEMENT and bench.bar is BARS[-1]:
+            if kind is Kind.TRUE_STATEMENT and bench.tier is TIERS[-1]:
                 return (_gives_way(kind, bench) and drafter.cloze(count)) or statements.last_resort()
             return False
 
-        return bench.fill(attempt, on_question)
+        drafts = bench.fill(attempt)
+        return Batch(drafts.questions, list(drafts.rejections), set(drafts.tried), set(drafts.spent))
 
 
-def _gives_way(kind: Kind, bench: Bench[Blank]) -> bool:
+def _gives_way(kind: Kind, bench: BatchBuilder[Blank]) -> bool:
     """In a mix, statements that are not of the best wait until no cloze is as good. A fair one is let in."""
-    has_one = any(each.kind is kind for each in (*bench.request.held, *bench.batch.questions))
-    weak = bench.bar is not BARS[0] if has_one else bench.bar is BARS[-1]
+    has_one = any(each.kind is kind for each in (*bench.request.held, *bench.questions))
+    weak = bench.tier is not TIERS[0] if has_one else bench.tier is TIERS[-1]
     return weak and Kind.CLOZE in bench.request.substitutes and Kind.CLOZE in bench.language.kinds

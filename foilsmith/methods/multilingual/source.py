@@ -11,8 +11,9 @@ from foilsmith.core.protocols import Embedder
 from foilsmith.methods.multilingual.grammar import Grammar
 from foilsmith.methods.multilingual.subjects import Subjects
 from foilsmith.methods.multilingual.words import Mention
-from foilsmith.methods.sentences import Sentence
-from foilsmith.methods.source import Source, Span
+from foilsmith.methods.text.english.sentences import EnglishSentence
+from foilsmith.methods.text.index import Span, TextIndex
+from foilsmith.methods.text.sentences import Sentence
 
 MIN_WORDS, MAX_WORDS = 4, 36
 _MAX_WITH_LEAD = 42
@@ -20,7 +21,7 @@ _RUN_ON = 600  # characters; a model reads little more
 
 
 @dataclass(eq=False)
-class Claim(Sentence):
+class Claim(EnglishSentence):
     grammar: Grammar = field(repr=False)
     stands_alone: bool = False
     lead: str = ""  # the claim before it, with which `clean` opens, where that makes it stand alone
@@ -51,9 +52,9 @@ class Claim(Sentence):
         return self.grammar.length(self.clean)
 
 
-class AnalysedSource(Source):
+class AnalysedSource(TextIndex[Sentence]):
     def __init__(self, documents: Sequence[Document], embedder: Embedder, grammar: Grammar) -> None:
-        super().__init__([], embedder)
+        super().__init__([], grammar.language.primary, embedder)
         self.grammar = grammar
         self.claims: list[Claim] = []
         for document in documents:

@@ -8,14 +8,14 @@ from functools import cached_property
 from itertools import combinations
 
 from foilsmith.core.questions import Kind, Question
-from foilsmith.methods.bench import BARS, Bench
-from foilsmith.methods.coverage import SAME_FACT
-from foilsmith.methods.gate.second_key import Trial
+from foilsmith.methods.gate.entailment import Distractor
 from foilsmith.methods.multilingual.drafting import OTHERS, Drafter
 from foilsmith.methods.multilingual.facts import Blank, Facts
 from foilsmith.methods.multilingual.numbers import NUMBER
 from foilsmith.methods.multilingual.source import Claim
 from foilsmith.methods.multilingual.words import Mention, Sort
+from foilsmith.methods.sources.drafting.builder import TIERS, BatchBuilder
+from foilsmith.methods.sources.drafting.coverage import SAME_FACT
 
 _STATEMENT_WORDS = 28
 _REPEATED_WORDS = 20  # of a statement that a student reads four times
@@ -54,7 +54,7 @@ class _Whole(Blank):
 
 
 class Statements:
-    def __init__(self, facts: Facts, bench: Bench[Blank], drafter: Drafter) -> None:
+    def __init__(self, facts: Facts, bench: BatchBuilder[Blank], drafter: Drafter) -> None:
         self._facts, self._bench, self._source, self._drafter = facts, bench, facts.source, drafter
         self._wording = bench.language.wording
         self._changeable = [
@@ -152,7 +152,7 @@ class Statements:
         falsehoods = [blank.around(option) for blank in blanks for option in found[blank]]
         if isinstance(draft, _Pair):
             [first], [later] = found.values()
-            both = Trial(draft.key, first, lambda option: draft.around_both(option, later), truth)
+            both = Distractor(draft.key, first, lambda option: draft.around_both(option, later), truth)
             if flag := self._bench.judge.judge([both])[0]:
                 self._bench.reject(kind, draft, flag)
                 return
@@ -190,7 +190,7 @@ class Statements:
     def _beside(self, anchor: Blank) -> list[Claim]:
         """Three true statements for a false one, or none. The question is only as good as all four."""
         bench, clarity = self._bench, self._facts.clarity
-        last_bar, waiting = bench.bar is BARS[-1], self._rivals(anchor.sentence)
+        last_bar, waiting = bench.tier is TIERS[-1], self._rivals(anchor.sentence)
         chosen: list[Claim] = []
         while len(chosen) < OTHERS:
             # The only option with a number in it would be everyone's guess.
@@ -206,7 +206,7 @@ class Statements:
             waiting.remove(claim)
             if (
                 anchor.score * math.prod(clarity[each] for each in (*chosen, claim))
-                < _ALL_FOUR[bench.bar.name]
+                < _ALL_FOUR[bench.tier.name]
             ):
                 return []
             if not (claim.extracted and bench.judge.unsupported([(claim.cited, claim.clean)])[0]):
@@ -216,7 +216,7 @@ class Statements:
     def _rivals(self, own: Claim) -> list[Claim]:
         """Claims that can be options beside it, best first: from its document, and about as long."""
         bench, source = self._bench, self._source
-        last_bar, merits = bench.bar is BARS[-1], {}
+        last_bar, merits = bench.tier is TIERS[-1], {}
         for claim, clarity in self._facts.clarity.items():
             shorter, longer = sorted((len(own.clean), len(claim.clean)))
             # Showing a fact gives away any question on it.
@@ -224,7 +224,7 @@ class Statements:
             if (
                 _can_be_option(claim)
                 and longer <= _LENGTH_RATIO * shorter
-                and (used < bench.bar.showings if last_bar else not used and claim.source == own.source)
+                and (used < bench.tier.showings if last_bar else not used and claim.source == own.source)
                 and bench.topics.relevance(claim)
             ):
                 merits[claim] = (

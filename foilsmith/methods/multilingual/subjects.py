@@ -9,8 +9,8 @@ from functools import cached_property
 from foilsmith.core.protocols import Embedder
 from foilsmith.methods.multilingual.grammar import Grammar
 from foilsmith.methods.multilingual.lexicon import Key
-from foilsmith.methods.sentences import Sentence
 from foilsmith.methods.text.headings import subject_headings
+from foilsmith.methods.text.sentences import Sentence
 
 _LONGEST = 8  # words of a heading
 _COMPARED = 30  # phrases of a document

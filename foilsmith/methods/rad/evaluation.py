@@ -11,9 +11,9 @@ from foilsmith.methods.rad.matching import StringMatcher
 from foilsmith.methods.rad.posing import pose, summing_up
 from foilsmith.methods.rad.references import retrieve, unrelated
 from foilsmith.methods.rad.verdicts import decide, find_grounds
-from foilsmith.methods.retrieval.analysis import language_of, primary
 from foilsmith.methods.retrieval.bm25 import Bm25Retriever
 from foilsmith.methods.retrieval.library import Library
+from foilsmith.methods.text.language import language_of, primary
 
 _WHOLE_PASSAGE = 2000  # characters; a longer passage is searched like a source
 

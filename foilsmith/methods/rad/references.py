@@ -6,10 +6,10 @@ from itertools import islice, zip_longest
 
 from foilsmith.core.answering import Choice
 from foilsmith.core.questions import Evidence
-from foilsmith.methods.english.words import FUNCTION_WORDS
 from foilsmith.methods.rad.filler import filler
 from foilsmith.methods.retrieval.analysis import terms
 from foilsmith.methods.retrieval.library import Library
+from foilsmith.methods.text.english.words import FUNCTION_WORDS
 from foilsmith.methods.text.words import split_words
 
 KEYWORDS = 3

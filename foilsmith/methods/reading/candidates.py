@@ -10,10 +10,11 @@ from typing import cast
 
 from foilsmith.core.questions import Kind, Question
 from foilsmith.methods.reading import english, general, russian
-from foilsmith.methods.reading.asking import language_of, reading_kind
 from foilsmith.methods.reading.claims import Change, Reader, Statement
-from foilsmith.methods.reading.passages import Passage, passage_of, stems
+from foilsmith.methods.text.language import question_language
 from foilsmith.methods.text.polarity import is_negative
+from foilsmith.methods.text.reading_kinds import reading_kind
+from foilsmith.methods.text.reading_passage import Passage, passage_of, stems
 
 KEY_SENTENCE_COST, OFF_CENTRE_COST = 1.5, 0.6
 SAME_WORDING = 0.6
@@ -42,7 +43,7 @@ class Item:
 
     @classmethod
     def of(cls, question: Question) -> "Item":
-        passage = passage_of(question.passage or "", language_of(question))
+        passage = passage_of(question.passage or "", question_language(question))
         return cls(question, reading_kind(question) or Kind.QUESTION, passage)
 
     @property

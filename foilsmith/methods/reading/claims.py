@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple, Protocol
 
-from foilsmith.methods.reading.passages import Passage
+from foilsmith.methods.text.reading_passage import Passage
 
 _QUOTATION_SENTENCES = 6  # after so many, the closing mark was lost
 _SPEECH_SENTENCES = 1  # a dash opens speech, and nothing closes it

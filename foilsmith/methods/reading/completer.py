@@ -10,9 +10,10 @@ from foilsmith.core.languages import Language, find_language
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Flag, Provenance, Question
 from foilsmith.methods.reading import writing
-from foilsmith.methods.reading.asking import is_reading, language_of
 from foilsmith.methods.reading.candidates import Candidate, Item, from_passage
 from foilsmith.methods.reading.gate import Case, distinct, hear
+from foilsmith.methods.text.language import question_language
+from foilsmith.methods.text.reading_kinds import is_reading
 
 METHODS = ("ranked", "rules", "sequence", "beam", "cluster")
 MAX_PASSAGE = 200_000  # characters
@@ -31,7 +32,7 @@ class Writers:
 
 
 def can_read(question: Question) -> bool:
-    return is_reading(question) and find_language(language_of(question)) is not None
+    return is_reading(question) and find_language(question_language(question)) is not None
 
 
 def _candidates(items: Sequence[Item], writers: Writers, method: Method) -> list[list[Candidate]]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from foilsmith.core.protocols import Entailer, Verdict
 from foilsmith.core.questions import STATEMENT_KINDS, Flag, Kind
-from foilsmith.methods.gate.second_key import SECOND_KEY
+from foilsmith.methods.gate.gate import SECOND_KEY
 from foilsmith.methods.reading.candidates import SAME_WORDING, Candidate, Item
 from foilsmith.methods.reading.claims import Change, asserted, denies
 

@@ -12,7 +12,7 @@ from foilsmith.methods.multilingual.inflection import nominative, parses
 from foilsmith.methods.multilingual.numbers import other_numbers
 from foilsmith.methods.multilingual.words import Mention, Sort
 from foilsmith.methods.reading.claims import Change, Edit, Statement, asserted, pairs, spliced
-from foilsmith.methods.reading.passages import Passage
+from foilsmith.methods.text.reading_passage import Passage
 
 _NAMED = (Sort.PERSON, Sort.PLACE, Sort.NAME)
 _CHINESE = pairs("""

@@ -15,8 +15,8 @@ from foilsmith.methods.reading.candidates import (
     statements,
 )
 from foilsmith.methods.reading.claims import Statement
-from foilsmith.methods.reading.cues import cue_about, reading_cue
 from foilsmith.methods.reading.gate import ill_formed
+from foilsmith.methods.sources.seq2seq.cues import cue_about, reading_cue
 
 BEAMS = 4
 _VIEWS = 4

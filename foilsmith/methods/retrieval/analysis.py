@@ -2,7 +2,7 @@
 
 from bm25s.stopwords import STOPWORDS_EN, STOPWORDS_RUSSIAN
 
-from foilsmith.core.languages import detect_language
+from foilsmith.methods.text.language import language_of as language_of
 from foilsmith.methods.text.words import split_words as split_words
 from foilsmith.methods.text.words import stem
 
@@ -22,22 +22,6 @@ _STOP_WORDS = {
     "ru": frozenset(STOPWORDS_RUSSIAN),
     "ta": frozenset(_TAMIL_FUNCTION_WORDS.split()),
 }
-_SAMPLE_CHARACTERS = 6000
-_TOO_SHORT_TO_TELL = 300  # a few words of technical English often read as Latin or French
-
-
-def language_of(texts: list[str]) -> str:
-    step = max(1, sum(map(len, texts)) // _SAMPLE_CHARACTERS)
-    sample = " ".join(texts[::step])[: 2 * _SAMPLE_CHARACTERS]
-    if sample.isascii() and len(sample) < _TOO_SHORT_TO_TELL:
-        return "en"
-    # The detector tells Cantonese and Wu from Mandarin, often wrongly, and all three are indexed alike.
-    return "zh" if (found := detect_language(sample)) in ("yue", "wuu") else found
-
-
-def primary(language: str) -> str:
-    """Of a tag such as zh-Hant."""
-    return language.lower().replace("_", "-").partition("-")[0]
 
 
 def terms(text: str, language: str) -> list[str]:

@@ -8,8 +8,9 @@ from foilsmith.core.answering import Retriever
 from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
 from foilsmith.core.questions import Evidence
-from foilsmith.methods.retrieval.analysis import language_of, primary, terms
-from foilsmith.methods.text.sentences import split_sentences
+from foilsmith.methods.retrieval.analysis import terms
+from foilsmith.methods.text.language import language_of, primary
+from foilsmith.methods.text.sentences import sentences_of
 
 # Takes the sentences and their language.
 Indexer = Callable[[Sequence[str], str], Retriever]
@@ -17,12 +18,12 @@ Indexer = Callable[[Sequence[str], str], Retriever]
 
 class Library:
     def __init__(self, documents: Iterable[Document], indexer: Indexer, language: str | None = None) -> None:
-        blocks = [(document.name, block) for document in documents for block in document.blocks]
-        self.language = primary(language or language_of([block.text for _, block in blocks]))
+        documents = list(documents)
+        texts = [block.text for document in documents for block in document.blocks]
+        self.language = primary(language or language_of(texts))
         found: dict[str, Evidence] = {}
-        for name, block in blocks:
-            for text in split_sentences(block.text, self.language):
-                found.setdefault(text, Evidence(text=text, source=name, location=block.location))
+        for sentence in sentences_of(documents, self.language):
+            found.setdefault(sentence.text, sentence.evidence)
         if not found:
             raise InputError("The source has no text in which to look for references.")
         self.sentences = list(found.values())

@@ -3,11 +3,16 @@
 import random
 import re
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
 
-from foilsmith.methods.english.words import parts_of_speech, plural
+from foilsmith.core.documents import Document
+from foilsmith.core.generation import Candidate
+from foilsmith.core.questions import Provenance
+from foilsmith.methods.sources import Judged
+from foilsmith.methods.text.english.words import parts_of_speech, plural
 
 _SERIES = [
     (words.split(), cyclic)
@@ -158,3 +163,17 @@ def wrong_numbers(key: str, chance: random.Random) -> list[str]:
         (steps for steps in range(-_REACH, _REACH + 1) if steps), key=lambda steps: abs(steps - centre)
     )
     return list(dict.fromkeys(option for steps in order if (option := shift(steps))))[:_REACH]
+
+
+@dataclass(frozen=True)
+class Numbers:
+    seed: int
+    provenance = Provenance(method="rules")
+
+    def propose(
+        self, documents: Sequence[Document], questions: Sequence[Judged], count: int
+    ) -> list[list[Candidate]]:
+        found = (
+            wrong_numbers(each.answer, random.Random(f"{self.seed} {each.stem}")) for each, _ in questions
+        )
+        return [list(map(Candidate, each)) for each in found]

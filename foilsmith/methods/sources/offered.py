@@ -1,17 +1,23 @@
-"""Candidates that were ranked beforehand, as a source for another gate."""
+"""Candidates that were ranked beforehand, handed out a few at a time."""
 
 from collections.abc import Sequence
 
-from foilsmith.core.completion import Completion
 from foilsmith.core.documents import Document
-from foilsmith.core.questions import Provenance
-from foilsmith.methods.sources import Candidate, Judged
+from foilsmith.core.generation import Candidate
+from foilsmith.core.questions import Provenance, Question
+from foilsmith.methods.sources import Judged
+
+
+def _name(question: Question) -> tuple[str | None, ...]:
+    return question.id, question.stem, question.answer, question.passage
 
 
 class Offered:
-    def __init__(self, completions: Sequence[Completion], provenance: Provenance) -> None:
+    def __init__(
+        self, questions: Sequence[Question], ranked: Sequence[Sequence[Candidate]], provenance: Provenance
+    ) -> None:
         self.provenance = provenance
-        self._ranked = {(each.question.stem, each.question.answer): each.before_gate for each in completions}
+        self._ranked = dict(zip(map(_name, questions), ranked, strict=True))
 
     def propose(
         self, documents: Sequence[Document], questions: Sequence[Judged], count: int
@@ -19,6 +25,5 @@ class Offered:
         offers = []
         for question, flags in questions:
             tried = {*question.options, *(flag.option for flag in flags)}
-            ranked = self._ranked[question.stem, question.answer]
-            offers.append([Candidate(text) for text in ranked if text not in tried][:count])
+            offers.append([each for each in self._ranked[_name(question)] if each.text not in tried][:count])
         return offers

@@ -1,12 +1,17 @@
 """Splits text into sentences, in any language."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import regex
 import sentencex
 
+from foilsmith.core.documents import Block, Document
 from foilsmith.core.languages import find_language
+from foilsmith.core.questions import Evidence
+from foilsmith.methods.text.words import content_stems
 
 LONGEST = 600  # characters; a longer sentence is text with its full stops missing
 
@@ -14,6 +19,47 @@ _PIECE = re.compile(rf"\S.{{0,{LONGEST - 1}}}(?!\S)|\S{{1,{LONGEST}}}", re.DOTAL
 _LAST_WORD = re.compile(r"(\w+)\.\s*$")
 _GOES_ON = regex.compile(r"\s*[\p{Ll},;]")
 _MISSED_CHINESE_STOP = re.compile(r"(?<=\D．)|(?<=。)(?=\d)")
+
+
+@dataclass(eq=False)
+class Sentence:
+    index: int
+    text: str  # word for word
+    cited: str  # the text, from the sentence before if that explains its "he" or "this"
+    block: Block
+    source: str
+    clean: str  # what a question shows
+    language: str = field(default="en", kw_only=True)
+
+    @cached_property
+    def roots(self) -> frozenset[str]:
+        return content_stems(self.clean, self.language)
+
+    @cached_property
+    def in_context(self) -> str:
+        """What the entailment model is given as a premise."""
+        return self.clean
+
+    @cached_property
+    def context_roots(self) -> frozenset[str]:
+        return self.roots
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(text=self.cited, source=self.source, location=self.block.location)
+
+
+def sentences_of(documents: Iterable[Document], language: str) -> list[Sentence]:
+    found = (
+        (text, block, document.name)
+        for document in documents
+        for block in document.blocks
+        for text in split_sentences(block.text, language)
+    )
+    return [
+        Sentence(index, text, text, block, name, " ".join(text.split()), language=language)
+        for index, (text, block, name) in enumerate(found)
+    ]
 
 
 def split_sentences(text: str, language: str) -> Iterator[str]:

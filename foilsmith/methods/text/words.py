@@ -8,6 +8,8 @@ from functools import lru_cache
 import regex
 import Stemmer
 
+from foilsmith.core.languages import convert_script
+
 _CJK = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー]"
 # Marks belong to their word: `\w` without them cuts Tamil into pieces.
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}_]--{_CJK}]"
@@ -20,6 +22,12 @@ _stemming = threading.Lock()  # a stemmer has state
 
 def normalise(text: str) -> str:
     return unicodedata.normalize("NFC", text)
+
+
+def fold(text: str) -> str:
+    """Equal for spellings that differ in letter case, in ё and е, or in the two Chinese scripts."""
+    text = normalise(text).lower().replace("ё", "е")
+    return convert_script(text, "t2s") if is_unspaced(text) else text
 
 
 def split_words(text: str) -> Iterator[str]:
@@ -79,5 +87,5 @@ def _word_lists() -> frozenset[str]:
 @lru_cache(maxsize=50_000)
 def content_stems(text: str, language: str) -> frozenset[str]:
     """The stems of all but the commonest words."""
-    words = (word for word in split_words(text) if frequency(word, language) < _FUNCTION_WORD)
+    words = (word for word in split_words(fold(text)) if frequency(word, language) < _FUNCTION_WORD)
     return frozenset(stem(word, language) for word in words)

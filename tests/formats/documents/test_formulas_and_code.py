@@ -12,7 +12,7 @@ from foilsmith.core.documents import Block, Document
 from foilsmith.core.errors import InputError
 from foilsmith.formats import archives
 from foilsmith.formats.documents import read_document, sizes, slides, word
-from foilsmith.methods.sentences import analyse_sentences
+from foilsmith.methods.text.english.sentences import analyse_sentences
 from tests.formats.documents.test_office import FACT, add_slide, saved
 from tests.formats.questions.support import shared
 

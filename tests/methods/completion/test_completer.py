@@ -6,16 +6,19 @@ import pytest
 
 from foilsmith.core.completion import Lender, Resources
 from foilsmith.core.documents import Block, Document
-from foilsmith.core.generation import Request
+from foilsmith.core.generation import Candidate, Request
 from foilsmith.core.questions import Kind, Provenance, Question
-from foilsmith.methods.completion import completer, lending, ranker
-from foilsmith.methods.completion.pools import Candidate, Sources
-from foilsmith.methods.completion.reuse import Bank
-from foilsmith.methods.completion.screening import Screen, Screening
-from foilsmith.methods.completion.templates import TEMPLATES
-from foilsmith.methods.completion.text_terms import TextTerms
-from foilsmith.methods.generator import Generator
+from foilsmith.methods import complete as entry
+from foilsmith.methods.builtin_completion import TermCompleter
+from foilsmith.methods.candidates import Pooled, fit_weights
+from foilsmith.methods.gate.builtin import builtin_gate
+from foilsmith.methods.sources import Judged
+from foilsmith.methods.sources.bank.source import BankOptions
+from foilsmith.methods.sources.bank.votes import Bank
+from foilsmith.methods.sources.offered import Offered
+from foilsmith.worker import distractor_kit
 from foilsmith.worker.distractor_kit import ModelDistractorKit
+from tests.methods.support import Generator
 
 FAMILIES = {
     "planet": "Mars Venus Saturn Jupiter Neptune Uranus",
@@ -40,14 +43,12 @@ def complete(kit, stem, answer, count=3, fields=None, **resources):
     return kit.complete([question], count, Resources(**resources), lambda: None)[0]
 
 
-def screen(models, stem, answer, options, bank=None, text=None):
-    material = text and TextTerms(
-        [Document(name="t", blocks=(Block(text=text, location="t"),))], models.embedder
-    )
-    pool = Sources(models, bank, material=material).open_pools([Question(stem=stem, answer=answer)])[0]
-    screening = Screening(pool, list(options), len(options))
-    Screen(models).run([screening])
-    return screening.passed, {flag.option: flag.rule for flag in screening.flags}
+def screen(models, stem, answer, options, text=None):
+    documents = [Document(name="t", blocks=(Block(text=text, location="t"),))] if text else []
+    question = Question(stem=stem, answer=answer)
+    source = Offered([question], [list(map(Candidate, options))], Provenance(method="x"))
+    [made] = entry.complete(source, builtin_gate(models, documents), [Judged(question)], len(options))
+    return list(made.question.distractors), {flag.option: flag.rule for flag in made.flags}
 
 
 @pytest.fixture
@@ -118,15 +119,17 @@ def test_the_banks_answer_to_the_same_question_is_no_distractor(models):
     bank = Bank(
         [Question(stem="Name a gas in the air.", answer="argon", distractors=("iron",))], models.embedder
     )
-    assert screen(models, "Name a gas in the air.", "oxygen", ["argon"], bank) == (
-        [],
-        {"argon": "second-key"},
-    )
+    question = Question(stem="Name a gas in the air.", answer="oxygen")
+    [made] = TermCompleter(models, bank=bank).complete([question], 3, "reuse", {}, Provenance(method="x"))
+    assert "argon" not in made.question.distractors
+    assert [flag.rule for flag in made.flags if "the bank has it" in flag.message] == ["second-key"]
 
 
 def test_a_bank_is_fitted_once_until_it_changes(models, tmp_path, monkeypatch):
-    fits, fit = [], lending.fit_trees
-    monkeypatch.setattr(lending, "fit_trees", lambda *arguments: fits.append(fit(*arguments)) or fits[-1])
+    fits, fit = [], distractor_kit.fit_trees
+    monkeypatch.setattr(
+        distractor_kit, "fit_trees", lambda *arguments: fits.append(fit(*arguments)) or fits[-1]
+    )
     results = [
         complete(
             ModelDistractorKit(models, tmp_path),
@@ -157,17 +160,15 @@ def test_a_question_takes_no_part_in_its_own_features(models):
     lone = Question(stem="Which dance is shown?", answer="tango", distractors=("waltz",))
     bank = Bank([lone, *BANK[:5]], models.embedder)
     for without, lent in ((None, True), (0, False)):
-        pools = (sources := Sources(models, bank)).open_pools(
-            [lone.model_copy(update={"distractors": ()})], [without]
-        )
-        sources.offer_reuse(pools)
-        assert ("waltz" in pools[0].offers["reuse"]) is lent
+        source = BankOptions(bank, None, models.embedder, {(lone.stem, lone.answer): without})
+        [offered] = source.propose((), [Judged(lone.model_copy(update={"distractors": ()}))], 3)
+        assert (Candidate("waltz") in offered) is lent
 
 
 def test_the_weights_learn_which_signal_tells_the_truth():
     question = Question(stem="?", answer="key", distractors=("right",))
-    candidates = [Candidate("right", {}, {"a": 1, "b": 0}), Candidate("wrong", {}, {"a": 0, "b": 1})]
-    few, many = (ranker.fit_weights([(question, candidates)] * n, {"a": -1, "b": 1}) for n in (1, 100))
+    candidates = [Pooled("right", {}, {"a": 1, "b": 0}), Pooled("wrong", {}, {"a": 0, "b": 1})]
+    few, many = (fit_weights([(question, candidates)] * n, {"a": -1, "b": 1}) for n in (1, 100))
     assert few["a"] < few["b"]
     assert many["a"] > 1 > -1 > many["b"]
 
@@ -184,16 +185,16 @@ class Scripted:
 
 
 def test_the_generators_baselines_and_its_likelihood(models):
-    sources = Sources(models, proposer=Scripted(), cue=TEMPLATES["stem-and-key"])
+    completer = TermCompleter(models, proposer=Scripted())
     question = Question(stem="Which gas do plants give off?", answer="oxygen")
 
-    def run(ranking):
-        return completer.complete([question], 3, sources, ranking, Provenance(method="x"), lambda: None)[0]
+    def run(method):
+        return completer.complete([question], 3, method, completer.fixed_weights(), Provenance(method="x"))[0]
 
     assert run("beam").before_gate == ("helium", "helium gas", "granite")
     assert run("cluster").before_gate == ("helium", "granite")
     assert run("sequence").before_gate == ("neon",)
-    assert run(ranker.fixed_weights(False, True)).before_gate[0] == "granite"
+    assert run("ranked").before_gate[0] == "granite"
 
 
 def test_a_bank_lends_to_generated_questions_through_the_gate(kit, models):

@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 
 from foilsmith.core.questions import Question
-from foilsmith.methods.completion import stems
-from foilsmith.methods.completion.forms import identity, like_key
-from foilsmith.methods.completion.metrics import item_scores
+from foilsmith.methods.evaluation.matches import item_scores
+from foilsmith.methods.gate.candidates import without_negation
 from foilsmith.methods.sources.numbers import wrong_numbers
+from foilsmith.methods.text.english.forms import identity, like_key
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_identity_ignores_spelling_but_not_symbols():
     ],
 )
 def test_only_a_stem_that_asks_for_the_exception_is_turned_round(stem, expected):
-    found = stems.affirmed(Question(stem=stem, answer="x"))
+    found = without_negation(Question(stem=stem, answer="x"))
     assert (found and found.stem) == expected
 
 

@@ -9,11 +9,12 @@ from foilsmith.core.generation import Request
 from foilsmith.core.languages import convert_script, require_language
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import BLANK, STATEMENT_KINDS, Kind, Question
-from foilsmith.methods.checking import check_each, find_repeats
+from foilsmith.methods.gate.repeats import find_repeats
 from foilsmith.methods.generators import generator_for
 from foilsmith.methods.multilingual.inflection import form_of, parses
 from foilsmith.models.loading import load_models
 from tests.methods.multilingual.texts import GERMAN, GERMAN_ENTRY, RUSSIAN, SIMPLIFIED, TRADITIONAL, document
+from tests.methods.support import check_each
 
 
 def generate(models, code, text, counts, **options):

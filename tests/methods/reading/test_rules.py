@@ -1,11 +1,11 @@
 import pytest
 
 from foilsmith.core.questions import Kind, Question
-from foilsmith.methods.completion.templates import examples, template_for
 from foilsmith.methods.reading import english, russian
-from foilsmith.methods.reading.asking import kind_of_stem
 from foilsmith.methods.reading.candidates import Item, from_passage
-from foilsmith.methods.reading.passages import passage_of
+from foilsmith.methods.sources.seq2seq.templates import examples, template_for
+from foilsmith.methods.text.reading_kinds import kind_of_stem
+from foilsmith.methods.text.reading_passage import passage_of
 from tests.methods.reading.texts import ENGLISH, RUSSIAN
 
 TRUE, FALSE = Kind.TRUE_STATEMENT, Kind.FALSE_STATEMENT

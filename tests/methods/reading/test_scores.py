@@ -1,7 +1,7 @@
 import pytest
 
 from foilsmith.core.questions import Question
-from foilsmith.methods.completion.resemblance import (
+from foilsmith.methods.evaluation.resemblance import (
     aligned,
     bleu,
     bleu_counts,

@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 
-from foilsmith.methods.english.opposites import opposite
-from foilsmith.methods.english.tagging import FINITE, Token
-from foilsmith.methods.english.words import (
+from foilsmith.methods.reading.claims import Change, Edit, neighbours, number_edits, spliced
+from foilsmith.methods.reading.english import lexicon
+from foilsmith.methods.reading.english.words import names_in, tagged
+from foilsmith.methods.sources.definitions.opposites import opposite
+from foilsmith.methods.text.english.tagging import FINITE, Token
+from foilsmith.methods.text.english.words import (
     AUXILIARIES,
     indefinite_article,
     inflect_verb,
@@ -16,10 +19,7 @@ from foilsmith.methods.english.words import (
     verb_lemma,
     word_set,
 )
-from foilsmith.methods.reading.claims import Change, Edit, neighbours, number_edits, spliced
-from foilsmith.methods.reading.english import lexicon
-from foilsmith.methods.reading.english.words import names_in, tagged
-from foilsmith.methods.reading.passages import Passage
+from foilsmith.methods.text.reading_passage import Passage
 
 _REPORTS = word_set("say know think show find believe report tell begin start")
 _NEGATIVE = re.compile(

@@ -4,11 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from foilsmith.methods.english.clauses import split_clauses
-from foilsmith.methods.english.restating import name_the_person
-from foilsmith.methods.english.standalone import tidy
-from foilsmith.methods.english.tagging import FINITE, Token
-from foilsmith.methods.english.words import (
+from foilsmith.methods.reading.claims import Statement, asserted
+from foilsmith.methods.reading.english.words import names_in, tagged
+from foilsmith.methods.text.english.clauses import split_clauses
+from foilsmith.methods.text.english.restating import name_the_person
+from foilsmith.methods.text.english.standalone import tidy
+from foilsmith.methods.text.english.tagging import FINITE, Token
+from foilsmith.methods.text.english.words import (
     AUXILIARIES,
     capitalise,
     inflect_verb,
@@ -16,9 +18,7 @@ from foilsmith.methods.english.words import (
     verb_lemma,
     word_set,
 )
-from foilsmith.methods.reading.claims import Statement, asserted
-from foilsmith.methods.reading.english.words import names_in, tagged
-from foilsmith.methods.reading.passages import Passage
+from foilsmith.methods.text.reading_passage import Passage
 
 _OPENING = re.compile(
     r"^(?:(?:So|Then|Still|Now|Today|Soon|Later|Suddenly|Luckily|Sadly|Actually|Instead|Besides|Meanwhile|"

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from foilsmith.methods.english.tagging import Token, noun_phrases
-from foilsmith.methods.english.words import capitalise, word_set
 from foilsmith.methods.reading.english.words import tagged
-from foilsmith.methods.reading.passages import Passage
+from foilsmith.methods.text.english.tagging import Token, noun_phrases
+from foilsmith.methods.text.english.words import capitalise, word_set
+from foilsmith.methods.text.reading_passage import Passage
 
 _VAGUE = word_set("""
     time times year years day days week weeks month months hour hours minute minutes way ways thing things

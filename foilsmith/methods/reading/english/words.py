@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
-from foilsmith.methods.english.tagging import Token, tag
-from foilsmith.methods.english.words import FUNCTION_WORDS, parts_of_speech
-from foilsmith.methods.reading.passages import Passage
+from foilsmith.methods.text.english.tagging import Token, tag
+from foilsmith.methods.text.english.words import FUNCTION_WORDS, parts_of_speech
+from foilsmith.methods.text.reading_passage import Passage
 
 
 @lru_cache(maxsize=64)

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from foilsmith.methods.english.words import word_set
 from foilsmith.methods.multilingual.inflection import agree, agree_word
 from foilsmith.methods.reading import general
 from foilsmith.methods.reading.claims import Change, Edit, neighbours, number_edits, spliced
-from foilsmith.methods.reading.passages import Passage
 from foilsmith.methods.reading.russian import lexicon
 from foilsmith.methods.reading.russian.words import Word, subject_and_verb, words_of
+from foilsmith.methods.text.english.words import word_set
+from foilsmith.methods.text.reading_passage import Passage
 
 _NEGATIVE = re.compile(r"\b(?:не|нет|ни|нельзя|ник(?:то|ог|ом|ем|ак|уд)\w*|нич(?:то|ег|ем)\w*|нигде)\b", re.I)
 _LOOSE = re.compile(

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 
 from foilsmith.methods.reading.claims import Statement, asserted
-from foilsmith.methods.reading.passages import Passage
 from foilsmith.methods.reading.russian import lexicon
 from foilsmith.methods.reading.russian.naming import of_the_narrator, with_name, without_this
 from foilsmith.methods.reading.russian.words import (
@@ -15,6 +14,7 @@ from foilsmith.methods.reading.russian.words import (
     with_capital,
     words_of,
 )
+from foilsmith.methods.text.reading_passage import Passage
 
 _ASIDES = (
     "конечно|например|к примеру|кстати|впрочем|однако|наконец|итак|правда|напротив|наоборот|значит|"

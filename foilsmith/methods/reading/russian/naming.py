@@ -5,8 +5,8 @@ from functools import lru_cache
 
 from foilsmith.methods.multilingual.inflection import parses
 from foilsmith.methods.reading.claims import spliced
-from foilsmith.methods.reading.passages import Passage
 from foilsmith.methods.reading.russian.words import concord, likely_parses, subject_and_verb, words_of
+from foilsmith.methods.text.reading_passage import Passage
 
 _THIS = re.compile(r"\bэт(?:от|а|о|и|у|ой|ого|ому|им|ом|их|ими) (?=(\w+))", re.IGNORECASE)
 # Without its "этот", one of these says nothing.

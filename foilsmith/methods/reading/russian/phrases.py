@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from foilsmith.methods.english.words import word_set
 from foilsmith.methods.multilingual.inflection import inflect
 from foilsmith.methods.reading import general
-from foilsmith.methods.reading.passages import Passage
 from foilsmith.methods.reading.russian.words import Word, concord, with_capital, words_of
+from foilsmith.methods.text.english.words import word_set
+from foilsmith.methods.text.reading_passage import Passage
 
 _VAGUE = word_set("""
     время год день раз час минута месяц неделя вещь образ случай часть конец начало дело человек место

@@ -1,1 +1,0 @@
-"""Distractors for a stem and key that someone else wrote."""

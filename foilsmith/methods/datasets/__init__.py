@@ -1,0 +1,1 @@
+"""Prepares question sets for training: picking, translating and converting."""

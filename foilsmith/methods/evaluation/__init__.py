@@ -1,0 +1,1 @@
+"""Scores of distractors against those that people wrote."""

@@ -1,0 +1,1 @@
+"""Distractors reused from a bank's approved questions."""

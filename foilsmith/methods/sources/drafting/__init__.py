@@ -1,0 +1,1 @@
+"""What the built-in sources share while they draft one batch."""

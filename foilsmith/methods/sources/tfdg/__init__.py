@@ -1,0 +1,1 @@
+"""True-statement and false-statement questions by TFDG (Yu et al.), in any language."""
