@@ -71,6 +71,8 @@ class StoredQuestion(Wording, table=True):
     # Of the latest RAD run, until what was asked is edited.
     verdict: RadVerdict | None = Field(default=None, sa_type=_choice(RadVerdict))
     finding_data: dict[str, Any] | None = Field(default=None, sa_type=JSON)
+    # Of its wordings whose key students' results doubt. Kept by `storage/item_statistics.py`.
+    suspect_fingerprints: list[str] | None = Field(default=None, sa_type=JSON)
     source_id: int | None = Field(default=None, foreign_key="source.id", index=True)
     block: int | None = None  # the source's block that holds the evidence
     exported_at: float | None = Field(default=None, sa_type=Double)  # cleared by an edit
@@ -88,6 +90,10 @@ class StoredQuestion(Wording, table=True):
     @property
     def rad(self) -> Finding | None:
         return Finding.model_validate(self.finding_data) if self.finding_data else None
+
+    @property
+    def results_doubt_key(self) -> bool:
+        return self.fingerprint in (self.suspect_fingerprints or ())
 
 
 class Revision(Wording, table=True):
