@@ -15,7 +15,7 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
 from foilsmith.core.protocols import ModelNames
-from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind
+from foilsmith.core.questions import GENERATED_KINDS, Kind
 
 _BUILT_IN = Path(__file__).with_suffix(".toml")
 _SAMPLE_CHARACTERS = 6000
@@ -69,7 +69,7 @@ class Language(_Entry):
     also: tuple[str, ...] = ()  # other tags for it
     detected_as: tuple[str, ...] = ()  # the default is the code's first part
     analyser: Literal["english", "russian", "chinese", "plain"] = "plain"
-    kinds: tuple[Kind, ...] = (Kind.CLOZE, *STATEMENT_KINDS)
+    kinds: tuple[Kind, ...] = GENERATED_KINDS
     models: LanguageModels = LanguageModels()
     sentence_rules: str | None = None  # the language whose rules split sentences, if not its own
     conversion: Literal["t2s", "s2t", "s2tw", "s2twp", "s2hk"] | None = None  # OpenCC's, into this script
@@ -102,7 +102,7 @@ class Language(_Entry):
 
     @model_validator(mode="after")
     def _can_be_written(self) -> Self:
-        possible = set(GENERATED_KINDS) - (set() if self.is_english else {Kind.QUESTION})
+        possible = set(GENERATED_KINDS)
         if not self.kinds or not set(self.kinds) <= possible:
             raise ValueError(f"kinds: choose among {', '.join(sorted(possible))}")
         if self.analyser != "plain" and self.primary != _ANALYSED[self.analyser]:

@@ -1,36 +1,91 @@
-"""Gives each language its generator."""
+"""The built-in sources of drafts, in the order in which they are asked."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 from foilsmith.core.documents import Document
+from foilsmith.core.errors import InputError
 from foilsmith.core.generation import Batch, Request
+from foilsmith.core.instruct import InstructModel
 from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Models
+from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind
 from foilsmith.methods.gate.builtin import builtin_gate
 from foilsmith.methods.generate import generate
-from foilsmith.methods.multilingual.generator import MultilingualGenerator
 from foilsmith.methods.sources import DraftSource
 from foilsmith.methods.sources.definitions.source import Definitions
+from foilsmith.methods.sources.local.source import KINDS, LocalSource
+from foilsmith.methods.sources.tfdg.source import Tfdg
 
 
-class QuestionMaker(Protocol):
-    def make(self, request: Request, on_question: Callable[[], None] = ...) -> Batch: ...
+class BuiltInGenerator:
+    """Rules first, since they cost little. The local model, unless it is off, makes up what they lack."""
 
+    def __init__(
+        self,
+        documents: Sequence[Document],
+        language: Language,
+        models: Models,
+        instruct: InstructModel | None,
+    ) -> None:
+        self._documents = [language.own_blocks(document) for document in documents]
+        self._language, self._models, self._instruct = language, models, instruct
 
-@dataclass(frozen=True)
-class _Gated:
-    source: DraftSource
-    documents: Sequence[Document]
-    models: Models
+    @cached_property
+    def _rules(self) -> DraftSource:
+        models = self._models.of(self._language)
+        if self._language.is_english:
+            return Definitions(self._documents, models, strict=self._instruct is not None)
+        return Tfdg(self._documents, self._language, models)
 
-    def make(self, request: Request, on_question: Callable[[], None] = lambda: None) -> Batch:
-        return generate(self.source, builtin_gate(self.models, self.documents), self.documents, request)
+    @cached_property
+    def _local(self) -> DraftSource:
+        assert self._instruct is not None
+        return LocalSource(
+            self._documents, self._language, self._instruct, self._models.of(self._language).embedder
+        )
 
+    def make(self, request: Request) -> Batch:
+        allowed = tuple(dict.fromkeys((*request.counts, *request.substitutes)))
+        local = self._instruct is not None and not set(KINDS).isdisjoint(allowed)
+        counts = self._for_rules(request, allowed, local)
+        gate = builtin_gate(self._models, self._documents)
+        batch = (
+            generate(self._rules, gate, self._documents, replace(request, counts=counts))
+            if counts
+            else Batch()
+        )
+        while local and (lacking := request.total - len(batch.questions)) > 0:
+            rest = replace(
+                request,
+                counts={Kind.QUESTION: lacking},
+                substitutes=allowed,
+                held=[*request.held, *batch.questions],
+                tried=request.tried | batch.tried,
+            )
+            more = generate(self._local, gate, self._documents, rest)
+            batch = Batch(
+                batch.questions + more.questions,
+                batch.rejections + more.rejections,
+                batch.tried | more.tried,
+                more.exhausted,
+            )
+            local = not more.exhausted
+        return batch
 
-def generator_for(language: Language, documents: Sequence[Document], models: Models) -> QuestionMaker:
-    own = [language.own_blocks(document) for document in documents]
-    if language.is_english:
-        return _Gated(Definitions(own, models.of(language)), own, models)
-    return MultilingualGenerator(own, language, models.of(language))
+    def _for_rules(self, request: Request, allowed: Sequence[Kind], local: bool) -> dict[Kind, int]:
+        """Outside English, rules make statements only, and weaker ones. The default mix does without them."""
+        if self._language.is_english:
+            return dict(request.counts)
+        if local:
+            chosen = len(allowed) < len(GENERATED_KINDS)
+            return {
+                kind: count for kind, count in request.counts.items() if chosen and kind in STATEMENT_KINDS
+            }
+        if set(allowed).isdisjoint(STATEMENT_KINDS):
+            raise InputError(
+                f"The kind '{allowed[0]}' needs the local model in {self._language.name}, "
+                "and FOILSMITH_LOCAL_MODEL is off."
+            )
+        return dict(request.counts)

@@ -8,21 +8,21 @@ from pathlib import Path
 from statistics import mean
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy import optimize, special
+from scipy import special
 
 from foilsmith.core.documents import count_words
 from foilsmith.core.protocols import Embedder
 from foilsmith.core.questions import Question
+from foilsmith.methods.logistic import Weights, feature_table, fit_logistic
 from foilsmith.methods.retrieval.questions import word_stems
-from foilsmith.methods.sources.key_terms import Vocabulary
-from foilsmith.methods.sources.local_distractors import is_number
+from foilsmith.methods.sources.local.distractors import is_number
+from foilsmith.methods.sources.local.terms import Vocabulary
 
 Features = Mapping[str, float]
-Weights = Mapping[str, float]  # by feature, and "constant"
-Table = NDArray[np.float64]
 
 WEIGHTS_FILE = Path(__file__).with_suffix(".json")
+LEAST_CHANCE = 0.5
+BANK_PULL = 30.0  # about 120 verdicts then weigh as much as the built-in weights
 _LEAST_PULL = 0.05  # for a feature that does not vary
 _POINTING = "mentioned in the passage, the text, the example, the figure or this section"
 
@@ -32,13 +32,16 @@ def built_in_weights() -> Weights:
     return dict(json.loads(WEIGHTS_FILE.read_text("utf-8")))
 
 
-def usable_chance(features: Features, weights: Weights) -> float:
-    return float(special.expit(_table([features], weights) @ list(weights.values()))[0])
+def usable_chance(draft: Question, weights: Weights) -> float:
+    assert draft.provenance and draft.provenance.features
+    return float(
+        special.expit(feature_table([draft.provenance.features], weights) @ list(weights.values()))[0]
+    )
 
 
 def refit(labelled: Sequence[tuple[Features, bool]], prior: Weights, pull: float) -> dict[str, float]:
     """`pull` holds the weights near `prior`, so that a few labels move them little."""
-    table = _table([features for features, _ in labelled], prior)
+    table = feature_table([features for features, _ in labelled], prior)
     # Centred, so that the share of usable drafts moves the constant alone.
     centre = table.mean(axis=0) * [name != "constant" for name in prior]
     start, constant = np.array(list(prior.values())), list(prior).index("constant")
@@ -48,21 +51,6 @@ def refit(labelled: Sequence[tuple[Features, bool]], prior: Weights, pull: float
     weights = fit_logistic(table - centre, np.array([usable for _, usable in labelled]), start, pulls)
     weights[constant] -= weights @ centre
     return dict(zip(prior, weights.tolist(), strict=True))
-
-
-def fit_logistic(table: Table, labels: NDArray[np.bool_], prior: Table, pull: Table) -> Table:
-    """Logistic regression with a Gaussian prior, whose mean is `prior` and whose precision is `pull`."""
-
-    def loss(weights: Table) -> tuple[float, Table]:
-        odds, moved = table @ weights, weights - prior
-        value = (np.logaddexp(0, odds) - labels * odds).sum() + (pull * moved**2).sum() / 2
-        return value, table.T @ (special.expit(odds) - labels) + pull * moved
-
-    return np.asarray(optimize.minimize(loss, prior, jac=True).x)
-
-
-def _table(rows: Sequence[Features], weights: Weights) -> Table:
-    return np.array([[row.get(name, float(name == "constant")) for name in weights] for row in rows])
 
 
 def describe(

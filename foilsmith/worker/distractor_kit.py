@@ -22,6 +22,7 @@ from foilsmith.methods.reading import completer as reading
 from foilsmith.methods.sources.bank.source import BankOptions, Places
 from foilsmith.methods.sources.bank.trees import fit_trees
 from foilsmith.methods.sources.bank.votes import Bank, BankVectors
+from foilsmith.methods.sources.local.completing import top_up
 from foilsmith.methods.sources.seq2seq.templates import READING, examples
 from foilsmith.methods.text.language import question_language
 from foilsmith.methods.text.reading_kinds import reading_kind
@@ -119,6 +120,8 @@ class ModelDistractorKit:
                 results[index] = Completion(
                     new.question, old.before_gate or new.before_gate, old.flags + new.flags
                 )
+        if self._instruct is not None and resources.method == "ranked" and not resources.untuned:
+            return top_up(results, count, resources, self._instruct, self._models)
         return results
 
     def _by_reading(

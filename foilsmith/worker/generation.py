@@ -18,11 +18,13 @@ from foilsmith.core.generation import Batch, Request
 from foilsmith.core.jobs import GenerateSpec, ReplenishSpec, TrainMorphologySpec
 from foilsmith.core.languages import Language, require_language, resolve_language
 from foilsmith.core.questions import Kind, Question
+from foilsmith.methods import ranking
 from foilsmith.storage import banks, chunks, questions, sources, trained
 from foilsmith.storage.database import require
 from foilsmith.storage.jobs import record_rejections
 from foilsmith.storage.questions import NewQuestion, Scope
 from foilsmith.storage.tables import Job
+from foilsmith.storage.verdicts import reviewed_features
 from foilsmith.tasks.refusals import refuse_without_author
 from foilsmith.worker import authoring, drafts
 from foilsmith.worker.handler import Outcome, Work
@@ -36,6 +38,7 @@ class _Plan(BaseModel):
     goals: list[Goal]  # met in this order; a replenish job's topics come before its overall target
     languages: list[str] = []  # by part; a morphology model has its own
     model: str | None = None  # the version of the morphology model, for grammar exercises
+    ranker: dict[str, float] | None = None  # refitted to the bank's reviews, if it has any
 
 
 class _Step(BaseModel):
@@ -68,6 +71,7 @@ def _plan(work: Work) -> Outcome:
         spec = drafts.spec_of(require(session, Job, work.claim.job_id))
         documents = drafts.require_documents(session, spec)
         model = trained.resolve(session, spec.model, TrainMorphologySpec.family) if spec.model else None
+        reviewed = reviewed_features(session, spec.bank_id) if spec.bank_id else []
     if model:
         from foilsmith.worker import morphology
 
@@ -92,6 +96,8 @@ def _plan(work: Work) -> Outcome:
     ]
     codes = [language.code for language in languages]
     plan = _Plan(parts=parts, goals=goals, languages=codes, model=model.label if model else None)
+    if reviewed:
+        plan.ranker = ranking.refit(reviewed, ranking.built_in_weights(), ranking.BANK_PULL)
 
     def store(_session: Session, job: Job) -> None:
         job.plan = plan.model_dump(mode="json")
@@ -142,7 +148,7 @@ def _make(work: Work) -> Outcome:
         batch = morphology.generate(work, plan.model, part_documents(part, documents), request)
     else:
         language = require_language(plan.languages[claim.lane])
-        request = replace(request, language=language.code)
+        request = replace(request, language=language.code, ranker=plan.ranker)
         if language.is_english and (lender := bank_lender(work)):  # the ranker reads English
             lend = partial(work.toolkit.distractors.lend, lender=lender, checkpoint=work.checkpoint)
             request = replace(request, lend=lend)

@@ -16,10 +16,11 @@ from foilsmith.core.cancellation import cancellable
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.jobs import TRAINING_TYPES, JobState, Queue, parse_spec
 from foilsmith.core.logs import log_context
+from foilsmith.core.notices import notices_to
 from foilsmith.storage import chunks, jobs, workers
 from foilsmith.storage.chunks import Claim
 from foilsmith.storage.database import now, outage
-from foilsmith.storage.tables import Chunk
+from foilsmith.storage.tables import Chunk, Job
 from foilsmith.tasks.presence import presence_file, presence_lock
 from foilsmith.tasks.queue import JobQueue, log_setback
 from foilsmith.worker.handler import Handler, Outcome, Toolkit, Work
@@ -51,6 +52,13 @@ logger = logging.getLogger(__name__)
 
 class _Dropped(BaseException):
     """The chunk in hand is no longer this worker's to finish. No `except Exception` may swallow that."""
+
+
+def _warn(work: Work, text: str) -> None:
+    def add(_session: Session, job: Job) -> None:
+        job.warnings = list(dict.fromkeys([*job.warnings, text]))
+
+    work.store_part(add)
 
 
 def _handler(job_type: str) -> Handler:
@@ -181,7 +189,7 @@ class Runner:
                 self._folders,
                 self._should_yield,
             )
-            with cancellable(self._checkpoint):
+            with cancellable(self._checkpoint), notices_to(partial(_warn, work)):
                 outcome = handler.run(work)
             self._commit(claim, handler, outcome)
         except KeyboardInterrupt:

@@ -19,7 +19,7 @@ from foilsmith.core.training import Trainer
 from foilsmith.methods.check import check
 from foilsmith.methods.gate.builtin import builtin_gate
 from foilsmith.methods.gate.repeats import find_repeats
-from foilsmith.methods.generators import QuestionMaker, generator_for
+from foilsmith.methods.generators import BuiltInGenerator
 from foilsmith.models.loading import load_instruct, load_models
 from foilsmith.models.residency import resident
 from foilsmith.models.runtime import detect_runtime
@@ -29,7 +29,7 @@ from foilsmith.worker.last import Last
 class ModelToolkit:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._analysed, self._answering = Last[QuestionMaker](), Last[Answerer]()
+        self._analysed, self._answering = Last[BuiltInGenerator](), Last[Answerer]()
 
     @cached_property
     def _models(self) -> Models:
@@ -44,17 +44,17 @@ class ModelToolkit:
     def distractors(self) -> DistractorKit:
         from foilsmith.worker.distractor_kit import ModelDistractorKit  # slow to import
 
-        return ModelDistractorKit(self._models, self._settings.model_cache)
+        return ModelDistractorKit(self._models, self._settings.model_cache, self._instruct)
 
     def generate(
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
     ) -> Batch:
-        def analyse() -> QuestionMaker:
+        def analyse() -> BuiltInGenerator:
             language = require_language(request.language)
-            return generator_for(language, documents, self._models)
+            return BuiltInGenerator(documents, language, self._models, self._instruct)
 
         # Analysing a text takes seconds, and the next chunk is usually of the same one.
-        return self._analysed.get((documents, request.language), analyse).make(request, checkpoint)
+        return self._analysed.get((documents, request.language), analyse).make(request)
 
     def check_each(self, questions: Sequence[Question], sources: Sequence[Document]) -> list[list[Flag]]:
         return check(builtin_gate(self._models, sources), questions)

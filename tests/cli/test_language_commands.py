@@ -1,12 +1,12 @@
 import pytest
 
-from tests.methods.multilingual.texts import GERMAN, GERMAN_ENTRY, RUSSIAN, TRADITIONAL
+from tests.methods.multilingual.texts import DUTCH, DUTCH_ENTRY, RUSSIAN, TRADITIONAL
 from tests.scripted import ScriptedToolkit
 
 
 @pytest.fixture(autouse=True)
 def lessons(run, tmp_path):
-    for name, text in (("ru", RUSSIAN), ("zh", TRADITIONAL), ("de", GERMAN)):
+    for name, text in (("ru", RUSSIAN), ("zh", TRADITIONAL), ("nl", DUTCH)):
         (tmp_path / f"{name}.md").write_text(text, encoding="utf-8")
 
 
@@ -21,14 +21,10 @@ class Recording(ScriptedToolkit):
         return super().generate(documents, request, checkpoint)
 
 
-def test_each_language_is_a_part_of_its_own_with_the_kinds_that_it_has(run):
+def test_each_language_is_a_part_of_its_own(run):
     toolkit = Recording()
     run("generate ru.md cells.md zh.md -n 30", toolkit=toolkit)
-    assert {part: "question" in kinds for part, kinds in toolkit.asked.items()} == {
-        ("ru", "ru.md"): False,
-        ("en", "cells.md"): True,
-        ("zh-Hant", "zh.md"): False,
-    }
+    assert set(toolkit.asked) == {("ru", "ru.md"), ("en", "cells.md"), ("zh-Hant", "zh.md")}
 
 
 def test_a_bank_is_replenished_in_its_language(run):
@@ -42,9 +38,8 @@ def test_a_bank_is_replenished_in_its_language(run):
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("generate ru.md --kind question --bank New", "cannot be made in Russian"),
         ("generate ru.md zh.md --language ru", "zh.md reads as Traditional Chinese"),
-        ("generate ru.md de.md", "de.md is in a language that is not supported"),
+        ("generate ru.md nl.md", "nl.md is in a language that is not supported"),
     ],
 )
 def test_a_refusal_comes_before_any_work(run, line, cause):
@@ -53,8 +48,8 @@ def test_a_refusal_comes_before_any_work(run, line, cause):
 
 
 def test_an_added_language_reaches_the_generator(run, tmp_path, monkeypatch):
-    (tmp_path / "more.toml").write_text(GERMAN_ENTRY, encoding="utf-8")
+    (tmp_path / "more.toml").write_text(DUTCH_ENTRY, encoding="utf-8")
     monkeypatch.setenv("FOILSMITH_LANGUAGE_FILE", str(tmp_path / "more.toml"))
     toolkit = Recording()
-    run("generate de.md -n 1", toolkit=toolkit)
-    assert list(toolkit.asked) == [("de", "de.md")]
+    run("generate nl.md -n 2", toolkit=toolkit)
+    assert toolkit.asked == {("nl", "nl.md"): {"cloze", "false-statement"}}

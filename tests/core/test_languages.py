@@ -4,7 +4,15 @@ from foilsmith.core.errors import InputError
 from foilsmith.core.languages import find_language, language_table, require_language, resolve_language
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import Kind
-from tests.methods.multilingual.texts import GERMAN, GERMAN_ENTRY, RUSSIAN, SIMPLIFIED, TRADITIONAL, document
+from tests.methods.multilingual.texts import (
+    DUTCH,
+    DUTCH_ENTRY,
+    GERMAN,
+    RUSSIAN,
+    SIMPLIFIED,
+    TRADITIONAL,
+    document,
+)
 
 UKRAINIAN = "Київський університет було засновано у 1834 році, і він є одним із найстаріших у країні. " * 3
 
@@ -38,8 +46,8 @@ def test_tags_are_read_as_people_write_them(tag, code):
 @pytest.mark.parametrize(
     ("text", "requested", "cause"),
     [
-        (GERMAN, None, "reads as 'de'.*Russian"),
-        (GERMAN, "ru", "reads as 'de'"),
+        (DUTCH, None, "reads as 'nl'.*Russian"),
+        (GERMAN, "ru", "reads as German"),
         (UKRAINIAN, "ru", "reads as 'uk'"),
         (RUSSIAN, "en", "reads as Russian"),
         (SIMPLIFIED, "zh-TW", "reads as Simplified Chinese"),
@@ -58,9 +66,10 @@ def test_the_user_decides_where_a_text_is_too_short_to_tell():
     assert codes(["Река Дунав."], "ru") == ["ru"]
 
 
-def test_a_kind_that_the_language_lacks_is_refused():
-    with pytest.raises(InputError, match="'question' cannot be made in Russian"):
-        resolve_language([document(RUSSIAN)], None, [Kind.CLOZE, Kind.QUESTION])
+def test_a_kind_that_the_language_lacks_is_refused(extend):
+    extend(DUTCH_ENTRY)
+    with pytest.raises(InputError, match="'question' cannot be made in Dutch"):
+        resolve_language([document(DUTCH)], None, [Kind.CLOZE, Kind.QUESTION])
 
 
 @pytest.mark.parametrize(
@@ -81,9 +90,9 @@ def test_paragraphs_in_another_language_are_left_out():
 
 
 def test_a_file_adds_a_language_and_changes_another(extend):
-    assert find_language("de") is None
-    extend(GERMAN_ENTRY + '[RU]\nwording.true = "Что верно?"\nmodels.filler = "mine"', encoding="utf-8-sig")
-    assert codes([GERMAN]) == ["de"]
+    assert find_language("nl") is None
+    extend(DUTCH_ENTRY + '[RU]\nwording.true = "Что верно?"\nmodels.filler = "mine"', encoding="utf-8-sig")
+    assert codes([DUTCH, GERMAN]) == ["nl", "de"]
     russian, defaults = require_language("ru"), ModelNames()
     assert (russian.wording.true, russian.wording.correction) == ("Что верно?", "Верно: ")
     names = russian.model_names(defaults)
@@ -96,13 +105,13 @@ def test_a_file_adds_a_language_and_changes_another(extend):
     [
         ("[de", "line 1|end of document"),
         ('name = "German"', "under a language's heading"),
-        ('[de]\nname = "German"\nscript = "Latin"', "de.wording"),
-        ('[de]\nlike = "en"', "kinds|would damage"),
+        ('[nl]\nname = "Dutch"\nscript = "Latin"', "nl.wording"),
+        ('[nl]\nlike = "en"', "would damage"),
         ('[uk]\nlike = "ru"', "would damage"),
         ('[de]\nlike = "xx"', "'xx'"),
         ('[ru]\nyear = "("', "ru.year.*regular expression"),
         ('[ru]\nscript = "Runes"', "ru.script"),
-        ('[ru]\nkinds = ["question"]', "kinds"),
+        ('[ru]\nkinds = ["title"]', "kinds"),
         ("[ru]\nstem = 1", "ru.stem"),
     ],
 )

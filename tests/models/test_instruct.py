@@ -73,7 +73,7 @@ def test_a_real_model_answers_past_one_batch(tiny_instruct, monkeypatch):
     capitals = {"France": "Paris", "Japan": "Tokyo", "Spain": "Madrid"}
     asked = [Dialogue("Answer.", (f"Capital of {each}?",), f"The capital of {each} is") for each in capitals]
     replies = tiny_instruct.write(asked, 6, ".")
-    assert [each.text.partition(",")[0] for each in replies] == list(capitals.values())
+    assert [each.text.partition(",")[0].strip() for each in replies] == list(capitals.values())
     assert replies[0].ended and replies[0].confidence < 0
     assert not tiny_instruct.write(asked[:1], 1, ".")[0].ended
     told = [Dialogue("", (f"Say {word}.", word, f"Say {word}.")) for word in ("Yes", "No")]

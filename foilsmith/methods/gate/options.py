@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.questions import Flag, Question
-from foilsmith.methods.gate.gate import Context
+from foilsmith.methods.gate.form import check_values
+from foilsmith.methods.gate.gate import SECOND_KEY, Context, Gate, one_by_one
 from foilsmith.methods.prompts.local import is_correct
 from foilsmith.methods.retrieval.questions import word_stems
 
@@ -12,6 +13,10 @@ from foilsmith.methods.retrieval.questions import word_stems
 SURE_KEY = 2.0
 SURELY_WRONG = -0.5
 _LONGEST_PASSAGE = 3000  # characters
+
+
+def option_gate(model: InstructModel) -> Gate:
+    return Gate([one_by_one(check_values), OptionJudge(model)])
 
 
 class OptionJudge:
@@ -30,18 +35,15 @@ class OptionJudge:
         return [{option: next(found) for option in question.options} for question in questions]
 
     def __call__(self, questions: Sequence[Question], context: Context) -> list[list[Flag]]:
-        results = []
-        for question, odds in zip(questions, self.odds(questions, context), strict=True):
-            flags = [
-                Flag(rule="second-key", option=option, message=f"“{option}” may also be right.")
+        """It judges distractors only. A small model may doubt its own key, but not a teacher's."""
+        return [
+            [
+                Flag(rule=SECOND_KEY, option=option, message=f"“{option}” may also be right.")
                 for option in question.distractors
                 if odds[option] > SURELY_WRONG
             ]
-            # A small model may doubt its own key, but not a teacher's.
-            if context.request and odds[question.answer] < SURE_KEY:
-                flags.append(Flag(rule="unsupported", message="The passage does not bear out the key."))
-            results.append(flags)
-        return results
+            for question, odds in zip(questions, self.odds(questions, context), strict=True)
+        ]
 
 
 def _passage(question: Question, context: Context) -> str:

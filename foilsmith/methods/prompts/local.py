@@ -1,6 +1,7 @@
 """The small local model's dialogues, from `local.toml`."""
 
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
 
 from foilsmith.core.instruct import Dialogue
@@ -18,8 +19,11 @@ class LocalPrompts:
     def __init__(self, language: Language) -> None:
         self._respell = language.respell
         self._examples = _FILE["examples"].get(language.primary, _FILE["examples"]["en"])
+        self._first_word: str = _FILE["first_word"].get(language.primary, "")
         self._questions = [question for example in self._examples for question in example["questions"]]
-        self.example_options = {self._respell(text) for each in self._questions for text in each["wrong"]}
+        self.example_options = {
+            self._respell(text) for each in self._questions for text in each["wrong"] if not text[0].isdigit()
+        }
 
     def _dialogue(self, task: str, shown: list[tuple[str, str]], asked: str, opening: str = "") -> Dialogue:
         return Dialogue(
@@ -42,13 +46,20 @@ class LocalPrompts:
 
     def stem(self, passage: str, term: str) -> Dialogue:
         """It begins as `terms` does, so the passage is not read again."""
-        return self.terms(passage)._replace(opening=f"Terms: {term}{_asking_for(term)}")
+        opening = f"Terms: {term}{_asking_for(term)} {self.first_word(term)}"
+        return self.terms(passage)._replace(opening=opening.rstrip())
 
-    def distractors(self, question: Question) -> Dialogue:
+    def first_word(self, term: str) -> str:
+        return "" if any(map(str.isdigit, term)) else self._first_word
+
+    def distractors(self, question: Question, so_far: Sequence[str]) -> Dialogue:
         """Without the passage: shown one, the model offers what else it lists, which is right too."""
         shown = [(_answered(q["stem"], q["answer"]), SEPARATOR.join(q["wrong"])) for q in self._questions]
+        opening = "".join(option + SEPARATOR for option in so_far).rstrip()
         topic = f"Topic: {question.topic}\n" if question.topic else ""
-        return self._dialogue("distract", shown[:_SHOWN], topic + _answered(question.stem, question.answer))
+        return self._dialogue(
+            "distract", shown[:_SHOWN], topic + _answered(question.stem, question.answer), opening
+        )
 
     def statement(self, question: Question) -> Dialogue:
         shown = [(_answered(q["stem"], q["answer"]), q["statement"]) for q in self._questions]

@@ -124,7 +124,7 @@ class LocalInstructModel:
                 text, stopped, _ = self._tokenizer.decode(new, skip_special_tokens=True).partition(stop)
                 ended = bool(stopped) or token == self._tokenizer.eos_token_id
                 if ended or len(new) == max_tokens:
-                    written[leaf] = Continuation(text.strip(), totals.pop(leaf) / len(new), ended)
+                    written[leaf] = Continuation(text, totals.pop(leaf) / len(new), ended)
         return [written[leaf] for leaf in leaves]
 
     def _next_tokens(self, leaves: Sequence[Node]) -> Tensor:

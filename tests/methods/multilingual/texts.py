@@ -36,17 +36,21 @@ GERMAN = """# Die Leber
 Die Leber bildet Galle. Die erste Verpflanzung einer menschlichen Leber gelang Thomas Starzl im Jahr 1967 in
 Denver. Claude Bernard entdeckte das Glykogen der Leber im Jahr 1857 bei Versuchen in Paris.
 """
-GERMAN_ENTRY = """
-[de]
-name = "German"
-script = "Latin"
-leaning = "er es dies diese dieser dort"
-siblings = ["place: Paris, London, Wien, Berlin"]
+DUTCH = """# De lever
 
-[de.wording]
-true = "Welche Aussage ist richtig?"
-false = "Welche Aussage ist FALSCH?"
-correction = "Richtig ist: "
+De lever maakt gal. De eerste transplantatie van een menselijke lever lukte Thomas Starzl in het jaar 1967 in
+Denver. Claude Bernard ontdekte het glycogeen van de lever in het jaar 1857 bij proeven in Parijs.
+"""
+DUTCH_ENTRY = """
+[nl]
+name = "Dutch"
+script = "Latin"
+kinds = ["cloze", "false-statement"]
+
+[nl.wording]
+true = "Welke uitspraak is juist?"
+false = "Welke uitspraak is ONJUIST?"
+correction = "Juist is: "
 """
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from foilsmith.core.documents import Block, Document, count_words
-from foilsmith.core.instruct import InstructModel
+from foilsmith.core.instruct import Continuation, InstructModel
 from foilsmith.core.languages import Language
 from foilsmith.core.questions import Evidence
 from foilsmith.methods.prompts.local import SEPARATOR, LocalPrompts
@@ -17,10 +17,11 @@ from foilsmith.methods.text.sentences import split_sentences
 
 MAX_KEY_WORDS = 5  # a small model cannot write fair rivals for a longer key
 _ENOUGH_WORDS, _FEWEST_WORDS = 60, 12
-_LONGEST_SENTENCE = 1200  # characters
-_LONGEST_HEADING = 80
+_LONGEST_HEADING = 6  # words
+_LOST = re.compile(r"\[(?:image|formula|chart|object|template)\b")  # what the reader could not carry over
 _TERMS_A_PASSAGE, _TERMS_TOKENS = 3, 18
 _ARTICLE = re.compile(r"^[^\W\d]{1,3}[ '’](?=\w{3})")  # or another short first word
+_LABEL = re.compile(r"^\S+ \d+[a-z]?(?:[.:]? |$)")
 _GLOSS = re.compile(r"\s+\([^()]*\)$|（[^（）]*）$")
 
 
@@ -41,10 +42,10 @@ class Passage:
 
     @property
     def text(self) -> str:
-        """Under the document's title and its own heading."""
-        subjects = subject_headings(self.headings)
-        title = ": ".join(each[:_LONGEST_HEADING] for each in dict.fromkeys(subjects[:1] + subjects[-1:]))
-        return f"{title}\n{' '.join(each.text for each in self.sentences)}".strip()
+        """Under the document's title and its own heading. A long one is left out: stems would recite it."""
+        subjects = _subjects(self.headings)
+        short = [each for each in subjects[:1] + subjects[-1:] if count_words(each) <= _LONGEST_HEADING]
+        return f"{': '.join(dict.fromkeys(short))}\n{' '.join(each.text for each in self.sentences)}".strip()
 
     def evidence(self, key: str, stem: str) -> Evidence:
         """The sentence that says most of the key, and then of the stem."""
@@ -65,6 +66,11 @@ def short_passages(documents: Sequence[Document], language: Language) -> list[Pa
     return [Passage(number, name, tuple(run)) for number, (name, run) in enumerate(kept)]
 
 
+def _subjects(headings: Sequence[str]) -> list[str]:
+    """Without a label such as "§ 9" or "Article 587", which the model would ask for."""
+    return list(filter(None, (_LABEL.sub("", each) for each in subject_headings(headings))))
+
+
 def _words(run: Sequence[Sentence]) -> int:
     return sum(count_words(each.text) for each in run)
 
@@ -80,7 +86,8 @@ def _runs(blocks: Sequence[Block], language: Language) -> Iterator[list[Sentence
             if _words(run) >= 1.5 * _ENOUGH_WORDS:
                 yield run
                 run = []
-            run.append(Sentence(text[:_LONGEST_SENTENCE], block))
+            if not _LOST.search(text):
+                run.append(Sentence(text, block))
     yield run
 
 
@@ -88,6 +95,12 @@ def tidy(option: str) -> str:
     """Without a gloss in brackets, which would set it apart from the other options."""
     text = _GLOSS.sub("", option.strip()).rstrip("。")
     return text.removesuffix(".") if text.count(".") == 1 else text
+
+
+def listed(reply: Continuation) -> list[str]:
+    """The items of a list that the model wrote, less one that was cut off."""
+    items = reply.text.split(SEPARATOR.strip())[: None if reply.ended else -1]
+    return list(dict.fromkeys(filter(None, map(tidy, items))))
 
 
 def is_said(phrase: str, text: str) -> bool:
@@ -100,8 +113,7 @@ def key_terms(passages: Sequence[Passage], model: InstructModel, prompts: LocalP
     replies = model.write([prompts.terms(each.text) for each in passages], _TERMS_TOKENS, "\n")
     terms = []
     for passage, reply in zip(passages, replies, strict=True):
-        listed = reply.text.split(SEPARATOR.strip())[: None if reply.ended else -1]
-        short = [text for text in dict.fromkeys(map(tidy, listed)) if 0 < count_words(text) <= MAX_KEY_WORDS]
+        short = [text for text in listed(reply) if count_words(text) <= MAX_KEY_WORDS]
         said = [text for text in short if is_said(text, passage.text)]
         terms += [Term(text, passage, place) for place, text in enumerate(said[:_TERMS_A_PASSAGE])]
     return terms
@@ -113,7 +125,7 @@ class Vocabulary:
     def __init__(self, documents: Sequence[Document]) -> None:
         blocks = [block for document in documents for block in document.blocks]
         self._text = "\n".join(block.text for block in blocks).casefold()
-        marked = (text for block in blocks for text in (*block.emphasised, *subject_headings(block.headings)))
+        marked = (text for block in blocks for text in (*block.emphasised, *_subjects(block.headings)))
         self.marked = sorted(
             {tidy(text).rstrip(":") for text in marked if count_words(text) <= MAX_KEY_WORDS}
         )

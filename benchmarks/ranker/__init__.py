@@ -1,0 +1,1 @@
+"""The labelled drafts that the local model's ranker is fitted on, and the script that fits it."""

@@ -1,0 +1,1 @@
+"""Questions and distractors by the small local model, in any language."""

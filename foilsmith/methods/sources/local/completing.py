@@ -1,0 +1,49 @@
+"""The local model makes up what the cheaper sources could not find for a user's own stem and key."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from foilsmith.core.chat import batches
+from foilsmith.core.completion import Completion, Resources
+from foilsmith.core.instruct import InstructModel
+from foilsmith.core.protocols import Models
+from foilsmith.core.questions import READING_KINDS
+from foilsmith.methods.complete import complete
+from foilsmith.methods.gate.options import option_gate
+from foilsmith.methods.gate.wording import speaks_of_options
+from foilsmith.methods.prompts.local import LocalPrompts
+from foilsmith.methods.sources import Judged
+from foilsmith.methods.sources.local.distractors import LocalDistractors
+from foilsmith.methods.text.language import question_language, table_entry
+from foilsmith.methods.text.passages import PassageFinder
+from foilsmith.methods.text.polarity import is_negative
+
+_AT_ONCE = 12  # questions; the source is searched for all of them together
+
+
+def top_up(
+    done: Sequence[Completion], count: int, resources: Resources, model: InstructModel, models: Models
+) -> list[Completion]:
+    """A negative stem, or a key that names other options, needs true distractors, and is left alone."""
+    results, by_language = list(done), defaultdict(list)
+    for at, each in enumerate(done):
+        question = each.question
+        needs_truths = is_negative(question) or speaks_of_options(question.answer)
+        if len(question.distractors) < count and question.kind not in READING_KINDS and not needs_truths:
+            by_language[table_entry(question_language(question), question.stem)].append(at)
+    passages = PassageFinder(resources.documents)
+    for language, due in by_language.items():
+        source = LocalDistractors(
+            model, models.of(language).embedder, LocalPrompts(language), resources.seed, persistent=True
+        )
+        for some in batches(due, _AT_ONCE):
+            asked = [Judged(done[at].question) for at in some]
+            for at, new in zip(
+                some, complete(source, option_gate(model), asked, count, passages, attempts=3), strict=True
+            ):
+                old = done[at]
+                kept = [flag for flag in old.flags if flag.option and flag.option not in new.question.options]
+                results[at] = Completion(
+                    new.question, old.before_gate or new.before_gate, (*kept, *new.flags)
+                )
+    return results

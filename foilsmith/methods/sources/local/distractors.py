@@ -1,0 +1,125 @@
+"""Candidate distractors from the bank, the text's own terms, the local model and number rules."""
+
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from foilsmith.core.documents import Document, count_words
+from foilsmith.core.instruct import InstructModel
+from foilsmith.core.protocols import Embedder
+from foilsmith.core.questions import Provenance, Question
+from foilsmith.core.repeats import answer_key
+from foilsmith.methods.prompts.local import LABEL, LocalPrompts
+from foilsmith.methods.sources import Candidate, Judged
+from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS, listed
+from foilsmith.methods.sources.numbers import wrong_numbers
+from foilsmith.methods.text.words import split_words
+
+_SHORT_TOKENS, _LONG_TOKENS = 32, 64
+_SIBLINGS = 3
+# Cosines with the key. A term that shares its first or last word is of its sort on less.
+_FAIRLY_LIKE, _LIKE_IN_FORM, _LIKE, _SYNONYM = 0.35, 0.45, 0.65, 0.9
+
+
+def provenance(model: InstructModel, seed: int) -> Provenance:
+    return Provenance(method="local", model=model.name, seed=seed, prompt=LABEL)
+
+
+@dataclass(frozen=True)
+class LocalDistractors:
+    model: InstructModel
+    embedder: Embedder
+    prompts: LocalPrompts
+    seed: int
+    terms: Sequence[str] = ()  # those that the text teaches
+    lend: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
+    # Whether the model goes on with its list when too few pass. A draft is better dropped: its stem is vague.
+    persistent: bool = False
+
+    @property
+    def provenance(self) -> Provenance:
+        return provenance(self.model, self.seed)
+
+    def propose(
+        self, documents: Sequence[Document], questions: Sequence[Judged], count: int
+    ) -> list[list[Candidate]]:
+        asked = [each.question for each in questions]
+        judged = [
+            [*question.distractors, *(flag.option for flag in flags if flag.option)]
+            for question, flags in questions
+        ]
+        lent = self.lend(asked) if self.lend else [{} for _ in asked]
+        taught = set(map(answer_key, self.terms))
+        offers = []
+        for question, old, from_bank, (close, fair), written in zip(
+            asked, judged, lent, self._siblings(asked), self._written(asked, judged), strict=True
+        ):
+            ranked = [
+                *sorted(from_bank, key=from_bank.__getitem__, reverse=True),
+                *close,
+                *sorted(written, key=lambda text: answer_key(text) not in taught),
+            ]
+            if is_number(question.answer):
+                ranked += wrong_numbers(question.answer, random.Random(f"{self.seed}:{question.stem}"))
+            offers.append([Candidate(text) for text in _fitting(ranked + fair, question, old)][:count])
+        return offers
+
+    def _written(self, questions: Sequence[Question], judged: Sequence[Sequence[str]]) -> list[list[str]]:
+        long = any(count_words(each.answer) > MAX_KEY_WORDS for each in questions)
+        dialogues = [
+            self.prompts.distractors(each, old if self.persistent else ())
+            for each, old in zip(questions, judged, strict=True)
+        ]
+        written = map(listed, self.model.write(dialogues, _LONG_TOKENS if long else _SHORT_TOKENS, "\n"))
+        # At a loss, it copies the examples' options.
+        return [[] if len(self.prompts.example_options.intersection(own)) > 1 else own for own in written]
+
+    def _siblings(self, questions: Sequence[Question]) -> list[tuple[list[str], list[str]]]:
+        """The text's terms that are like each key in sense and in length: the close, and the fairly close."""
+        if not self.terms:
+            return [([], []) for _ in questions]
+        cosines = self.embedder.embed([each.answer for each in questions]) @ self.embedder.embed(self.terms).T
+        found = []
+        for question, row in zip(questions, cosines.tolist(), strict=True):
+            ranked = sorted(zip(row, self.terms, strict=True), reverse=True)
+            like = [(term, cosine) for cosine, term in ranked if _FAIRLY_LIKE < cosine < _SYNONYM]
+            close = [term for term, cosine in like if _is_close(question.answer, term, cosine)]
+            fair = [term for term, _ in like if abs(count_words(term) - count_words(question.answer)) <= 1]
+            found.append((close[:_SIBLINGS], fair[:_SIBLINGS]))
+        return found
+
+
+def _is_close(key: str, term: str, cosine: float) -> bool:
+    one, other = list(split_words(key)), list(split_words(term))
+    same_form = one[:1] == other[:1] or one[-1:] == other[-1:]
+    return count_words(key) == count_words(term) and cosine > (_LIKE_IN_FORM if same_form else _LIKE)
+
+
+def is_number(key: str) -> bool:
+    """A quantity or a date, but not a name with a digit in it, such as UTF-8."""
+    return key.lstrip("$€£-−")[:1].isdigit()
+
+
+def _fitting(texts: Sequence[str], question: Question, judged: Sequence[str]) -> Iterator[str]:
+    """In the key's letter case, less those that repeat an option or the stem, or that hold the key."""
+
+    def spaced(text: str) -> str:
+        return f" {' '.join(split_words(text))} "
+
+    seen, key, stem = (
+        set(map(answer_key, (question.answer, *judged))),
+        spaced(question.answer),
+        spaced(question.stem),
+    )
+    for text in texts:
+        words = spaced(text)
+        echoes = (key in words and key != words) or (words in stem and count_words(text) > 1)
+        if not echoes and answer_key(text) not in seen:
+            seen.add(answer_key(text))
+            yield _cased_like(question.answer, text)
+
+
+def _cased_like(key: str, text: str) -> str:
+    if key[:1].islower() and text[1:].islower():
+        return text.lower()
+    return text.capitalize() if key[:1].isupper() and key[1:].islower() and text.islower() else text
