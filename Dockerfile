@@ -10,7 +10,7 @@ COPY constraints.txt ./
 RUN pip install --no-deps --constraint constraints.txt ${TORCH_INDEX:+--index-url "$TORCH_INDEX"} torch
 COPY pyproject.toml README.md LICENSE ./
 COPY foilsmith foilsmith
-RUN pip install --constraint constraints.txt .
+RUN pip install --constraint constraints.txt ".[all]"
 
 # New volumes take their owner from these folders.
 RUN useradd --create-home --uid 10001 foilsmith && install -d -o foilsmith -g foilsmith -m 700 /data /models

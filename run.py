@@ -90,7 +90,7 @@ def main(arguments: "list[str]") -> None:
         os.chdir(ROOT)
         become("-m", "pytest", *arguments[1:])
     else:
-        install(".")
+        install(".[all]")
         become("-P", "-m", "foilsmith", *arguments)
 
 

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torchmetrics.functional.text import bert_score
 from transformers import AutoModel
 
 from foilsmith.core.errors import ModelError
+from foilsmith.core.extras import require_extra
 from foilsmith.models.encoders import MAX_TOKENS, load_torch
 from foilsmith.models.runtime import Runtime
 
 
 class BertScorer:
     def __init__(self, name: str, runtime: Runtime) -> None:
+        require_extra("bertscore")
         self._name, self._device = name, runtime.device
         self._tokenizer, self._model = load_torch(AutoModel, name, runtime, torch.float32)
 
@@ -23,6 +24,8 @@ class BertScorer:
         return [self._f1(*pair, layer) if all(pair) else 0.0 for pair in pairs]
 
     def _f1(self, prediction: str, reference: str, layer: int) -> float:
+        from torchmetrics.functional.text import bert_score
+
         # One pair a call: torchmetrics 1.9 sorts each side by length, and then pairs them wrongly.
         scores: Any = bert_score(
             self._encode(prediction),

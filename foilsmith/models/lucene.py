@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from foilsmith.core.errors import ModelError
+from foilsmith.core.extras import require_extra
 from foilsmith.methods.retrieval.analysis import UNSPACED
 from foilsmith.methods.retrieval.bm25 import K1, B
 from foilsmith.methods.retrieval.cache import built_once
@@ -15,8 +15,7 @@ from foilsmith.methods.text.words import normalise
 
 
 def _start_java() -> None:
-    if not find_spec("pyserini"):
-        raise ModelError('The Lucene retriever needs the lucene extra: run pip install ".[lucene]".')
+    require_extra("lucene")
     try:
         import pyserini.analysis  # noqa: F401
     except Exception as error:  # pyjnius raises its own errors, the system's and bare ones

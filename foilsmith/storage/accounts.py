@@ -9,7 +9,7 @@ from werkzeug.security import generate_password_hash
 
 from foilsmith.core.errors import InputError
 from foilsmith.core.wording import name_key
-from foilsmith.storage.database import now, require, take_turns
+from foilsmith.storage.database import advisory_lock, now, require
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.tables import _NO_REUSE, Numbered, _choice, _owner
 
@@ -100,7 +100,7 @@ def administrators(session: Session, *, lock: bool = False) -> Sequence[Account]
 
 def create_account(session: Session, name: str, password: str, role: Role) -> Account:
     name = tidy_name(name)
-    take_turns(session)
+    advisory_lock(session)
     if find_account(session, name):
         raise ConflictError(f'An account named "{name}" exists already.')
     account = Account(

@@ -17,7 +17,7 @@ from sqlmodel import Session, SQLModel, col, select, update
 from foilsmith.core.errors import FoilsmithError, InputError, ModelError
 from foilsmith.storage import pieces
 from foilsmith.storage.archive import Archive, ArchiveWriter, Manifest, writing_archive
-from foilsmith.storage.database import Database, migration_config, take_turns
+from foilsmith.storage.database import Database, advisory_lock, migration_config
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.folders import Folders, recorded_folders
 from foilsmith.storage.migrations.drafting import OPTIONS, import_tables
@@ -106,7 +106,7 @@ def restore(database: Database, folders: Folders, file: IO[bytes], scratch: Path
         )
     tables = store_tables()
     with database.write() as session, ExitStack() as stack:
-        take_turns(session)  # so that no sweeper deletes a folder before its row is committed
+        advisory_lock(session)  # so that no sweeper deletes a folder before its row is committed
         connection = session.connection()
         _lift_time_limits(connection)
         if connection.dialect.name == "postgresql":

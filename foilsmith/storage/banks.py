@@ -11,7 +11,7 @@ from foilsmith.core.jobs import MAX_COUNT, MAX_NAME_LENGTH, JobState
 from foilsmith.core.wording import name_key
 from foilsmith.storage import uploads
 from foilsmith.storage.accounts import acting
-from foilsmith.storage.database import ROW_LOCK, mark_erased, now, require, take_turns
+from foilsmith.storage.database import ROW_LOCK, advisory_lock, mark_erased, now, require
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.members import Right, set_member
 from foilsmith.storage.permissions import may
@@ -105,7 +105,7 @@ def create_bank(session: Session, name: str) -> Bank:
 
 
 def ensure_bank(session: Session, name: str) -> Bank:
-    take_turns(session)
+    advisory_lock(session)
     bank, account = find_bank(session, name), acting(session)
     if bank and account and not may(session, account, Right.EDIT, Bank, bank.id):
         raise ConflictError(f'The name "{name}" is taken by a bank that you may not edit.')
@@ -113,14 +113,14 @@ def ensure_bank(session: Session, name: str) -> Bank:
 
 
 def rename_bank(session: Session, bank_id: int, name: str) -> Bank:
-    take_turns(session)
+    advisory_lock(session)
     bank = require(session, Bank, bank_id, lock=True)
     bank.name = _free_name(session, name, but_for=bank)
     return bank
 
 
 def _free_name(session: Session, name: str, but_for: Bank | None = None) -> str:
-    take_turns(session)
+    advisory_lock(session)
     if (holder := find_bank(session, name)) and holder is not but_for:
         raise ConflictError(f'A bank named "{holder.name}" exists already.')
     return _name(name, "bank's name")
@@ -140,7 +140,7 @@ def delete_bank(session: Session, bank_id: int) -> None:
     session.exec(schedules.with_for_update(**ROW_LOCK)).all()
     owned = (col(Job.bank_id) == bank_id) | adopted
     session.exec(select(Job.id).where(owned).order_by(col(Job.id)).with_for_update(**ROW_LOCK)).all()
-    take_turns(session)
+    advisory_lock(session)
     _release_models(session, require(session, Bank, bank_id, lock=True))
     session.exec(delete(Job).where(adopted))
     session.exec(delete(Bank).where(col(Bank.id) == bank_id))

@@ -115,7 +115,7 @@ class Database:
         if current and current not in known:
             raise FoilsmithError("The database was written by a newer Foilsmith. Upgrade this one.")
         with self.write() as session:
-            take_turns(session)  # whoever comes second finds nothing left to do
+            advisory_lock(session)  # whoever comes second finds nothing left to do
             connection = config.attributes["connection"] = session.connection()
             if not self.directory and connection.scalar(text("SHOW server_encoding")) != "UTF8":
                 raise FoilsmithError("The database must be in UTF-8. Create it with ENCODING 'UTF8'.")
@@ -170,7 +170,7 @@ def now(session: Session) -> float:
     return float(connection.execute(_CLOCKS[connection.dialect.name]).scalar_one())
 
 
-def take_turns(session: Session) -> None:
+def advisory_lock(session: Session) -> None:
     """For a row that is looked for and then made: others that do so wait until this transaction ends.
 
     It is one lock for all such rows, so that they can be made in any order. Take it before a bank's.

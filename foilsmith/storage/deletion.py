@@ -8,7 +8,7 @@ from sqlmodel import Session, col, delete, select, update
 from foilsmith.core.jobs import MAX_ID
 from foilsmith.storage import uploads
 from foilsmith.storage.accounts import acting
-from foilsmith.storage.database import find, mark_erased, missing, require, take_turns
+from foilsmith.storage.database import advisory_lock, find, mark_erased, missing, require
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.members import Right
 from foilsmith.storage.permissions import may
@@ -34,7 +34,7 @@ def delete_job(session: Session, job_id: int) -> None:
 
 
 def _delete_jobs(session: Session, jobs: Sequence[Job]) -> None:
-    take_turns(session)
+    advisory_lock(session)
     loose = 0
     for job in jobs:
         made, in_bank = col(StoredQuestion.job_id) == job.id, col(StoredQuestion.bank_id).is_not(None)
@@ -57,7 +57,7 @@ def delete_upload(session: Session, table: type[Upload], upload_id: int) -> int:
     if session.exec(select(table.id).where(table.id == min(upload_id, MAX_ID))).first() is None:
         raise missing(str(table.__tablename__), upload_id)
     schedules, jobs = _using(session, Schedule, table, upload_id), _using(session, Job, table, upload_id)
-    take_turns(session)
+    advisory_lock(session)
     if table is Source:
         _refuse_if_banked(session, upload_id)
     _refuse_if_learnt(session, jobs)

@@ -22,7 +22,7 @@ from foilsmith.core.errors import ModelError
 from foilsmith.core.jobs import JobState
 from foilsmith.core.settings import Settings
 from foilsmith.storage import pieces
-from foilsmith.storage.database import Database, now, take_turns
+from foilsmith.storage.database import Database, advisory_lock, now
 from foilsmith.storage.tables import Chunk, Job, ModelVersion, StoreIdentity
 
 CACHE_SECONDS = 7 * 86400  # how long a home keeps what it does not use and can get again
@@ -122,7 +122,7 @@ class Folders:
             any_abandoned = session.exec(select(Job.id).where(*abandoned)).first()
         if unused:
             with self._database.write() as session:
-                take_turns(session)  # waits for a restore, whose folders come before its rows
+                advisory_lock(session)  # waits for a restore, whose folders come before its rows
                 unused -= _used(session)
         for path in local:
             if path.stem in unused or path.suffix == ".old":

@@ -11,7 +11,7 @@ from werkzeug.security import check_password_hash, generate_password_hash
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.wording import name_key
 from foilsmith.storage.accounts import Account, find_account
-from foilsmith.storage.database import Database, now, take_turns
+from foilsmith.storage.database import Database, advisory_lock, now
 from foilsmith.storage.tables import Numbered
 from foilsmith.storage.tokens import digest
 
@@ -42,7 +42,7 @@ def _decoy_hash() -> str:
 
 
 def _count_attempt(session: Session, name: str, address: str) -> None:
-    take_turns(session)
+    advisory_lock(session)
     time = now(session)
     session.exec(delete(SignInAttempt).where(col(SignInAttempt.created_at) <= time - WINDOW_SECONDS))
     by_name = col(SignInAttempt.name_digest) == digest(name_key(name))

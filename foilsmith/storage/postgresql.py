@@ -5,6 +5,8 @@ from typing import Any
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError, OperationalError
 
+from foilsmith.core.extras import require_extra
+
 CLOCK = "SELECT extract(epoch FROM clock_timestamp())"
 TOO_LONG = "54000"  # the SQLSTATE for a value that no index can hold
 
@@ -32,7 +34,8 @@ def indexable(text: str) -> str:
 
 
 def make_engine(url: URL, lease_seconds: float, **options: Any) -> Engine:
-    from psycopg.types.string import StrDumperUnknown  # slow to import, and most installs never need it
+    require_extra("postgresql")
+    from psycopg.types.string import StrDumperUnknown
 
     class TextDumper(StrDumperUnknown):
         def dump(self, obj: str) -> Any:

@@ -10,7 +10,7 @@ from sqlmodel import Session, col, select, update
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import JobSpec, parse_spec
 from foilsmith.storage import uploads
-from foilsmith.storage.database import now, require, take_turns
+from foilsmith.storage.database import advisory_lock, now, require
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.jobs import create_job
 from foilsmith.storage.tables import Bank, Job, Schedule
@@ -58,7 +58,7 @@ def _refuse_twin(session: Session, schedule: Schedule) -> None:
 
 
 def create_schedule(session: Session, spec: JobSpec, cron: str, timezone: str, author: str) -> Schedule:
-    take_turns(session)
+    advisory_lock(session)
     if spec.bank_id is not None:
         require(session, Bank, spec.bank_id)
     uploads.take_up(session, spec)
@@ -101,7 +101,7 @@ def set_times(session: Session, schedule_id: int, cron: str | None, timezone: st
     cron = schedule.cron if cron is None else " ".join(cron.split())
     timezone = schedule.timezone if timezone is None else timezone
     if (cron, timezone) != (schedule.cron, schedule.timezone):
-        take_turns(session)
+        advisory_lock(session)
         schedule.next_due = next_due(cron, timezone, now(session))
         schedule.cron, schedule.timezone = cron, timezone
         _refuse_twin(session, schedule)

@@ -11,7 +11,7 @@ from foilsmith.core.documents import Document
 from foilsmith.core.jobs import OPEN_STATES, JobSpec
 from foilsmith.core.questions import Question
 from foilsmith.storage import uploads
-from foilsmith.storage.database import now, require, take_turns
+from foilsmith.storage.database import advisory_lock, now, require
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.tables import Bank, BankSource, Job, QuestionSet, Source, SourceText, StoredQuestion
 
@@ -27,7 +27,7 @@ def add_source(session: Session, document: Document, bank_id: int | None = None)
     """Stores a document, or finds it if it is stored already, and adds it to the bank."""
     text = document.model_dump_json()
     digest = _digest(text)
-    take_turns(session)
+    advisory_lock(session)
     source = session.exec(select(Source).where(Source.digest == digest)).first()
     if source is None:
         source = Source(
@@ -76,7 +76,7 @@ def _replace_if_revised(session: Session, bank_id: int, earlier_id: int, later_i
 
 def detach_source(session: Session, bank_id: int, source_id: int) -> None:
     """The bank makes no more questions from it. Those it has keep their evidence."""
-    take_turns(session)
+    advisory_lock(session)
     _unlink(session, bank_id, source_id)
     uploads.delete_unused(session)
 
@@ -119,7 +119,7 @@ def add_question_set(session: Session, name: str, questions: Sequence[Question],
     """It need not be `held` if this transaction also stores what names it."""
     text = _QUESTIONS.dump_json(list(questions), exclude_defaults=True).decode()
     digest = _digest(name + text)
-    take_turns(session)
+    advisory_lock(session)
     set_id = session.exec(select(QuestionSet.id).where(QuestionSet.digest == digest)).first()
     if set_id is None:
         row = QuestionSet(digest=digest, name=name, questions=text)

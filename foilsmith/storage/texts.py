@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sqlmodel import Session, select
 
 from foilsmith.storage import uploads
-from foilsmith.storage.database import require, take_turns
+from foilsmith.storage.database import advisory_lock, require
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.tables import StoredText
 
@@ -29,7 +29,7 @@ class TextFacts(NamedTuple):
 
 def add_text(session: Session, new: NewText) -> int:
     """The same text again gives the same id."""
-    take_turns(session)
+    advisory_lock(session)
     text_id = session.exec(select(StoredText.id).where(StoredText.digest == new.row.digest)).first()
     if text_id is None:
         session.add(new.row)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sqlmodel import Field, Session, SQLModel, col, delete, select, update
 
 from foilsmith.storage.accounts import Account, Purpose, Token, administrators, tidy_name
-from foilsmith.storage.database import Database, now, require, take_turns
+from foilsmith.storage.database import Database, advisory_lock, now, require
 from foilsmith.storage.errors import ConflictError, NotFoundError
 
 SIGN_IN_SECONDS = 14 * 24 * 3600  # since it was last used
@@ -24,7 +24,7 @@ class SigningKey(SQLModel, table=True):
 
 
 def signing_key(session: Session) -> str:
-    take_turns(session)
+    advisory_lock(session)
     row = session.get(SigningKey, 1) or SigningKey(key=secrets.token_hex(32))
     session.add(row)
     return row.key

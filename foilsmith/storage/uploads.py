@@ -13,7 +13,7 @@ from sqlmodel import Field, Session, SQLModel, col, delete, func, select, update
 
 from foilsmith.core.jobs import JobSpec, JobState
 from foilsmith.storage.accounts import acting
-from foilsmith.storage.database import Database, mark_erased, missing, now, take_turns
+from foilsmith.storage.database import Database, advisory_lock, mark_erased, missing, now
 from foilsmith.storage.tables import (
     BankSource,
     Job,
@@ -107,7 +107,7 @@ def hold(session: Session, table: type[Upload], ids: Collection[int], seconds: f
 
 def take_up(session: Session, spec: JobSpec) -> None:
     """Ends the holds on the uploads of a job or schedule that this transaction makes."""
-    take_turns(session)
+    advisory_lock(session)
     for table, ids in named_in(spec.model_dump(mode="json")).items():
         if gone := ids - set(session.exec(select(table.id).where(col(table.id).in_(ids)))):
             raise missing(str(table.__tablename__), min(gone))
@@ -123,8 +123,8 @@ def let_go(session: Session, spec: dict[str, Any]) -> None:
 
 
 def delete_unused(session: Session) -> None:
-    """If the transaction locks a bank, it must `take_turns` before that."""
-    take_turns(session)
+    """If the transaction locks a bank, it must `advisory_lock` before that."""
+    advisory_lock(session)
     # Read in the order in which an upload changes hands, so that none is missed.
     specs = [*session.exec(select(Schedule.spec)), *session.exec(select(Job.spec))]
     used = named_in([*specs, *session.exec(select(Job.plan).where(Job.state != JobState.SUCCEEDED))])

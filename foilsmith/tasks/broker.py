@@ -12,6 +12,7 @@ from kombu.transport import sqlalchemy as sql_transport
 from sqlalchemy import make_url
 from sqlalchemy.exc import DBAPIError
 
+from foilsmith.core.extras import require_extra
 from foilsmith.core.jobs import Queue
 from foilsmith.core.settings import Settings
 from foilsmith.storage.sqlite import keep_private
@@ -62,6 +63,7 @@ def create_celery(settings: Settings) -> Celery:
         url = make_url("sqlite://").set(database=str(file)).render_as_string()
         app.conf.broker_transport = f"{__name__}:{EmbeddedTransport.__name__}"
     elif url.startswith(("redis://", "rediss://")):
+        require_extra("redis")
         app.conf.broker_transport_options = _REDIS_OPTIONS
         if url.startswith("rediss://"):  # kombu's default is to trust any certificate
             app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED, "ssl_check_hostname": True}

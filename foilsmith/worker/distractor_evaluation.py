@@ -22,16 +22,16 @@ from foilsmith.storage.tables import Job
 from foilsmith.storage.trained import Trained
 from foilsmith.tasks.predictions import load_test
 from foilsmith.worker.completion import CHUNK_QUESTIONS, Start, complete, deal, rejections
+from foilsmith.worker.final_scores import SCORING_CHUNK, add_scoring_chunk
 from foilsmith.worker.handler import Outcome, Work
 from foilsmith.worker.lending import bank_lender
 from foilsmith.worker.overlap import find_overlap, training_data
-from foilsmith.worker.summing import SUM_UP, sum_up_last
 
 _COUNT = 3
 
 Scores = dict[str, Any]  # a number each, but BLEU's counts
 
-conclude = sum_up_last
+conclude = add_scoring_chunk
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ class _Scorer:
 def run(work: Work) -> Outcome:
     spec = work.claim.spec
     assert isinstance(spec, EvaluateDistractorsSpec)
-    if work.claim.payload == SUM_UP:
+    if work.claim.payload == SCORING_CHUNK:
         return _sum_up(work)
     return _score(work, spec) if work.claim.payload else _plan(work, spec)
 

@@ -28,17 +28,17 @@ from foilsmith.storage.jobs import record_scores
 from foilsmith.storage.tables import Job
 from foilsmith.tasks.answering import chosen_answerer, rad_source_ids, rad_test
 from foilsmith.worker import answering
+from foilsmith.worker.final_scores import SCORING_CHUNK, add_scoring_chunk
 from foilsmith.worker.handler import Outcome, Work
 from foilsmith.worker.overlap import find_overlap, training_data
-from foilsmith.worker.summing import SUM_UP, sum_up_last
 
-conclude = sum_up_last
+conclude = add_scoring_chunk
 
 
 def run(work: Work) -> Outcome:
     spec = work.claim.spec
     assert isinstance(spec, EvaluateRadSpec)
-    if work.claim.payload == SUM_UP:
+    if work.claim.payload == SCORING_CHUNK:
         return _sum_up(work)
     return _score(work, spec) if work.claim.payload else _plan(work, spec)
 

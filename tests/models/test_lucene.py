@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import pytest
 
-from foilsmith.core.errors import ModelError
+from foilsmith.core.errors import FoilsmithError
 from foilsmith.formats.documents import read_document
 from foilsmith.methods.retrieval.bm25 import Bm25Retriever
 from foilsmith.methods.retrieval.library import Library
@@ -91,6 +91,6 @@ def test_a_missing_java_is_named(child, tmp_path):
 
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
-    monkeypatch.setattr(lucene, "find_spec", lambda name: None)
-    with pytest.raises(ModelError, match="lucene extra"):
+    monkeypatch.setattr("foilsmith.core.extras.find_spec", lambda name: None)
+    with pytest.raises(FoilsmithError, match="lucene extra"):
         lucene.LuceneRetriever(["Lava cools."], "en", tmp_path)

@@ -9,7 +9,7 @@ from sqlmodel import delete, select
 from foilsmith.core.errors import ModelError
 from foilsmith.core.settings import Settings
 from foilsmith.storage import pieces
-from foilsmith.storage.database import take_turns
+from foilsmith.storage.database import advisory_lock
 from foilsmith.storage.folders import Folders
 from foilsmith.storage.tables import FolderPiece, Job, StoredFolder
 from foilsmith.tasks.queue import JobQueue
@@ -114,7 +114,7 @@ def test_a_sweep_spares_a_folder_whose_row_is_about_to_be_committed(queue):
     job_id = submit_generate(queue, [chapter(5)], 2)
     sweep = threading.Thread(target=queue.folders.delete_unused)
     with queue.database.write() as session:
-        take_turns(session)
+        advisory_lock(session)
         write(queue.folders)
         queue.folders.save(NAME, session)
         session.get(Job, job_id).folder = NAME

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foilsmith.core.extras import require_extra
 from foilsmith.core.morphology import MorphologyRecipe
 from foilsmith.core.protocols import Vectors
 from foilsmith.methods.morphology.corpus import Corpus
@@ -32,7 +33,7 @@ def train_vectors(
     words = corpus.words[len(MARKS) :][: int((corpus.counts[len(MARKS) :] >= recipe.min_count).sum())]
     if corpus.size < MIN_CORPUS_WORDS or not words:
         return no_vectors(recipe)
-    # Slow to import, and only training needs it.
+    require_extra("morphology")
     from gensim.models import Word2Vec
     from gensim.models.callbacks import CallbackAny2Vec
 

@@ -1,16 +1,17 @@
 """Fine-tunes an encoder to answer questions, by the polytuplet loss or by cross-entropy alone."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import optuna
 import torch
 from torch import Tensor, nn
 from transformers import AutoModel
 
 from foilsmith.core.answerers import AnswererRecipe, as_choice, search_split
 from foilsmith.core.errors import ModelError
+from foilsmith.core.extras import require_extra
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
 from foilsmith.models.encoders import load_torch
@@ -20,8 +21,10 @@ from foilsmith.models.polytuplet.network import Network
 from foilsmith.models.polytuplet.saved import save_answerer
 from foilsmith.models.polytuplet.tokens import ChoiceTokens
 from foilsmith.models.runtime import Runtime
-from foilsmith.models.training.hyperband import Hyperband, Stage
 from foilsmith.models.training.loop import Loop
+
+if TYPE_CHECKING:
+    import optuna
 
 _MAX_UNKNOWN_SHARE = 0.1
 _RATE_RANGE = 4  # a search tries learning rates this many times lower and higher than the recipe's
@@ -90,7 +93,7 @@ class AnswererTask:
         save_answerer(folder, self.model, self._tokens.tokenizer, self._recipe)
 
 
-def _vary(trial: optuna.Trial, recipe: AnswererRecipe) -> None:
+def _vary(trial: "optuna.Trial", recipe: AnswererRecipe) -> None:
     rate = recipe.learning_rate
     trial.suggest_float("learning_rate", rate / _RATE_RANGE, min(1, rate * _RATE_RANGE), log=True)
     trial.suggest_float("dropout", 0, 0.4)
@@ -103,12 +106,16 @@ def _vary(trial: optuna.Trial, recipe: AnswererRecipe) -> None:
 def answerer_trainer(base: str, split: Split, recipe: AnswererRecipe, runtime: Runtime) -> Trainer:
     """`split` comes from `answerer_split`. Nothing is loaded until the first `advance`."""
 
-    def stage(parts: Split) -> Stage[AnswererRecipe]:
-        return Stage(
-            len(parts.training),
-            lambda chosen: Loop(lambda: AnswererTask(base, parts, chosen, runtime), chosen, runtime),
-        )
+    def loop(parts: Split, chosen: AnswererRecipe) -> Loop:
+        return Loop(lambda: AnswererTask(base, parts, chosen, runtime), chosen, runtime)
 
     if not recipe.trials:
-        return stage(split).trainer(recipe)
-    return Hyperband(recipe, recipe.trials, _vary, stage(search_split(split.training, recipe)), stage(split))
+        return loop(split, recipe)
+    require_extra("search")
+    from foilsmith.models.training.hyperband import Hyperband, Stage
+
+    trials, final = (
+        Stage(len(each.training), partial(loop, each))
+        for each in (search_split(split.training, recipe), split)
+    )
+    return Hyperband(recipe, recipe.trials, _vary, trials, final)

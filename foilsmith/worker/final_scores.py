@@ -6,10 +6,10 @@ from foilsmith.storage import chunks
 from foilsmith.storage.jobs import list_scores
 from foilsmith.storage.tables import Job
 
-SUM_UP = {"sum_up": True}
+SCORING_CHUNK = {"sum_up": True}
 
 
-def sum_up_last(session: Session, job: Job) -> None:
+def add_scoring_chunk(session: Session, job: Job) -> None:
     """A chunk of its own, because bootstrapping takes too long for a transaction."""
     if not list_scores(session, job.id):
-        chunks.add_chunk(session, job.id, 0, SUM_UP)
+        chunks.add_chunk(session, job.id, 0, SCORING_CHUNK)
