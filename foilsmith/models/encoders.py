@@ -16,7 +16,7 @@ from transformers import (
 
 from foilsmith.core.errors import ModelError
 from foilsmith.core.protocols import MASK, Vectors, Verdict
-from foilsmith.models.acceleration import quantise, trim_relative_attention
+from foilsmith.models.deberta import trim_relative_attention
 from foilsmith.models.hub import opening
 from foilsmith.models.legibility import Legibility
 from foilsmith.models.packed import Chooser, can_pack, pack
@@ -45,16 +45,13 @@ class _Encoder:
             packed = runtime.pack_encoders and can_pack(
                 AutoConfig.from_pretrained(folder, trust_remote_code=False)
             )
-        int8 = packed or runtime.precision == "int8"
         # Weights that are about to be quantised stay as stored, so that no full-size copy is ever held.
         self._tokenizer, self._model = load_torch(
-            auto_class, name, runtime, "auto" if int8 else runtime.precision
+            auto_class, name, runtime, "auto" if packed else runtime.precision
         )
         if packed:
             pack(self._model, self._sample(), MAX_TOKENS, self._tokens_read())
             return
-        if int8:
-            quantise(self._model)
         if runtime.trim_attention:
             trim_relative_attention(self._model)
 

@@ -7,7 +7,6 @@ import torch
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
-from foilsmith.models.acceleration import quantise
 from foilsmith.models.encoders import load_torch
 from foilsmith.models.hub import opening
 from foilsmith.models.runtime import Runtime
@@ -29,10 +28,8 @@ class OptionScorer:
             AutoModelForCausalLM if self.causal else AutoModelForSeq2SeqLM,
             name,
             runtime,
-            "float32" if runtime.precision == "int8" else runtime.precision,
+            runtime.precision,
         )
-        if runtime.precision == "int8":
-            quantise(self.model)
 
     def score(self, items: Sequence[Tokens]) -> list[list[list[float]]]:
         """The log-probability of each token of each option."""

@@ -35,7 +35,7 @@ class TorchProposer:
     @cached_property
     def _model(self) -> Any:
         auto_class = AutoModelForCausalLM if self._tokens.causal else AutoModelForSeq2SeqLM
-        precision = "float32" if self._runtime.precision == "int8" else self._runtime.precision
+        precision = self._runtime.precision
         return load_torch(auto_class, self._name, self._runtime, precision)[1]
 
     def propose(self, cues: Sequence[Cue], beams: int) -> list[list[str]]:

@@ -13,7 +13,7 @@ from foilsmith.models.residency import SHELF, is_out_of_memory, release_memory
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-Precision = Literal["float32", "bfloat16", "int8"]
+Precision = Literal["float32", "bfloat16"]
 
 logger = logging.getLogger(__name__)
 
@@ -110,8 +110,6 @@ def detect_runtime() -> Runtime:
     precision: Precision = "float32"
     if features.get("amx_bf16") or features.get("avx512_bf16"):
         precision = "bfloat16"
-    elif features.get("avx512_vnni"):
-        precision = "int8"
     pack = precision != "bfloat16" and bool(features.get("avx2"))
     # Small enough that a batch's activations stay in the processor's cache.
     return Runtime("cpu", precision, batch_tokens=512, ctranslate2=True, pack_encoders=pack)

@@ -74,9 +74,10 @@ def test_references_are_shortened_and_options_never(exact):
         exact.answer([choice._replace(options=("wool " * 1100, "copper"))])
 
 
-def test_int8_agrees_with_full_precision():
+def test_bfloat16_agrees_with_full_precision():
     answers = [
-        LikelihoodAnswerer(SMALL, replace(PLAIN, precision=p)).answer([EXPORTS]) for p in ("int8", "float32")
+        LikelihoodAnswerer(SMALL, replace(PLAIN, precision=p)).answer([EXPORTS])
+        for p in ("bfloat16", "float32")
     ]
     assert np.allclose(*answers, atol=0.1)
 

@@ -9,7 +9,6 @@ from foilsmith.core.errors import InputError
 from foilsmith.core.protocols import ModelNames, Prompt
 from foilsmith.core.training import Recipe
 from foilsmith.models import converted
-from foilsmith.models.acceleration import Int8Linear
 from foilsmith.models.encoders import MeanEmbedder
 from foilsmith.models.hub import opening
 from foilsmith.models.residency import MEGABYTE, SHELF, Shelf, is_out_of_memory, resident, weight_bytes
@@ -58,11 +57,10 @@ def test_a_load_that_runs_out_of_memory_has_the_others_unloaded():
     assert stock.use("aba") == "aa"
 
 
-def test_weights_count_once_whether_tied_or_quantised():
+def test_tied_weights_count_once():
     first, second = torch.nn.Linear(100, 100, bias=False), torch.nn.Linear(100, 100, bias=False)
     second.weight = first.weight
     assert weight_bytes(torch.nn.Sequential(first, second)) == 40_000
-    assert weight_bytes(torch.nn.Sequential(Int8Linear(first))) == 10_000 + 2 * 400
 
 
 def test_a_real_model_leaves_before_the_next_is_read(monkeypatch):

@@ -29,7 +29,7 @@ def plain(tmp_path_factory):
     return load_models(ModelNames(), tmp_path_factory.mktemp("unused"), PLAIN)
 
 
-@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("int8", 0.05), ("bfloat16", 0.05)])
+@pytest.mark.parametrize(("precision", "tolerance"), [("float32", 1e-4), ("bfloat16", 0.05)])
 def test_entailment_in_each_precision(plain, tmp_path, precision, tolerance):
     entailer = load_models(ModelNames(), tmp_path, replace(BATCHED, precision=precision)).entailer
     verdicts = entailer.judge(PAIRS)
