@@ -92,6 +92,8 @@ def _finish(services: Services, job_id: int) -> None:
         print_verdicts(services, job_id, as_json=False)
     elif job.type in (*EVALUATION_SPECS, *TRAINING_TYPES):
         print_scores(services, job_id)
+    elif job.type == "heal":
+        note("`foilsmith heal list` shows the proposals.")
     elif job.done:
         note(f"Job {job_id} made {job.done} of {job.total}. `foilsmith jobs export {job_id}` writes them.")
 

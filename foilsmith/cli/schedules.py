@@ -51,6 +51,7 @@ def list_(services: Services) -> None:
 @level_option
 @morphology_option
 @click.option("--retrain", metavar="MODEL", help="Train this model on the bank, instead of replenishing it.")
+@click.option("--heal", is_flag=True, help="Heal the bank from its results, instead of replenishing it.")
 @pass_services
 def add(
     services: Services,
@@ -61,8 +62,9 @@ def add(
     levels: tuple[str, ...],
     model: str | None,
     retrain: str | None,
+    heal: bool,
 ) -> None:
-    """Replenish a bank, or retrain a model on it, whenever CRON comes due.
+    """Replenish or heal a bank, or retrain a model on it, whenever CRON comes due.
 
     CRON is minute, hour, day, month and weekday: "0 6 * * MON" is every Monday at six.
 
@@ -70,7 +72,11 @@ def add(
     for a morphology model the sources, are unchanged.
     """
     bank_id = services.bank_id(bank)
-    if retrain is None:
+    if heal:
+        if kinds or levels or model or retrain:
+            raise click.UsageError("--heal takes no --kind, --level, --model or --retrain.")
+        spec = parse_spec({"type": "heal", "bank_id": bank_id})
+    elif retrain is None:
         spec = parse_spec(
             {"type": "replenish", "bank_id": bank_id, "kinds": kinds, "levels": levels, "model": model}
         )

@@ -15,6 +15,7 @@ from foilsmith.core.jobs import (
     EvaluateDistractorsSpec,
     EvaluateRadSpec,
     GenerateSpec,
+    HealSpec,
     JobSpec,
     PickQuestionsSpec,
     ReplenishSpec,
@@ -25,7 +26,7 @@ from foilsmith.core.jobs import (
     TrainMorphologySpec,
 )
 from foilsmith.core.languages import Language, find_language, resolve_language
-from foilsmith.core.questions import Kind, Level
+from foilsmith.core.questions import Kind, Level, Question
 from foilsmith.core.settings import Settings
 from foilsmith.formats.corpora import read_tags
 from foilsmith.storage import banks, sources, texts, trained, workers
@@ -82,7 +83,9 @@ def refuse_if_under_way(session: Session, spec: JobSpec) -> None:
 def refuse_if_hopeless(session: Session, spec: JobSpec, settings: Settings) -> None:
     for source_id in spec.source_ids:
         require(session, Source, source_id)
-    writes = isinstance(spec, GenerateSpec | ReplenishSpec | RewriteSpec | CheckSpec | CompletionSpec)
+    writes = isinstance(
+        spec, GenerateSpec | ReplenishSpec | RewriteSpec | HealSpec | CheckSpec | CompletionSpec
+    )
     has_author = writes and _has_author(session, settings.chat)
     match spec:
         case GenerateSpec() | ReplenishSpec():
@@ -130,6 +133,10 @@ def refuse_without_author(spec: GenerateSpec | ReplenishSpec) -> None:
         raise InputError(f"Writing to objectives {NO_AUTHOR}")
 
 
+def rewritable(question: Question) -> bool:
+    return not question.images and question.kind is not Kind.TRUE_FALSE
+
+
 def question_to_rewrite(session: Session, spec: RewriteSpec) -> StoredQuestion:
     stored = require(session, StoredQuestion, spec.question_id)
     if stored.bank_id != spec.bank_id:
@@ -138,7 +145,7 @@ def question_to_rewrite(session: Session, spec: RewriteSpec) -> StoredQuestion:
         raise ConflictError("The question has changed since, so it was not rewritten.")
     if spec.distractor is not None and spec.distractor not in stored.question.distractors:
         raise InputError("Name one of the question's distractors.")
-    if stored.question.images or stored.question.kind is Kind.TRUE_FALSE:
+    if not rewritable(stored.question):
         raise InputError("A true/false question, or one with an image, cannot be rewritten. Edit it instead.")
     return stored
 

@@ -6,7 +6,7 @@ from foilsmith.core.completion import Lender
 from foilsmith.core.questions import Question
 from foilsmith.storage.banks import bank_status
 from foilsmith.storage.folders import store_identity
-from foilsmith.storage.questions import approved_digest, approved_questions
+from foilsmith.storage.proven import proven_digest, proven_questions
 from foilsmith.storage.tables import QuestionState
 from foilsmith.worker.handler import Work
 
@@ -29,12 +29,12 @@ def bank_lender(work: Work) -> Lender | None:
             return _last[1]
         if not bank_status(session, bank_id).overall.counts[QuestionState.APPROVED]:
             return None
-        version = f"{store}-{bank_id}-{approved_digest(session, bank_id)}"
+        version = f"{store}-{bank_id}-{proven_digest(session, bank_id)}"
 
     @cache
     def load() -> list[Question]:
         with database.read() as session:
-            return approved_questions(session, bank_id)
+            return proven_questions(session, bank_id)
 
     lender = _last[1] if _last and _last[1].version == version else Lender(version, load)
     _last = (store, work.claim.job_id), lender

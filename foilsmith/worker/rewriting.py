@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from sqlmodel import Session
 
+from foilsmith.core.completion import Completion
 from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError, ModelError
-from foilsmith.core.generation import Aim, Request
+from foilsmith.core.generation import Aim, Batch, Request
 from foilsmith.core.jobs import RewriteSpec
 from foilsmith.core.notation import as_marked
 from foilsmith.core.questions import GENERATED_KINDS, Flag, Kind, Level, Question
@@ -49,12 +50,13 @@ def run(work: Work) -> Outcome:
         )
     chat = JobChat(work, work.settings.chat.model)
     author = Author(chat.author, style, spec.instruction)
+    passages = PassageFinder(documents)
 
     def redo(old: Judged) -> Question:
         if spec.distractor:
-            return _replace_distractor(author, chat.gate, old, spec.distractor, documents)
+            return _replace_distractor(author, chat.gate, old, spec.distractor, passages)
         others = QuestionIndex(each.question for each in known if each.id != stored.id)
-        return _rewrite(author, chat.gate, old, documents, others)
+        return _rewrite(author, chat.gate, old, passages, others.rivals([old.question]))
 
     reasons = [Flag(rule="review", message=stored.reason)] if stored.reason else []
     (new,) = chat.author.map(redo, [Judged(stored.question, [*stored.flags, *reasons])])
@@ -72,9 +74,10 @@ def run(work: Work) -> Outcome:
     return Outcome(store)
 
 
-def _rewrite(
-    author: Author, gate: Gate, old: Judged, documents: Sequence[Document], others: QuestionIndex
-) -> Question:
+def rewritten(
+    author: Author, gate: Gate, old: Judged, passages: PassageFinder, rivals: Sequence[Question]
+) -> Batch:
+    """A question on the same point without the old one's faults, if one passes the gate."""
     question = old.question
     own = [Document.of_text(question.passage)] if question.passage else []
     request = Request(
@@ -84,8 +87,14 @@ def _rewrite(
         aims={Aim(question.objective): 1} if question.objective else {},
         language=question.language or "",
     )
-    context = Context([*own, *PassageFinder(documents).about([question])], request, others.rivals([question]))
-    batch = rewrite(author, gate, old, context)
+    context = Context([*own, *passages.about([question])], request, rivals)
+    return rewrite(author, gate, old, context)
+
+
+def _rewrite(
+    author: Author, gate: Gate, old: Judged, passages: PassageFinder, rivals: Sequence[Question]
+) -> Question:
+    question, batch = old.question, rewritten(author, gate, old, passages, rivals)
     if not batch.questions:
         raise _unchanged([each.flag for each in batch.rejections])
     new = batch.questions[0]
@@ -93,20 +102,25 @@ def _rewrite(
     return as_marked(question).model_copy(update={name: getattr(new, name) for name in _WORDING} | evidence)
 
 
+def new_distractors(
+    author: Author, gate: Gate, old: Judged, unwanted: Sequence[str], passages: PassageFinder
+) -> Completion:
+    """The question with its other distractors, then new ones. Its flags name those that must not return."""
+    kept = tuple(each for each in old.question.distractors if each not in unwanted)
+    rest = old.question.model_copy(update={"distractors": kept, "answer_index": None})
+    return complete(author, gate, [Judged(rest, old.flags)], len(old.question.distractors), passages)[0]
+
+
 def _replace_distractor(
-    author: Author, gate: Gate, old: Judged, distractor: str, documents: Sequence[Document]
+    author: Author, gate: Gate, old: Judged, distractor: str, passages: PassageFinder
 ) -> Question:
     question = old.question
-    rest = question.model_copy(
-        update={"distractors": tuple(d for d in question.distractors if d != distractor)}
-    )
     faults = [flag for flag in old.flags if flag.option == distractor]
     faults.append(
         Flag(rule="review", option=distractor, message=f"The teacher wants “{distractor}” replaced.")
     )
-    asked = Judged(rest.model_copy(update={"answer_index": None}), faults)
-    (done,) = complete(author, gate, [asked], len(question.distractors), PassageFinder(documents))
-    if not (added := done.question.distractors[len(rest.distractors) :]):
+    done = new_distractors(author, gate, Judged(question, faults), [distractor], passages)
+    if not (added := [each for each in done.question.distractors if each not in question.distractors]):
         raise _unchanged(done.flags[len(faults) :])
     in_place = tuple(added[0] if each == distractor else each for each in question.distractors)
     return done.question.model_copy(update={"distractors": in_place, "answer_index": question.answer_index})

@@ -31,6 +31,7 @@ HANDLERS = {
     "generate": "generation",
     "replenish": "generation",
     "rewrite": "rewriting",
+    "heal": "healing",
     "check": "checking",
     "complete": "completion",
     "train-distractors": "distractor_training",

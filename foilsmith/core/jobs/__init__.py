@@ -30,6 +30,7 @@ from foilsmith.core.jobs.questions import (
     CompleteSpec,
     CompletionSpec,
     GenerateSpec,
+    HealSpec,
     ReplenishSpec,
     RewriteSpec,
 )
@@ -61,6 +62,7 @@ __all__ = [
     "EvaluateDistractorsSpec",
     "EvaluateRadSpec",
     "GenerateSpec",
+    "HealSpec",
     "Id",
     "JobSpec",
     "JobState",
@@ -89,6 +91,7 @@ JobSpec = Annotated[
     GenerateSpec
     | ReplenishSpec
     | RewriteSpec
+    | HealSpec
     | CheckSpec
     | CompleteSpec
     | PickQuestionsSpec

@@ -98,6 +98,13 @@ class RewriteSpec(Spec):
     instruction: str = Field(default="", max_length=MAX_SENTENCE_LENGTH)
 
 
+class HealSpec(Spec):
+    """Propose a change for each question that students' results flag. Only a person's acceptance makes it."""
+
+    type: Literal["heal"] = "heal"
+    bank_id: Id
+
+
 class CheckSpec(Spec):
     """Judge an uploaded file's questions, or flag a bank's drafts and approved questions for review."""
 

@@ -13,6 +13,7 @@ from foilsmith.core.jobs import (
     CompleteSpec,
     DatasetSpec,
     EvaluateRadSpec,
+    HealSpec,
     RewriteSpec,
     TrainingSpec,
     parse_spec,
@@ -66,6 +67,8 @@ def show(job_id: int) -> ResponseReturnValue:
             template, own = "job_complete.html", _completed(session, job, after or 0)
         elif isinstance(spec, RewriteSpec):
             template, own = "job_rewrite.html", {"stored": search.get_question(session, spec.question_id)}
+        elif isinstance(spec, HealSpec):
+            template, own = "job_heal.html", {}
         elif isinstance(spec, TrainingSpec):
             template, own = "job_training.html", _training(session, job)
         elif isinstance(spec, EvaluateRadSpec):

@@ -1,4 +1,4 @@
-"""Schedules that replenish banks and retrain models."""
+"""Schedules that replenish and heal banks, and retrain models."""
 
 from functools import cache
 from typing import Any
@@ -7,7 +7,7 @@ from zoneinfo import available_timezones
 from flask import Blueprint, g, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from foilsmith.core.jobs import Id, JobSpec, ReplenishSpec
+from foilsmith.core.jobs import HealSpec, Id, JobSpec, ReplenishSpec
 from foilsmith.storage import banks, schedules, trained, workers
 from foilsmith.storage.database import require
 from foilsmith.storage.members import Right
@@ -22,9 +22,12 @@ from foilsmith.web.pages.schedule_times import WEEKDAYS, Times
 blueprint = Blueprint("schedules", __name__, url_prefix="/schedules")
 
 
+_HEAL = "@heal"  # no model's name has an @
+
+
 class _Work(Input):
     bank_id: Id
-    retrain: Name = ""  # a model to train on the bank, instead of replenishing it
+    retrain: Name = ""  # a model to train on the bank, or `_HEAL`, instead of replenishing it
 
 
 @cache
@@ -64,7 +67,9 @@ def index() -> ResponseReturnValue:
 def create() -> ResponseReturnValue:
     wanted, times = read(_Work, request.form), _read_times()
     spec: JobSpec = ReplenishSpec(bank_id=wanted.bank_id)
-    if wanted.retrain:
+    if wanted.retrain == _HEAL:
+        spec = HealSpec(bank_id=wanted.bank_id)
+    elif wanted.retrain:
         with database().read() as session:
             spec = retraining(session, wanted.retrain, wanted.bank_id)
     queue().schedule(spec, times.expression(), times.timezone, author())
