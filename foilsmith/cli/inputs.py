@@ -49,6 +49,11 @@ def _name(path: Path, with_folder: bool = False) -> str:
     return click.format_filename(name)
 
 
+def read_file(path: Path) -> tuple[str, bytes]:
+    """Its name and content."""
+    return _name(path), _read(path)
+
+
 def read_documents(paths: Sequence[Path]) -> list[Document]:
     """A file that was named must be readable. One found in a folder is reported and passed over."""
     found = find_documents(paths)
@@ -72,7 +77,7 @@ def read_documents(paths: Sequence[Path]) -> list[Document]:
 
 
 def read_text_file(path: Path) -> NewText:
-    text = read_text(_name(path), _read(path))
+    text = read_text(*read_file(path))
     return NewText(text, count_words(text))
 
 

@@ -16,7 +16,7 @@ from foilsmith.formats.questions import sheets
 from foilsmith.formats.questions.collector import Collector
 from foilsmith.formats.questions.sheets import Row
 
-_SEPARATORS = ",;\t|"
+SEPARATORS = ",;\t|"
 _SAMPLE_CHARS = 100_000
 # A spreadsheet runs a cell that starts like this, unless an apostrophe comes first. Plain numbers are safe.
 _FORMULA = re.compile(r"'*(?:[=@]|[-+](?!\d+(?:\.\d+)?\Z))")
@@ -27,17 +27,17 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_QUESTION_CHARS))
 def separator(text: str) -> str | None:
     """The separator that makes a header of one of the first rows."""
     sample = text[:_SAMPLE_CHARS]
-    return next((mark for mark in _SEPARATORS if sheets.find_header(_rows(sample, mark))), None)
+    return next((mark for mark in SEPARATORS if sheets.find_header(rows(sample, mark))), None)
 
 
 def read(data: bytes, found: Collector) -> None:
     text = found.text(data)
     mark = separator(text)
-    if mark is None or not sheets.read_table(_rows(text, mark), found, separated=True):
+    if mark is None or not sheets.read_table(rows(text, mark), found, separated=True):
         raise InputError(f"{found.name} {sheets.NO_HEADER}")
 
 
-def _rows(text: str, mark: str) -> Iterator[Row]:
+def rows(text: str, mark: str) -> Iterator[Row]:
     reader = csv.reader(
         (line + "\n" for line in lines(text)), delimiter=mark, skipinitialspace=True, strict=True
     )

@@ -5,6 +5,7 @@ import warnings
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -22,6 +23,7 @@ from foilsmith.formats.questions.sheets import Row
 _EMBED = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}embed"
 _MAX_ROWS = 1_048_576
 _MAX_COLUMNS = 256  # formatting alone can stretch every row to column XFD
+_MAX_PLAIN_COLUMNS = 2048  # results have up to three for each question of an exam
 # What openpyxl lets through from a workbook with missing or damaged parts.
 _DAMAGE = (KeyError, ValueError, TypeError, IndexError, AttributeError, OSError, SyntaxError)
 
@@ -33,17 +35,44 @@ class _Parser(WorkSheetParser):  # type: ignore[misc]
         return super().parse_cell(element)
 
 
-def read(data: bytes, found: Collector) -> None:
-    with archives.open_zip(found.name, data), warnings.catch_warnings():
+@contextmanager
+def _reading(name: str, data: bytes) -> Iterator[None]:
+    with archives.open_zip(name, data), warnings.catch_warnings():
         warnings.filterwarnings(
             "ignore", module="openpyxl"
         )  # about styles and extensions, which hold no text
         try:
-            _read_workbook(data, found)
+            yield
         except _DAMAGE as error:
             raise InputError(
-                f"{found.name} is not a readable Excel workbook. Open it and save it again."
+                f"{name} is not a readable Excel workbook. Open it and save it again."
             ) from error
+
+
+def read(data: bytes, found: Collector) -> None:
+    with _reading(found.name, data):
+        _read_workbook(data, found)
+
+
+def plain_sheets(name: str, data: bytes) -> Iterator[Iterator[Row]]:
+    """The rows of each visible sheet, with no emphasis and no pictures."""
+
+    def rows(sheet: Any) -> Iterator[Row]:
+        with _reading(name, data):
+            for number, cells in _cells(sheet, _MAX_PLAIN_COLUMNS):
+                yield Row(number, [*map(_plain, cells)])
+
+    with _reading(name, data):
+        worksheets = _open(data, results=True).worksheets
+    return (rows(sheet) for sheet in worksheets if sheet.sheet_state == "visible")
+
+
+def _plain(cell: Any) -> str:
+    try:
+        content = xlsx_cells.content(cell)
+    except Malformed:  # a date or an error, which spoils no other cell
+        return str(cell.value)
+    return content if isinstance(content, str) else markup.plain_of(content)
 
 
 def _read_workbook(data: bytes, found: Collector) -> None:
@@ -67,7 +96,7 @@ def _open(data: bytes, results: bool) -> Any:
     )
 
 
-def _cells(sheet: Any) -> Iterator[tuple[int, Any]]:
+def _cells(sheet: Any, width: int = _MAX_COLUMNS) -> Iterator[tuple[int, Any]]:
     """Each row that has cells. `iter_rows` would flatten the rich text of some programs' files."""
     book = sheet.parent
     with sheet._get_source() as source:
@@ -82,7 +111,7 @@ def _cells(sheet: Any) -> Iterator[tuple[int, Any]]:
         for number, row in parser.parse():
             if number > _MAX_ROWS:
                 raise ValueError("more rows than a worksheet can have")
-            yield number, sheet._get_row(row, 1, min(row[-1]["column"], _MAX_COLUMNS)) if row else ()
+            yield number, sheet._get_row(row, 1, min(row[-1]["column"], width)) if row else ()
 
 
 def _rows(data: bytes, sheet: Any) -> Iterator[Row]:
