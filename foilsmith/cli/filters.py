@@ -9,6 +9,7 @@ import click
 
 from foilsmith.core.questions import MAX_POINTS, Kind, Level
 from foilsmith.core.rad import RadVerdict
+from foilsmith.storage.item_statistics import ResultsFilter
 
 
 def choice(choices: type[StrEnum], or_empty: bool = False) -> dict[str, Any]:
@@ -29,6 +30,7 @@ _OPTIONS: dict[str, dict[str, Any]] = {
     "points": {"type": click.FloatRange(0, MAX_POINTS), "metavar": "N", "help": "Only those worth this."},
     "flagged": {"is_flag": True, "help": "Only those with flags."},
     "verdict": {**choice(RadVerdict), "help": "Only those with this RAD verdict."},
+    "results": {**choice(ResultsFilter), "help": "Only those that students' results flag, at all or so."},
     "search": {"metavar": "WORDS", "help": "Only those with all of these words."},
 }
 

@@ -15,12 +15,14 @@ from foilsmith.cli.options import bank_option
 from foilsmith.cli.printing import clock, note, print_table, say
 from foilsmith.cli.progress import run_job
 from foilsmith.cli.rad import describe
+from foilsmith.cli.responses import describe_figures
 from foilsmith.cli.services import Services, pass_services
 from foilsmith.core.jobs import parse_spec
 from foilsmith.core.letters import option_letters
 from foilsmith.core.questions import MAX_LABEL_CHARS, MAX_POINTS, Level
 from foilsmith.core.wording import counted
 from foilsmith.storage import review
+from foilsmith.storage.item_statistics import current_statistics
 from foilsmith.storage.questions import Scope
 from foilsmith.storage.search import (
     QuestionFilter,
@@ -90,11 +92,12 @@ def list_(
 @bank_option
 @pass_services
 def show(services: Services, label: str, bank: str) -> None:
-    """Show a question with its evidence, spares, flags, verdict and history."""
+    """Show a question with its evidence, spares, results, flags, verdict and history."""
     bank_id = services.bank_id(bank)
     with services.database.read() as session:
         stored = question_labelled(session, bank_id, label)
         revisions = review.list_revisions(session, stored.id)
+        figures = current_statistics(session, bank_id, [stored.id]).get(stored.id)
     question = stored.question
     say(f"{stored.label}: {stored.state}, version {stored.version}")
     if question.passage:
@@ -113,7 +116,9 @@ def show(services: Services, label: str, bank: str) -> None:
         say(f"Written by: {', '.join(filter(None, (origin.method, origin.model, origin.prompt)))}")
     for spare in question.spares:
         say(f"Spare: {spare}")
-    for flag in stored.flags:
+    if figures:
+        say(f"Results of {counted(figures.n, 'student')}: {describe_figures(figures)}.")
+    for flag in [*stored.flags, *(figures.flags if figures else ())]:
         say(f"Flag {flag.rule}: {flag.message}")
     if rad := stored.rad:
         chances = f"the key has {rad.closed_book:.0%} without the source and {rad.open_book:.0%} with it"

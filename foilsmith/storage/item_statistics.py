@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from enum import StrEnum
 from typing import Any, NamedTuple
 
 from sqlalchemy import JSON, Double, UniqueConstraint
@@ -13,6 +14,17 @@ from foilsmith.core.repeats import fingerprint
 from foilsmith.storage.tables import _NO_REUSE, Numbered, QuestionState, Revision, StoredQuestion, _owner
 
 _ASKED = {"id", "passage", "stem", "answer", "distractors", "answer_index", "marked", "images"}
+
+
+class ResultsFilter(StrEnum):
+    """Questions by what results say of their present wording: any flag, or one."""
+
+    FLAGGED = "flagged"
+    SUSPECT_KEY = ItemRule.SUSPECT_KEY
+    DEAD_DISTRACTOR = ItemRule.DEAD_DISTRACTOR
+    LOW_DISCRIMINATION = ItemRule.LOW_DISCRIMINATION
+    TOO_EASY = ItemRule.TOO_EASY
+    TOO_HARD = ItemRule.TOO_HARD
 
 
 class AnsweredVersion(Numbered, table=True):
@@ -131,3 +143,8 @@ def flagged_by_results(rule: ItemRule | None) -> Any:
     return (
         select(AnsweredVersion.id).where(IS_CURRENT, rules.contains(rule) if rule else rules != "").exists()
     )
+
+
+def current_version_ids(session: Session, bank_id: int) -> set[int]:
+    query = select(AnsweredVersion.id).join(StoredQuestion, IS_CURRENT)
+    return set(session.exec(query.where(AnsweredVersion.bank_id == bank_id)))

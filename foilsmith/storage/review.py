@@ -61,9 +61,10 @@ def doubts_key(flags: Sequence[Flag]) -> bool:
 
 
 def has_doubted_key(stored: StoredQuestion) -> bool:
-    """Whether a flag or RAD says that the key may be wrong, or may not be the only right option."""
+    """Whether a flag, RAD or students' results say that the key may be wrong, or not the only right one."""
     return (
         stored.verdict == RadVerdict.SUSPECT_KEY
+        or stored.results_doubt_key
         or doubts_key(stored.flags)
         or stored.content["answer"] in stored.content.get("distractors", ())
     )

@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import column, false, func, literal_column, table
 from sqlmodel import Session, col, select
 
+from foilsmith.core.item_statistics import ItemRule
 from foilsmith.core.markup import to_plain
 from foilsmith.core.questions import Kind, Level, Question
 from foilsmith.core.rad import RadVerdict
@@ -17,6 +18,7 @@ from foilsmith.core.wording import name_key
 from foilsmith.storage.banks import topic_key
 from foilsmith.storage.database import Database, require
 from foilsmith.storage.errors import NotFoundError
+from foilsmith.storage.item_statistics import ResultsFilter, flagged_by_results
 from foilsmith.storage.paging import PAGE_SIZE, Page, paginate
 from foilsmith.storage.postgresql import indexable
 from foilsmith.storage.tables import QuestionState, StoredQuestion, Tally
@@ -51,6 +53,7 @@ class QuestionFilter:
     difficulty: str | None = None
     objective: str | None = None
     points: float | None = None
+    results: ResultsFilter | None = None
 
 
 def _folded(text: str) -> str:
@@ -111,6 +114,9 @@ def list_questions(
     ]
     query = select(StoredQuestion).where(*(field == value for field, value in wanted if value is not None))
     query = query.where(*conditions)
+    if where.results:
+        rule = None if where.results == ResultsFilter.FLAGGED else ItemRule(where.results)
+        query = query.where(flagged_by_results(rule))
     if where.points == 1:  # which is also what a question without points is worth
         query = query.where(func.coalesce(col(StoredQuestion.content)["points"].as_float(), 1) == 1)
         where = replace(where, points=None)

@@ -22,6 +22,7 @@ from foilsmith.formats.questions import FORMATS
 from foilsmith.storage.accounts import Role
 from foilsmith.storage.banks import MAX_TARGET
 from foilsmith.storage.database import require
+from foilsmith.storage.item_statistics import ResultsFilter
 from foilsmith.storage.paging import PAGE_SIZE
 from foilsmith.storage.search import QuestionFilter
 from foilsmith.storage.tables import Bank, Job, QuestionState
@@ -98,6 +99,7 @@ class Narrowing(Input):
     points: Points | None = None
     flagged: bool | None = None
     verdict: RadVerdict | None = Field(default=None, description="Of the latest RAD run on the bank.")
+    results: ResultsFilter | None = Field(default=None, description="A flag from students' results, or any.")
     search: Name = Field(
         default="", description="Whole words of the id, stem, options, topic, objective or tags."
     )

@@ -5,9 +5,11 @@ from typing import Any, Self
 from pydantic import AliasChoices, Field, model_validator
 
 from foilsmith.core.findings import Finding
+from foilsmith.core.item_statistics import ItemStatistics
 from foilsmith.core.jobs import Id
 from foilsmith.core.questions import Flag, Question
 from foilsmith.storage import review, search, sources
+from foilsmith.storage.item_statistics import current_statistics
 from foilsmith.storage.tables import QuestionState, StoredQuestion
 from foilsmith.web import editing
 from foilsmith.web.api.routing import route
@@ -64,6 +66,7 @@ class Change(Output):
 
 class ItemDetail(Item):
     context: EvidenceContext | None
+    statistics: ItemStatistics | None = Field(description="From students' answers to its present wording.")
     history: list[Change] = Field(description="The newest first.")
 
 
@@ -119,7 +122,9 @@ def get_question(question_id: int) -> ItemDetail:
             sources.evidence_context(session, stored),
             review.list_revisions(session, question_id),
         )
-    return ItemDetail.model_validate(dict(_item(stored)) | {"context": context, "history": history})
+        figures = current_statistics(session, stored.bank_id or 0, [question_id]).get(question_id)
+    details = {"context": context, "statistics": figures, "history": history}
+    return ItemDetail.model_validate(dict(_item(stored)) | details)
 
 
 @route("PATCH", "/questions/<int:question_id>", Item)

@@ -1,13 +1,18 @@
 """The geometry of charts. Templates draw them as inline SVG, with no script and no inline style."""
 
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
+from foilsmith.core.markup import to_plain
+from foilsmith.core.questions import Question
 from foilsmith.core.training import Progress
+from foilsmith.core.wording import counted
 from foilsmith.storage.rad import Cluster
 from foilsmith.storage.tables import Score
+from foilsmith.tasks.results import Entry
 
 _GRID_LINES = 4
 _MARGIN = 0.06  # of the range of losses, above and below
@@ -89,3 +94,59 @@ class IntervalAxis:
 
     def place(self, value: float) -> float:
         return round(100 * (value - self.low) / (self.high - self.low), 1)
+
+
+class Bar(NamedTuple):
+    """In percentages, as in `Point`."""
+
+    x: float
+    width: float
+    height: float
+    students: int
+
+
+def histogram(counts: Sequence[int]) -> list[Bar]:
+    width, most = 100 / len(counts), max(*counts, 1)
+    return [
+        Bar(place * width, width, round(100 * count / most, 1), count) for place, count in enumerate(counts)
+    ]
+
+
+class ItemMark(NamedTuple):
+    x: int
+    y: int
+    kind: str  # "suspect-key", "flagged" or "sound"
+    label: str
+
+
+class ItemPlot(NamedTuple):
+    """Facility across and discrimination up. `grid` has a discrimination by its `y`."""
+
+    marks: list[ItemMark]
+    grid: dict[int, float]
+
+
+def item_plot(entries: Sequence[Entry]) -> ItemPlot:
+    """Questions on one spot share a mark. The first entries are drawn last, so that none hides them."""
+    points = [
+        (each, figures.facility.value, figures.discrimination.value)
+        for each in entries
+        if (figures := each.statistics).facility and figures.discrimination
+    ]
+    levels = [-0.1, 0.6, *(discrimination for _, _, discrimination in points)]
+    low, high = math.floor(5 * min(levels)), math.ceil(5 * max(levels))  # in steps of 0.2
+
+    def height(discrimination: float) -> int:
+        return round(100 * (high - 5 * discrimination) / (high - low))
+
+    spots: dict[tuple[int, int, str], list[Question]] = defaultdict(list)
+    for each, facility, discrimination in reversed(points):
+        kind = "suspect-key" if each.has_suspect_key else "flagged" if each.statistics.flags else "sound"
+        spots[round(100 * facility), height(discrimination), kind].append(each.question)
+    marks = [
+        ItemMark(
+            *spot, counted(len(there), "question") if there[1:] else to_plain(there[0].stem, there[0].marked)
+        )
+        for spot, there in spots.items()
+    ]
+    return ItemPlot(marks, {height(step / 5): step / 5 for step in range(low, high + 1)})

@@ -3,6 +3,7 @@
 Every address here carries the filters and the question in hand, so that an action returns to the same view.
 """
 
+from collections.abc import Sequence
 from typing import Any, Literal
 
 from flask import Blueprint, render_template, request, url_for
@@ -12,12 +13,14 @@ from sqlmodel import Session
 from werkzeug.datastructures import MultiDict
 
 from foilsmith.core.errors import InputError
+from foilsmith.core.item_statistics import ItemStatistics
 from foilsmith.core.jobs import OPEN_STATES, Id, RewriteSpec
 from foilsmith.core.markup import to_plain
 from foilsmith.core.questions import Kind
 from foilsmith.core.wording import counted
 from foilsmith.storage import banks, jobs, review, search, sources, workers
 from foilsmith.storage.errors import ConflictError
+from foilsmith.storage.item_statistics import current_statistics
 from foilsmith.storage.paging import Page
 from foilsmith.storage.rewrites import latest_rewrite
 from foilsmith.storage.tables import QuestionState, StoredQuestion
@@ -99,8 +102,17 @@ def index() -> ResponseReturnValue:
             writers=_writers(session, current) if current and (not rewriting or rewriting.finished) else [],
             context=current and sources.evidence_context(session, current),
             history=current and review.list_revisions(session, current.id),
+            figures=_figures(session, [*page.items, current] if current else page.items),
             links=_links(session, view, page, current),
         )
+
+
+def _figures(session: Session, shown: Sequence[StoredQuestion]) -> dict[int, ItemStatistics]:
+    """A job's questions may be in several banks, or in none."""
+    ids, figures = [stored.id for stored in shown], {}
+    for bank_id in {stored.bank_id for stored in shown}:
+        figures.update(current_statistics(session, bank_id, ids) if bank_id else {})
+    return figures
 
 
 def _categories(status: banks.BankStatus) -> list[str]:

@@ -11,6 +11,7 @@ from cronsim import CronSim
 
 from foilsmith.core.answerers import MIN_TRAINING
 from foilsmith.core.completion import Method
+from foilsmith.core.item_statistics import SMALL_CLASS
 from foilsmith.core.jobs import MAX_DISTRACTORS, OPEN_STATES
 from foilsmith.core.markup import to_plain
 from foilsmith.core.morphology import Baseline
@@ -22,6 +23,7 @@ from foilsmith.formats.corpora import CORPUS_SUFFIXES, TAG_SUFFIXES
 from foilsmith.formats.documents import DOCUMENT_SUFFIXES
 from foilsmith.formats.questions import FORMATS
 from foilsmith.storage.accounts import MIN_PASSWORD_LENGTH, Role
+from foilsmith.storage.item_statistics import ResultsFilter
 from foilsmith.storage.tables import QuestionState
 from foilsmith.tasks.examples import MIN_EXAMPLES
 from foilsmith.web import context
@@ -98,7 +100,9 @@ GLOBALS: dict[str, Any] = {
     "MIN_PASSWORD_LENGTH": MIN_PASSWORD_LENGTH,
     "OPEN_STATES": OPEN_STATES,
     "REJECTION_REASONS": _REJECTION_REASONS,
+    "RESULTS_FILTERS": tuple(ResultsFilter),
     "ROLES": tuple(Role),
+    "SMALL_CLASS": SMALL_CLASS,
     "STATES": tuple(QuestionState),
     "SCORE_PREFIXES": tuple(VARIANTS),
     "SCORE_VARIANTS": VARIANTS,
