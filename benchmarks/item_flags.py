@@ -10,8 +10,9 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from foilsmith.core.item_statistics import ItemRule
+from foilsmith.core.responses import BLANK
 from foilsmith.methods.exams.analysis import analyse
-from foilsmith.methods.exams.responses import BLANK, Item, Responses
+from foilsmith.methods.exams.responses import Item, Responses
 
 
 @dataclass(frozen=True)

@@ -124,7 +124,7 @@ def compare(services: Services, bank: str, as_json: bool) -> None:
         (
             f"{prefix}{group.name}",
             group.questions,
-            _figure(group.discrimination, ".2f"),
+            _figure(group.discrimination, "z.2f"),
             _figure(group.working_distractors, ".0%"),
             group.flagged,
             ", ".join(f"{verdict} {count}" for verdict, count in sorted(group.rad.items())),

@@ -7,10 +7,11 @@ from scipy.special import expit
 
 from benchmarks.item_flags import TUNING, Design, flag_rates, simulate
 from foilsmith.core.item_statistics import Analysis
+from foilsmith.core.responses import BLANK, SPOILT
 from foilsmith.methods.exams.analysis import analyse
 from foilsmith.methods.exams.classical import RestScores, score_statistics
 from foilsmith.methods.exams.irt import calibrate
-from foilsmith.methods.exams.responses import BLANK, SPOILT, Item, Marks, Responses
+from foilsmith.methods.exams.responses import Item, Marks, Responses
 from tests.formats.questions.support import shared
 
 ITEM = Item(("key", "near", "far", "absurd"), 0)

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from benchmarks.item_flags import Design, simulate
+from foilsmith.cli.inputs import read_documents
 from foilsmith.core.questions import Provenance, Question
 from foilsmith.core.settings import Settings
 from foilsmith.methods.exams.analysis import analyse
@@ -19,7 +20,7 @@ from foilsmith.tasks import editing, healing
 from foilsmith.tasks.authors import compare_authors
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker.toolkit import ModelToolkit
-from tests.scripted import chapter, run_job
+from tests.scripted import ROOT, chapter, run_job
 from tests.services import on_both_backends
 from tests.stocking import bank_status, make_bank, question_set, stored, submit
 from tests.worker.test_authoring import asking
@@ -200,17 +201,21 @@ def test_a_chat_model_is_told_the_evidence_and_writes_the_replacements(server):
     assert (bad.provenance.model, bad.points) == ("chat:tutor", 2)
 
 
-def test_the_built_in_models_replace_a_dead_distractor(queue, models):
-    question = Question(
-        stem="Which planet is closest to the Sun?", answer="Mercury", distractors=("Venus", "Mars", "a spoon")
+def test_the_built_in_models_replace_a_dead_distractor_and_a_bad_question(queue, models):
+    frothy = Question(
+        stem="Which frothy rock holds so many gas bubbles that it can float on water?",
+        answer="pumice",
+        distractors=("basalt", "granite", "a spoon"),
     )
-    give_results(queue, make_bank(queue, approved=[question]), ["dead"])
+    crust = Question(stem="What lies under our feet?", answer="crust", distractors=("air", "cloud", "rain"))
+    documents = read_documents([ROOT / "examples" / "restless-earth.md"])
+    give_results(queue, make_bank(queue, documents=documents, approved=[frothy, crust]), ["dead", "random"])
     toolkit = ModelToolkit(queue.settings)
     toolkit._models = models
     heal(queue, toolkit)
-    (change,) = proposed(queue).values()
-    assert change.proposed.distractors[:2] == ("Venus", "Mars")
-    assert change.proposed.distractors[2] not in question.options
+    mended, new = (each.proposed for each in proposed(queue).values())
+    assert mended.distractors[:2] == ("basalt", "granite") and mended.distractors[2] not in frothy.options
+    assert "crust" in new.evidence.text and len(new.distractors) == 3
 
 
 def test_a_bank_lends_the_distractors_that_students_chose(queue):

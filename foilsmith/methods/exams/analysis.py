@@ -6,10 +6,11 @@ import numpy as np
 
 from foilsmith.core.estimates import Estimate
 from foilsmith.core.item_statistics import Analysis, ItemStatistics, OptionStatistics
+from foilsmith.core.responses import BLANK, SPOILT
 from foilsmith.methods.exams.classical import Z_95, RestScores, correlation, proportion, score_statistics
 from foilsmith.methods.exams.flags import item_flags
 from foilsmith.methods.exams.irt import calibrate
-from foilsmith.methods.exams.responses import BLANK, SPOILT, Marks, Responses
+from foilsmith.methods.exams.responses import Marks, Responses
 
 
 def analyse(responses: Responses) -> Analysis:

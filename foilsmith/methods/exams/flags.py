@@ -47,7 +47,7 @@ def _level_flags(item: ItemStatistics) -> Iterator[Flag]:
     if bounded and bounded.high < LOW_DISCRIMINATION:
         message = (
             "Students who did well on the other questions did little or no better on this one "
-            f"(discrimination {bounded.value:.2f}, from {bounded.n} students)."
+            f"(discrimination {bounded.value:z.2f}, from {bounded.n} students)."
         )
         yield Flag(rule=ItemRule.LOW_DISCRIMINATION, message=message)
 

@@ -7,9 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-BLANK = -1
-SPOILT = -2  # answered, but with no single option
-
 Integers = NDArray[np.integer[Any]]
 Floats = NDArray[np.float64]
 
@@ -25,7 +22,7 @@ class Item(NamedTuple):
 class Responses:
     student: Integers  # any number for each attempt, which has an item at most once
     item: Integers  # a place in `items`
-    choice: Integers  # a place in the item's options, BLANK or SPOILT
+    choice: Integers  # a place in the item's options, or `core.responses`' BLANK or SPOILT
     items: Sequence[Item]
     sitting: Integers | None = None  # any number for each class, since classes differ in ability
 
