@@ -23,6 +23,7 @@ from foilsmith.core.questions import Question
 from foilsmith.core.repeats import fingerprint
 from foilsmith.core.splits import Split, split
 from foilsmith.storage import banks, questions, sources, texts, trained
+from foilsmith.storage.proven import proven_questions
 from foilsmith.storage.tables import QuestionState
 
 MIN_EXAMPLES = 30
@@ -68,7 +69,8 @@ def _offered(session: Session, spec: TrainingSpec) -> list[Question]:
             error = InputError(cause)
             error.add_note("`review approve --all` approves drafts, and `import --approve` skips that step.")
             raise error
-        found += questions.approved_questions(session, spec.bank_id)
+        load = proven_questions if isinstance(spec, TrainDistractorsSpec) else questions.approved_questions
+        found += load(session, spec.bank_id)
     return found
 
 

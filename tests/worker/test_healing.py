@@ -1,3 +1,4 @@
+from collections import Counter
 from contextlib import closing
 from functools import cache
 
@@ -20,9 +21,9 @@ from foilsmith.tasks import editing, healing
 from foilsmith.tasks.authors import compare_authors
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker.toolkit import ModelToolkit
-from tests.scripted import ROOT, chapter, run_job
+from tests.scripted import ROOT, ScriptedToolkit, chapter, run_job
 from tests.services import on_both_backends
-from tests.stocking import bank_status, make_bank, question_set, stored, submit
+from tests.stocking import bank_status, examples, make_bank, question_set, stored, submit
 from tests.worker.test_authoring import asking
 
 ACCEPTED, DISMISSED, RETIRED = ProposalState.ACCEPTED, ProposalState.DISMISSED, ProposalState.RETIRED
@@ -232,6 +233,15 @@ def test_a_bank_lends_the_distractors_that_students_chose(queue):
     job = run_job(queue, submit(queue, "complete", question_set_id=set_id, bank_id=1)).job
     with queue.database.read() as session:
         assert chunks.completed_questions(session, job.id, 0)[0].distractors == ("y", "x", "granite")
+
+
+def test_retraining_leaves_out_dead_distractors(queue):
+    bank_id, toolkit = make_bank(queue, approved=examples()), ScriptedToolkit()
+    give_results(queue, bank_id, ["dead"] * 10)
+    run_job(queue, submit(queue, "train-distractors", name="Rocks", bank_id=bank_id), toolkit)
+    training, held_out = toolkit.distractors.trained[0][1]
+    learnt = Counter(each.distractors for each in (*training, *held_out))
+    assert learnt == {("y", "x"): 10, ("x", "y", "z"): 30}
 
 
 def test_authors_are_compared_by_their_questions_as_students_first_met_them(queue):
