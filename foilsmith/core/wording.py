@@ -8,3 +8,8 @@ def counted(number: int, noun: str) -> str:
 def name_key(name: str) -> str:
     """Names that differ only in letter case or spacing are one name."""
     return " ".join(name.split()).casefold()
+
+
+def listed(names: list[str], most: int = 10) -> str:
+    more = len(names) - most
+    return ", ".join(names[:most]) + f" and {more:,} more" * (more > 0)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from sqlalchemy import JSON, BigInteger, Double, UniqueConstraint
-from sqlmodel import Field, Session, SQLModel, col, select
+from sqlmodel import Field, Session, SQLModel, col, delete, func, select
 
 from foilsmith.core.exams import Cell
 from foilsmith.core.questions import Question
 from foilsmith.core.wording import name_key
-from foilsmith.storage.database import require
-from foilsmith.storage.errors import NotFoundError
+from foilsmith.storage.database import mark_erased, require
+from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.tables import _NO_REUSE, Bank, Numbered, _owner
 
 
@@ -21,6 +21,8 @@ class Exam(Numbered, table=True):
     name: str
     blueprint_data: list[dict[str, Any]] = Field(sa_type=JSON)
     different: bool  # whether each form has questions of its own
+    allow_overlap: bool = False
+    swapped_out: list[int] = Field(default_factory=list, sa_type=JSON)  # ids, never to be swapped in again
     seed: int = Field(sa_type=BigInteger)
     author: str
     created_at: float = Field(sa_type=Double)
@@ -28,6 +30,10 @@ class Exam(Numbered, table=True):
     @property
     def blueprint(self) -> list[Cell]:
         return [Cell.model_validate(cell) for cell in self.blueprint_data]
+
+    @property
+    def length(self) -> int:
+        return sum(cell.count for cell in self.blueprint)
 
 
 class Form(Numbered, table=True):
@@ -80,8 +86,32 @@ def exam_named(session: Session, name: str) -> Exam:
     return exams[paths[0]]
 
 
+def require_free_name(session: Session, bank_id: int, name: str) -> None:
+    for exam in list_exams(session, bank_id):
+        if name_key(exam.name) == name_key(name):
+            raise ConflictError(f'The bank has an exam named "{exam.name}" already.')
+
+
+def delete_exam(session: Session, exam_id: int) -> None:
+    session.exec(delete(Exam).where(col(Exam.id) == get_exam(session, exam_id).id))
+    mark_erased(session)
+
+
+def last_uses(session: Session, bank_id: int) -> dict[int, int]:
+    """By a question's id, the newest exam that holds it."""
+    query = select(FormItem.question_id, func.max(Form.exam_id)).join(Form).join(Exam)
+    return dict(session.exec(query.where(Exam.bank_id == bank_id).group_by(col(FormItem.question_id))).all())
+
+
 def list_forms(session: Session, exam_id: int) -> Sequence[Form]:
     return session.exec(select(Form).where(Form.exam_id == exam_id).order_by(Form.label)).all()
+
+
+def form_labelled(session: Session, exam_id: int, label: str) -> Form:
+    forms = {form.label: form for form in list_forms(session, exam_id)}
+    if (form := forms.get(label.strip().upper())) is None:
+        raise NotFoundError(f'The exam has no form "{label}", only {", ".join(forms)}.')
+    return form
 
 
 def form_items(session: Session, form_id: int) -> Sequence[FormItem]:

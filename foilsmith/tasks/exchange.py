@@ -141,7 +141,7 @@ def write_bank(database: Database, wanted: BankExport, out: BinaryIO) -> Written
     if not result.written and not result.refused:
         with database.read() as session:
             raise InputError(_why_nothing(session, wanted))
-    _name_doubted(result, doubted)
+    name_doubted(result, doubted)
     for refusal in result.refused:
         approved.pop(refusal.id, None)
     return Written(wanted, result, dict(approved.values()))
@@ -158,7 +158,7 @@ def _why_nothing(session: Session, wanted: BankExport) -> str:
     return message
 
 
-def _name_doubted(result: WriteResult, doubted: Sequence[str]) -> None:
+def name_doubted(result: WriteResult, doubted: Sequence[str]) -> None:
     refused = {refusal.id for refusal in result.refused}
     if held := [label for label in doubted if label not in refused]:
         doubt = f"The key may be wrong, or not the only right option, in {counted(len(held), 'question')}"
@@ -183,5 +183,5 @@ def export_job(database: Database, job_id: int, out: BinaryIO, format: str, titl
     # Arranging puts numbers in order, whereas JSONL from `complete` promises the best distractor first.
     placed = questions if in_chunks and format == "jsonl" else arrange(questions, job.spec.get("seed", 0))
     result = write_questions(placed, out, format, title, unfinished=completing)
-    _name_doubted(result, [stored.label for stored in made if has_doubted_key(stored)])
+    name_doubted(result, [stored.label for stored in made if has_doubted_key(stored)])
     return result

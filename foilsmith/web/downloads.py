@@ -13,7 +13,8 @@ from flask import Response, send_file, url_for
 from pydantic import Field
 
 from foilsmith.core.errors import InputError
-from foilsmith.formats.questions import FORMATS, WriteResult
+from foilsmith.formats.papers import PaperFormat
+from foilsmith.formats.questions import FORMATS, Format, WriteResult
 from foilsmith.storage import banks, exports
 from foilsmith.storage.database import Database
 from foilsmith.storage.exports import Export
@@ -91,7 +92,9 @@ def stored_export(bank_id: int, export_id: int) -> Response:
     with ExitStack() as on_failure:
         file = on_failure.enter_context(TemporaryFile())
         export = exports.copy_export(context.database(), bank_id, export_id, file)
-        response = _attachment(file, title, export.format, export.written, export.refused, export.notes)
+        response = attachment(
+            file, title, FORMATS[export.format], export.written, export.refused, export.notes
+        )
         on_failure.pop_all()  # the response closes it
     return response
 
@@ -99,7 +102,7 @@ def stored_export(bank_id: int, export_id: int) -> Response:
 def export_job(job_id: int, asked: DownloadRequest, *, ask_about_notes: bool = False) -> Response:
     title = f"Quiz {job_id}"
     file, result = on_store(_export_job, job_id, title, asked, ask_about_notes)
-    return _attachment(file, title, asked.format, result.written, len(result.refused), result.notes)
+    return attachment(file, title, FORMATS[asked.format], result.written, len(result.refused), result.notes)
 
 
 def _export_job(
@@ -128,13 +131,18 @@ def _require_whole(result: WriteResult, asked: DownloadRequest, ask_about_notes:
         raise PartialExportError(f"{label} carries every question, but note this.", result.notes)
 
 
-def _attachment(
-    file: IO[bytes], title: str, format: str, written: int, refused: int, notes: Sequence[str]
+def attachment(
+    file: IO[bytes],
+    title: str,
+    format: Format | PaperFormat,
+    written: int,
+    refused: int,
+    notes: Sequence[str],
 ) -> Response:
-    name = (re.sub(r"\W+", "-", title).strip("-")[:80] or "questions") + FORMATS[format].suffix
+    name = (re.sub(r"\W+", "-", title).strip("-")[:80] or "questions") + format.suffix
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
-    response = send_file(file, FORMATS[format].media_type, as_attachment=True, download_name=name)
+    response = send_file(file, format.media_type, as_attachment=True, download_name=name)
     response.content_length = size
     response.headers.update({"Questions-Written": str(written), "Questions-Refused": str(refused)})
     response.headers.setlist("Questions-Note", [_header_text(note) for note in notes])

@@ -64,6 +64,7 @@ def owner(app, queue):
     api.post("/api/texts", data={"file": upload(f"{SECRET} words", "corpus.txt")})
     api.post("/api/schedules", json={"spec": {"type": "replenish", "bank_id": 1}, "cron": "0 6 * * *"})
     assert api.post("/api/banks/1/exports", json={"format": "jsonl"}, buffered=True).status_code == 200
+    assert api.post("/api/banks/1/exams", json={"name": SECRET, "count": 5}).status_code == 201
     return owner
 
 

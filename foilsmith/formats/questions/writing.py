@@ -7,6 +7,7 @@ from typing import BinaryIO
 from foilsmith.core.options import is_catch_all, naming_others
 from foilsmith.core.questions import Question
 from foilsmith.core.repeats import repeats_key
+from foilsmith.core.wording import listed
 from foilsmith.formats import limits
 from foilsmith.formats.questions.canvas import QuizShuffling
 from foilsmith.formats.questions.labels import LABELS, labels_of
@@ -14,8 +15,6 @@ from foilsmith.formats.questions.notation import has_markup
 from foilsmith.formats.questions.registry import Format, format_named
 from foilsmith.formats.questions.results import Refusal, WriteResult
 from foilsmith.formats.questions.tidying import printable, tidied
-
-_MAX_NAMED = 10
 
 
 def write_questions(
@@ -48,11 +47,11 @@ def write_questions(
     chosen.write(accepted(), out, " ".join(printable(title).split()) or "Questions")
     result.notes = [f"{note} ({count:,} of {result.written:,} questions)." for note, count in notes.items()]
     if repeating:
-        result.notes.append(f"A distractor repeats the key in {_named(repeating)}.")
+        result.notes.append(f"A distractor repeats the key in {listed(repeating)}.")
     if shuffling.naming and shuffling.free:
         result.notes.append(
             f"Shuffling is off for the whole Canvas quiz, because options name each other "
-            f"in {_named(shuffling.naming)}."
+            f"in {listed(shuffling.naming)}."
         )
     elif shuffling.is_on and shuffling.ordered:
         result.notes.append(
@@ -60,11 +59,6 @@ def write_questions(
             f'such as numbers or "None of the above" ({shuffling.ordered:,} of {result.written:,} questions).'
         )
     return result
-
-
-def _named(names: list[str]) -> str:
-    more = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + f" and {more:,} more" * (more > 0)
 
 
 def _obstacle(question: Question, format: Format, unfinished: bool) -> str | None:

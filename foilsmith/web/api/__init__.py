@@ -1,6 +1,18 @@
 """The JSON API. Importing a module here adds its routes to the blueprint."""
 
-from foilsmith.web.api import accounts, banks, documents, jobs, members, models, questions, schedules
+from foilsmith.web.api import (
+    accounts,
+    banks,
+    documents,
+    exams,
+    healing,
+    jobs,
+    members,
+    models,
+    questions,
+    results,
+    schedules,
+)
 from foilsmith.web.api.routing import blueprint
 
 __all__ = [
@@ -8,9 +20,12 @@ __all__ = [
     "banks",
     "blueprint",
     "documents",
+    "exams",
+    "healing",
     "jobs",
     "members",
     "models",
     "questions",
+    "results",
     "schedules",
 ]

@@ -13,9 +13,12 @@ from foilsmith.web.pages import (
     documents,
     edit,
     evaluations,
+    exams,
+    healing,
     jobs,
     members,
     models,
+    results,
     review,
     schedules,
     signin,
@@ -34,7 +37,7 @@ class Section(NamedTuple):
 NAVIGATION = (
     Section("Create", "create.form", ("create",)),
     Section("Complete", "complete.form", ("complete",)),
-    Section("Banks", "banks.index", ("banks", "members")),
+    Section("Banks", "banks.index", ("banks", "members", "exams", "results", "healing")),
     Section("Review", "review.index", ("review", "edit")),
     Section("Jobs", "jobs.index", ("jobs",)),
     Section("Documents", "documents.index", ("documents",)),
@@ -48,7 +51,7 @@ NAVIGATION = (
 
 def install(app: Flask) -> None:
     sections = (accounts, banks, complete, create, evaluations, jobs, models, review, schedules, workers)
-    for module in (*sections, datasets, documents, edit, members, signin):
+    for module in (*sections, datasets, documents, edit, exams, healing, members, results, signin):
         app.register_blueprint(module.blueprint)
     app.register_blueprint(accounts.profile)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True

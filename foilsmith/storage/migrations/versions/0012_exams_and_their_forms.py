@@ -15,6 +15,8 @@ def upgrade() -> None:
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("blueprint_data", sa.JSON(), nullable=False),
         sa.Column("different", sa.Boolean(), nullable=False),
+        sa.Column("allow_overlap", sa.Boolean(), nullable=False),
+        sa.Column("swapped_out", sa.JSON(), nullable=False),
         sa.Column("seed", sa.BigInteger(), nullable=False),
         sa.Column("author", sa.String(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
