@@ -26,6 +26,7 @@ class Design:
     lure: float = 0.0  # how much a distractor's appeal varies with ability
     blanks: float = 0.0
     shown: float = 1.0  # the share of the questions that each student draws
+    flat: float = 0.0  # the share of the questions that do not discriminate at all
     wrong_keys: float = 0.1
 
 
@@ -35,6 +36,7 @@ TUNING = {
     "uneven distractors": Design(evenness=1.0, slopes=(0.4, 1.6), difficulty=(0.3, 1.2)),
     "easy": Design(difficulty=(-1.2, 1.0), evenness=2.0, guessing=0.2, questions=40),
     "misconceptions": Design(lure=0.4, evenness=2.0, options=5),
+    "a fifth do not discriminate": Design(flat=0.2, evenness=5.0),
 }
 HELD_OUT = {
     "ten questions": Design(questions=10, slopes=(0.8, 2.0)),
@@ -51,7 +53,10 @@ def simulate(design: Design, students: int, seed: int) -> tuple[Responses, list[
     """A class's answers, and which keys are wrong. The right answer is always the first option."""
     chance, k = np.random.default_rng(seed), design.questions
     ability = chance.normal(size=(students, 1))
-    knows = expit(chance.uniform(*design.slopes, k) * (ability - chance.normal(*design.difficulty, k)))
+    matters = np.arange(k) < k * (1 - design.flat)
+    knows = expit(
+        chance.uniform(*design.slopes, k) * (ability * matters - chance.normal(*design.difficulty, k))
+    )
     right = chance.random((students, k)) < design.guessing + (1 - design.guessing) * knows
     appeal = np.log(chance.dirichlet([design.evenness] * (design.options - 1), k))
     appeal = softmax(appeal + ability[..., None] * chance.normal(0, design.lure, appeal.shape), axis=2)
@@ -79,7 +84,7 @@ def flag_rates(design: Design, students: int, seeds: range) -> tuple[float, floa
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--held-out", action="store_true", help="the designs that nothing was tuned on")
-    designs, seeds = (HELD_OUT, range(1000, 1100)) if parser.parse_args().held_out else (TUNING, range(100))
+    designs, seeds = (HELD_OUT, range(2000, 2100)) if parser.parse_args().held_out else (TUNING, range(100))
     print("| Design | Wrong, 100 students | Sound, 100 | Wrong, 25 | Sound, 25 |\n|---|--:|--:|--:|--:|")
     for name, design in designs.items():
         rates = [*flag_rates(design, 100, seeds), *flag_rates(design, 25, seeds)]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 
+import numpy as np
 from scipy.special import bdtr, log_ndtr
 
 from foilsmith.core.item_statistics import RARE_SHARE, ItemRule, ItemStatistics, OptionStatistics
@@ -16,8 +17,9 @@ _SIGNIFICANCE, _Z_ONE_SIDED = 0.05, 1.644854
 # A true key's log odds rise by about this much for each standard deviation of the rest score.
 _SLOPE_MEAN, _SLOPE_SD = 0.8, 0.45
 _POPULARITY = 2.0  # and it tends to be chosen more often than a distractor
-# The log odds that a rival needs: 3 with 100 students, and 4.5 with 25, where the approximation is rougher.
-_SUSPECT_LOG_ODDS, _CAUTION = 2.5, 50
+_FLAT_LOG_ODDS = -2.0  # that a question's true key does not rise with the rest score
+# The log odds that a rival needs. A small class needs more, since the approximation is rougher.
+_SUSPECT_LOG_ODDS, _CAUTION = 1.75, 50
 
 
 def item_flags(item: ItemStatistics) -> list[Flag]:
@@ -68,7 +70,9 @@ def _suspect_key(item: ItemStatistics) -> Flag | None:
         return None
     key = item.options[item.key]
     rival = max(item.distractors, key=lambda option: _key_evidence(option, item.n))
-    if _key_evidence(rival, item.n) - _key_evidence(key, item.n) < _SUSPECT_LOG_ODDS + _CAUTION / item.n:
+    # The key is also right if the question simply does not discriminate.
+    sound = np.logaddexp(_key_evidence(key, item.n), _popularity(key) + _FLAT_LOG_ODDS)
+    if _key_evidence(rival, item.n) - sound < _SUSPECT_LOG_ODDS + _CAUTION / item.n:
         return None
     message = (
         f"Check the key: {rival.count} of {item.n} students chose “{rival.text}”, and {key.count} the key."
@@ -80,9 +84,13 @@ def _suspect_key(item: ItemStatistics) -> Flag | None:
     return Flag(rule=ItemRule.SUSPECT_KEY, option=rival.text, message=message)
 
 
+def _popularity(option: OptionStatistics) -> float:
+    return _POPULARITY * math.log(option.count + 2)
+
+
 def _key_evidence(option: OptionStatistics, n: int) -> float:
     """The log Bayes factor for this option being the true key, up to a constant of the question."""
-    evidence = _POPULARITY * math.log(option.count + 2)
+    evidence = _popularity(option)
     if option.correlation is None:
         return evidence
     # The normal approximation to a logistic regression of choosing it on the rest score.
