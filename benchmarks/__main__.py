@@ -10,6 +10,7 @@ from benchmarks.author_speed import author_ratios
 from benchmarks.figures import Figure, in_fresh_process, peak_memory
 from benchmarks.growth import textbook_growth
 from benchmarks.imports import start_costs
+from benchmarks.responses import response_growth
 from benchmarks.scaling import queue_ratios, repeat_costs, store_rates
 from benchmarks.speed import generate_ratios
 
@@ -21,6 +22,7 @@ PARTS = {
     "textbook": textbook_growth,
     "repeats": repeat_costs,
     "store": store_rates,
+    "responses": response_growth,
 }
 
 

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import random
+import zlib
 
 import openpyxl
 
@@ -39,7 +40,7 @@ def address(name):
 
 
 def number(name):
-    return str(7_700_000 + sum(map(ord, name)))
+    return str(zlib.crc32(name.encode()))
 
 
 def plain(students=CLASS, questions=QUESTIONS):
