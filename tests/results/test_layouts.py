@@ -102,6 +102,13 @@ def test_unfinished_and_second_attempts_are_left_out(queue, exam):
     ]
 
 
+@pytest.mark.parametrize("layout", [canvas, microsoft, google])
+def test_a_blank_paper_counts_and_a_line_of_totals_does_not(queue, exam, layout):
+    header, blank = layout({"A One": ["", "", ""]})
+    totals = ["Total", *(cell if cell.replace(".", "").isdigit() else "" for cell in blank[1:])]
+    assert add(queue, exam, [header, blank, totals]).students == 1
+
+
 def test_canvas_counts_the_attempt_with_the_lowest_number(queue, exam):
     header, second, first = (
         canvas({"A One": ["argon", None, None]}) + canvas({"A One": ["CO₂", None, None]})[1:]

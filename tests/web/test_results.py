@@ -16,7 +16,7 @@ def test_results_go_in_and_out_by_the_api(api, queue, home):
         api.post("/api/banks/2/responses", data={"file": sent(microsoft()), "exam_id": 1}).status_code == 404
     )
     refused = api.post("/api/banks/2/responses", data={"file": sent(microsoft())})
-    assert refused.status_code == 400 and "No answer in week 3.csv" in refused.json["error"]["message"]
+    assert refused.status_code == 422 and "No answer in week 3.csv" in refused.json["error"]["message"]
 
     imported = api.post("/api/banks/1/responses", data={"file": sent(microsoft()), "exam_id": 1}).json
     assert (imported["id"], imported["students"], imported["unmatched"]) == (1, 3, 3)
@@ -53,7 +53,7 @@ def test_a_small_class_and_what_did_not_match_are_told(admin, queue):
     page = admin.post("/banks/1/results", file=sent(microsoft()))
     assert "too small to tell" in page.text and '"Your name": 3 answers left out' in page.text
     refused = admin.post("/banks/1/results", file=sent([["name"], ["A One"]]))
-    assert refused.status == 400 and "known layout" in refused.text
+    assert refused.status == 422 and "known layout" in refused.text
 
 
 def test_a_viewer_reads_results_and_a_stranger_does_not(app, queue):

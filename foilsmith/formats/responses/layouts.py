@@ -3,7 +3,7 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 
 from foilsmith.core.wording import name_key
@@ -57,7 +57,7 @@ def read_plain(header: Header, rows: Iterator[Row], found: ResponseFile) -> None
     student_at, question_at, answer_at = _plain_columns(header)
     answers: dict[str, array[int]] = defaultdict(partial(array, "i"))
     for row in rows:
-        student, question = row.cell(student_at), row.cell(question_at)
+        student, question = " ".join(row.cell(student_at).split()), row.cell(question_at)
         if student and question:
             answers[student].append(found.code(prompt(question), row.cell(answer_at)))
         else:
@@ -68,17 +68,22 @@ def read_plain(header: Header, rows: Iterator[Row], found: ResponseFile) -> None
         found.add_attempt([student], codes)
 
 
+def _is_attempt(row: Row, answers_at: Iterable[int], time_at: int | None) -> bool:
+    """A paper that was handed in blank still has a time, which a line of totals has not."""
+    return time_at is None or bool(_NUMBER.search(row.cell(time_at))) or any(map(row.cell, answers_at))
+
+
 def _canvas_stems(header: Header) -> dict[int, str]:
     """A question has two columns: its answers under "id: stem", and its points under the most possible."""
     return {
         column: match[1]
         for column, cell in enumerate(header.cells[:-1])
-        if (match := _CANVAS_QUESTION.fullmatch(cell)) and _NUMBER.fullmatch(header.cells[column + 1])
+        if (match := _CANVAS_QUESTION.fullmatch(cell))
     }
 
 
 def is_canvas(header: Header) -> bool:
-    return bool(_canvas_stems(header))
+    return any(_NUMBER.fullmatch(header.cells[column + 1]) for column in _canvas_stems(header))
 
 
 def read_canvas(header: Header, rows: Iterator[Row], found: ResponseFile) -> None:
@@ -88,8 +93,10 @@ def read_canvas(header: Header, rows: Iterator[Row], found: ResponseFile) -> Non
     student_at, attempt_at = header.column("id"), header.column("attempt")
     # An anonymous quiz has only the section and the time to tell attempts apart.
     identity = range(min(prompts)) if student_at is None else [student_at]
-    attempts = []
+    attempts, time_at = [], header.column("submitted")
     for row in rows:
+        if not _is_attempt(row, prompts, time_at):
+            continue
         codes = []
         for column, prompt in prompts.items():
             answer, points = row.cell(column), row.cell(column + 1)
@@ -119,10 +126,11 @@ def read_forms(header: Header, rows: Iterator[Row], found: ResponseFile) -> None
             texts = (stem, bare.strip()) if bare != stem and bare.strip() in header.cells else (stem,)
             prompts[column] = found.add_prompt(Prompt(quoted(stem), texts))
     address_at, turn_at = header.column(*_FORMS_STUDENT), header.column("id", "timestamp")
+    time_at = header.column("starttime", "timestamp")
     for row in rows:
         address = row.cell(address_at)
         student = address if "@" in address else ""  # Microsoft writes "anonymous"
-        if any(map(row.cell, prompts)) or row.cell(turn_at):
+        if _is_attempt(row, prompts, time_at):
             codes = [found.code(prompt, row.cell(column)) for column, prompt in prompts.items()]
             found.add_attempt([student or row.cell(turn_at)], codes, student)
 
