@@ -36,8 +36,9 @@ from foilsmith.methods.candidates import BEAMS
 from foilsmith.methods.sources.seq2seq.templates import examples
 from foilsmith.methods.text.english.forms import identity
 from foilsmith.models.converted import convert
+from foilsmith.models.converted_proposer import load_proposer
 from foilsmith.models.cues import Limits
-from foilsmith.models.proposers import TorchProposer, load_proposer
+from foilsmith.models.proposers import TorchProposer
 from foilsmith.models.runtime import PLAIN, Runtime, detect_runtime
 
 MIN_GENERATION_RATIO, MIN_TRAINING_RATIO = 15, 3

@@ -18,7 +18,7 @@ from foilsmith.core.jobs import JobState, Queue
 from foilsmith.core.settings import Settings
 from foilsmith.core.wording import counted
 from foilsmith.models.hub import is_fetched
-from foilsmith.models.residency import MEGABYTE, SHELF, default_budget
+from foilsmith.models.residency import LOADED_MODELS, MEGABYTE, default_budget
 from foilsmith.models.runtime import detect_runtime
 from foilsmith.storage.statistics import open_chunks
 from foilsmith.storage.workers import live_workers
@@ -87,7 +87,7 @@ def _workers(services: Services) -> str:
 
 def _device(services: Services) -> str:
     services.prepare_device()
-    runtime, budget = detect_runtime(), SHELF.budget or default_budget()
+    runtime, budget = detect_runtime(), LOADED_MODELS.budget or default_budget()
     precision = "int8" if runtime.pack_encoders else runtime.precision
     return f"{runtime.device} in {precision}, with {budget // MEGABYTE:,} MB for models"
 

@@ -19,6 +19,7 @@ from foilsmith.cli.output import Output, output_options
 from foilsmith.cli.printing import note
 from foilsmith.cli.progress import run_job
 from foilsmith.cli.services import Services, pass_services
+from foilsmith.cli.storing import store_generation
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import MAX_COUNT, TrainMorphologySpec, parse_spec
 from foilsmith.core.jobs.questions import MAX_OBJECTIVES, MAX_SENTENCE_LENGTH
@@ -26,10 +27,7 @@ from foilsmith.core.wording import counted
 from foilsmith.formats.decoding import decode
 from foilsmith.formats.documents import find_documents
 from foilsmith.storage import trained
-from foilsmith.storage.banks import ensure_bank
-from foilsmith.storage.sources import add_source
 from foilsmith.tasks.exchange import export_job
-from foilsmith.tasks.refusals import refuse_if_hopeless
 
 _MAX_OBJECTIVES_BYTES = 2**20
 
@@ -105,23 +103,19 @@ def generate_command(
         with services.database.read() as session:
             folder = trained.resolve(session, model, TrainMorphologySpec.family).version.folder
         require_documents(services.queue.folders.open(folder), documents)
-    with services.database.write() as session:
-        spec = parse_spec(
-            {
-                "type": "generate",
-                "source_ids": [add_source(session, document).id for document in documents],
-                "bank_id": None if bank is None else ensure_bank(session, bank).id,
-                "count": number,
-                "kinds": kinds,
-                "levels": levels,
-                "topics": topics,
-                "objectives": aims,
-                "language": language,
-                "model": model,
-                "seed": seed,
-            }
-        )
-        refuse_if_hopeless(session, spec, services.settings)  # here, so that no bank is made for nothing
+    spec = store_generation(
+        services,
+        documents,
+        bank,
+        count=number,
+        kinds=kinds,
+        levels=levels,
+        topics=topics,
+        objectives=aims,
+        language=language,
+        model=model,
+        seed=seed,
+    )
     job = run_job(services, spec)
     title = bank or click.format_filename(paths[0].resolve().stem)
     with output.open() as stream:

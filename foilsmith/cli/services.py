@@ -49,11 +49,11 @@ class Services:
         return ModelToolkit(self.settings)
 
     def prepare_device(self) -> None:
-        from foilsmith.models.residency import MEGABYTE, SHELF
+        from foilsmith.models.residency import LOADED_MODELS, MEGABYTE
         from foilsmith.models.runtime import take_device
 
         take_device(self.settings.device)
-        SHELF.budget = self.settings.model_memory_mb and self.settings.model_memory_mb * MEGABYTE
+        LOADED_MODELS.budget = self.settings.model_memory_mb and self.settings.model_memory_mb * MEGABYTE
 
     @property
     def database(self) -> Database:

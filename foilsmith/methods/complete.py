@@ -6,10 +6,10 @@ from functools import partial
 
 from foilsmith.core.chat import NoReplyError, in_halves
 from foilsmith.core.completion import Completion
+from foilsmith.core.generation import Candidate
 from foilsmith.core.questions import Flag, Question
-from foilsmith.methods.gate.gate import Context, Gate, Offer
-from foilsmith.methods.gate.solver import UNCHECKED
-from foilsmith.methods.sources import Candidate, CandidateSource, Judged
+from foilsmith.methods.gate.gate import UNCHECKED, Context, Gate, Offer
+from foilsmith.methods.protocols import CandidateSource, Judged
 from foilsmith.methods.text.passages import PassageFinder
 
 SPARES = 2

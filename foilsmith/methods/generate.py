@@ -9,7 +9,7 @@ from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request, rejection
 from foilsmith.core.questions import Question
 from foilsmith.methods.gate.gate import Context, Gate
-from foilsmith.methods.sources import DraftSource, Judged
+from foilsmith.methods.protocols import DraftSource, Judged
 from foilsmith.methods.text.passages import find_quotation
 
 # Mending these means asking something else, which is a later batch's work.

@@ -6,6 +6,7 @@ import ctranslate2
 
 from foilsmith.models.converted import Engine
 from foilsmith.models.proposers import TorchProposer
+from foilsmith.models.residency import resident
 from foilsmith.models.runtime import Runtime
 
 _BEAMS_IN_BATCH = 256
@@ -44,3 +45,9 @@ class ConvertedProposer(TorchProposer):
             **settings,
         )
         return [list(map(tokenizer.convert_tokens_to_ids, result.hypotheses)) for result in results]
+
+
+def load_proposer(name: str, runtime: Runtime, cache_dir: Path) -> TorchProposer:
+    if runtime.ctranslate2:
+        return resident(lambda: ConvertedProposer(name, runtime, cache_dir))
+    return resident(lambda: TorchProposer(name, runtime))

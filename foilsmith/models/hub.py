@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from foilsmith.core.errors import ModelError
-from foilsmith.models.residency import SHELF, is_out_of_memory
+from foilsmith.models.residency import LOADED_MODELS, is_out_of_memory
 from foilsmith.models.unpickling import PICKLED, as_safetensors
 
 _FILES = [
@@ -122,7 +122,7 @@ def opening(name: str) -> Iterator[Path]:
     folder = fetch(name)
     transformers.logging.disable_progress_bar()
     try:
-        SHELF.expect(sum(map(_full_size, folder.glob("*.safetensors"))))
+        LOADED_MODELS.expect(sum(map(_full_size, folder.glob("*.safetensors"))))
         yield folder
     except Exception as error:
         if is_out_of_memory(error):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -15,7 +14,6 @@ from foilsmith.core.distractors import Cue
 from foilsmith.models.cues import CueTokens, Limits
 from foilsmith.models.encoders import load_torch
 from foilsmith.models.hub import opening
-from foilsmith.models.residency import resident
 from foilsmith.models.runtime import Runtime
 from foilsmith.models.training.distractors import is_causal
 
@@ -131,11 +129,3 @@ def _by_length(
 ) -> list[list[tuple[int, int, list[int]]]]:
     options.sort(key=lambda each: len(each[2]))
     return [options[start : start + size] for start in range(0, len(options), size)]
-
-
-def load_proposer(name: str, runtime: Runtime, cache_dir: Path) -> TorchProposer:
-    if runtime.ctranslate2:
-        from foilsmith.models.converted_proposer import ConvertedProposer
-
-        return resident(lambda: ConvertedProposer(name, runtime, cache_dir))
-    return resident(lambda: TorchProposer(name, runtime))

@@ -72,7 +72,7 @@ def weight_bytes(model: Any) -> int:
     return sum(dict(_weights(model, set())).values())
 
 
-class Shelf:
+class LoadedModels:
     """The models that are loaded. The one in use always stays, however large it is."""
 
     def __init__(self, budget: int | None = None) -> None:
@@ -131,17 +131,17 @@ class Shelf:
 class _Resident:
     """Its own attributes are private, so that they hide none of the model's."""
 
-    def __init__(self, shelf: Shelf, load: Callable[[], Any]) -> None:
-        self._shelf, self._load = shelf, load
+    def __init__(self, owner: LoadedModels, load: Callable[[], Any]) -> None:
+        self._owner, self._load = owner, load
         self._model: Any = None
         self._size, self._used = 0, -1
 
     def __getattr__(self, attribute: str) -> Any:
         self._used = next(_clock)
         if self._model is None:
-            self._shelf._admit(self)
+            self._owner._admit(self)
         return getattr(self._model, attribute)
 
 
-SHELF = Shelf()  # a process has one device, and so one budget
-resident = SHELF.resident
+LOADED_MODELS = LoadedModels()  # a process has one device, and so one budget
+resident = LOADED_MODELS.resident

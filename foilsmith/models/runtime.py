@@ -9,7 +9,7 @@ from typing import Literal, TypeVar
 
 from foilsmith.core.cancellation import stop_if_cancelled
 from foilsmith.core.errors import InputError
-from foilsmith.models.residency import SHELF, is_out_of_memory, release_memory
+from foilsmith.models.residency import LOADED_MODELS, is_out_of_memory, release_memory
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -34,7 +34,7 @@ class BatchLimit:
             except Exception as error:
                 if not is_out_of_memory(error):
                     raise
-                if min(size, whole) <= least and not SHELF.clear():
+                if min(size, whole) <= least and not LOADED_MODELS.clear():
                     raise MemoryError("memory ran out even for one item at a time") from error
             else:
                 self.size = size

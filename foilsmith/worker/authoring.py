@@ -226,11 +226,11 @@ def _store(
         first = assignment.passages[0]
         plan.failed[first] = [*plan.failed.get(first, ()), *failed][-_FAILED_SHOWN:]
         if result.exhausted:
-            _strike(plan, assignment, assignment.aims, _STRIKES)
+            _strike(plan, assignment, assignment.aims)
     elif round_.scale > _SMALLEST_SCALE and (isinstance(result, TooLongError) or not job.done):
         plan.scale = round_.scale / 2
     else:
-        _strike(plan, assignment, assignment.aims, _STRIKES)
+        _strike(plan, assignment, assignment.aims)
         warning = f"{result} A part of the text gave no questions for that."
         job.warnings = list(dict.fromkeys([*job.warnings, warning]))[:_FAILED_SHOWN]
     _save(job, plan)
@@ -253,13 +253,13 @@ def _take(
         elif drafts.add(session, job, new, unseen):
             served.update(aims)
             wanted[aim], plan.made[aim], plan.owed = wanted[aim] - 1, plan.made[aim] + 1, plan.owed - 1
-    _strike(plan, assignment, [aim for aim, count in assignment.aims.items() if 3 * served[aim] < count], 1)
+    _strike(plan, assignment, [aim for aim, count in assignment.aims.items() if 3 * served[aim] < count])
 
 
-def _strike(plan: _Plan, assignment: Assignment, aims: Sequence[int] | Counter[int], strikes: int) -> None:
+def _strike(plan: _Plan, assignment: Assignment, aims: Sequence[int] | Counter[int]) -> None:
     for aim in aims:
         for at in plan.strikes[aim].keys() & assignment.passages:
-            plan.strikes[aim][at] += strikes
+            plan.strikes[aim][at] += 1
 
 
 def conclude(session: Session, job: Job) -> None:

@@ -61,7 +61,7 @@ class ModelDistractorKit:
         return detect_runtime()
 
     def _load(self, name: str, cache_dir: Path) -> Proposer:
-        from foilsmith.models.proposers import load_proposer
+        from foilsmith.models.converted_proposer import load_proposer
 
         return self._proposer.get(name, lambda: load_proposer(name, self._runtime, cache_dir))
 

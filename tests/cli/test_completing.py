@@ -95,8 +95,8 @@ def test_a_bank_lends_only_approved_questions_and_is_not_changed(run, queue):
 
 def test_a_bank_with_nothing_approved_is_explained(run):
     run("import bank.csv --bank B")
-    assert "import --approve" in run("complete bank.csv --bank B").stderr
-    assert "import --approve" in run("complete bank.csv --bank B --method reuse", status=1).stderr
+    assert "Approve its drafts" in run("complete bank.csv --bank B").stderr
+    assert "Approve its drafts" in run("complete bank.csv --bank B --method reuse", status=1).stderr
 
 
 @pytest.mark.parametrize(

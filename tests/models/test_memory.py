@@ -11,7 +11,14 @@ from foilsmith.core.training import Recipe
 from foilsmith.models import converted
 from foilsmith.models.encoders import MeanEmbedder
 from foilsmith.models.hub import opening
-from foilsmith.models.residency import MEGABYTE, SHELF, Shelf, is_out_of_memory, resident, weight_bytes
+from foilsmith.models.residency import (
+    LOADED_MODELS,
+    MEGABYTE,
+    LoadedModels,
+    is_out_of_memory,
+    resident,
+    weight_bytes,
+)
 from foilsmith.models.runtime import PLAIN, BatchLimit, Runtime, take_device
 from foilsmith.models.training.loop import Loop
 from tests.models.tiny import tiny_generator
@@ -22,11 +29,11 @@ def exhaust_memory():
 
 
 class Stock:
-    """Models of given sizes on a shelf of their own."""
+    """Models of given sizes under a budget of their own."""
 
     def __init__(self, budget, **sizes):
-        self.shelf, self.loads = Shelf(budget), ""
-        self.models = {name: self.shelf.resident(self.loader(name, size)) for name, size in sizes.items()}
+        self.loaded, self.loads = LoadedModels(budget), ""
+        self.models = {name: self.loaded.resident(self.loader(name, size)) for name, size in sizes.items()}
 
     def loader(self, name, size):
         def load():
@@ -53,7 +60,7 @@ def test_a_model_larger_than_the_budget_runs_alone():
 
 def test_a_load_that_runs_out_of_memory_has_the_others_unloaded():
     stock, outcomes = Stock(100, a=10), [exhaust_memory, lambda: SimpleNamespace(name="b")]
-    stock.models["b"] = stock.shelf.resident(lambda: outcomes.pop(0)())
+    stock.models["b"] = stock.loaded.resident(lambda: outcomes.pop(0)())
     assert stock.use("aba") == "aa"
 
 
@@ -64,8 +71,8 @@ def test_tied_weights_count_once():
 
 
 def test_a_real_model_leaves_before_the_next_is_read(monkeypatch):
-    monkeypatch.setattr(SHELF, "budget", 120 * MEGABYTE)
-    monkeypatch.setattr(SHELF, "_residents", type(SHELF._residents)())
+    monkeypatch.setattr(LOADED_MODELS, "budget", 120 * MEGABYTE)
+    monkeypatch.setattr(LOADED_MODELS, "_residents", type(LOADED_MODELS._residents)())
     others_held = []
 
     def load():

@@ -5,7 +5,8 @@ from safetensors.torch import load_file
 from foilsmith.core.distractors import Cue, DistractorRecipe, Example
 from foilsmith.core.errors import ModelError
 from foilsmith.core.training import Recipe
-from foilsmith.models.proposers import TorchProposer, load_proposer
+from foilsmith.models.converted_proposer import load_proposer
+from foilsmith.models.proposers import TorchProposer
 from foilsmith.models.runtime import PLAIN, Runtime
 from foilsmith.models.training.batching import parts, shuffled
 from foilsmith.models.training.distractors import DistractorTask

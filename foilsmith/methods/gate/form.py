@@ -10,7 +10,7 @@ from foilsmith.core.options import naming_others
 from foilsmith.core.questions import BLANK, Flag, Kind, Question
 from foilsmith.methods.flaws import find_flaws
 from foilsmith.methods.gate.equivalence import equal_values
-from foilsmith.methods.gate.gate import Context
+from foilsmith.methods.gate.gate import SECOND_KEY, Context
 from foilsmith.methods.text.passages import find_quotation
 
 DRAFT_OPTIONS = 4
@@ -47,7 +47,7 @@ def _draft_faults(question: Question, request: Request) -> Iterator[str]:
 def check_values(question: Question, context: Context) -> list[Flag]:
     return [
         Flag(
-            rule="second-key" if first == question.answer else "repeated-option",
+            rule=SECOND_KEY if first == question.answer else "repeated-option",
             option=second,
             message=f"“{second}” has the same value as “{first}”.",
         )

@@ -9,6 +9,7 @@ from foilsmith.core.generation import Candidate, Request
 from foilsmith.core.questions import Flag, Question
 
 SECOND_KEY = "second-key"
+UNCHECKED = "unchecked"
 
 
 class Offer(NamedTuple):

@@ -12,12 +12,11 @@ from foilsmith.core.chat import Chat, NoReplyError, Shape, TooLongError, in_halv
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.repeats import fingerprint
 from foilsmith.methods.gate.form import check_evidence, check_form, check_values
-from foilsmith.methods.gate.gate import Check, Context, Gate, one_by_one
+from foilsmith.methods.gate.gate import SECOND_KEY, UNCHECKED, Check, Context, Gate, one_by_one
 from foilsmith.methods.gate.repeats import check_overlap
 from foilsmith.methods.prompts import load_prompt
 from foilsmith.methods.text.passages import passage_text
 
-UNCHECKED = "unchecked"
 _ILLUSTRATED = Flag(rule=UNCHECKED, message="The checker cannot see its image.")
 _SOLVING_TOKENS = 500  # limits, for each question
 _PROOFREADING_TOKENS = 200
@@ -126,7 +125,7 @@ def _doubts(question: Question, solution: _Solution, context: Context) -> list[F
     for option, verdict in zip(question.options, solution.verdicts, strict=True):
         if verdict == ("right" if option == question.answer else "wrong"):
             continue
-        rule, role = ("suspect-key", "the key ") if option == question.answer else ("second-key", "")
+        rule, role = ("suspect-key", "the key ") if option == question.answer else (SECOND_KEY, "")
         message = f"A blind solver found {role}“{option}” {verdict}. {solution.reasoning}"
         flags.append(Flag(rule=rule, option=option, message=message))
     if context.request and context.documents and not solution.taught:

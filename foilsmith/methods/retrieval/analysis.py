@@ -2,9 +2,7 @@
 
 from bm25s.stopwords import STOPWORDS_EN, STOPWORDS_RUSSIAN
 
-from foilsmith.methods.text.language import language_of as language_of
-from foilsmith.methods.text.words import split_words as split_words
-from foilsmith.methods.text.words import stem
+from foilsmith.methods.text.words import split_words, stem
 
 UNSPACED = ("zh", "ja", "ko")
 

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from foilsmith.core.documents import Block, Document, count_words
 from foilsmith.core.questions import Evidence, Question
-from foilsmith.methods.retrieval.analysis import language_of
 from foilsmith.methods.retrieval.bm25 import Bm25Retriever
+from foilsmith.methods.text.language import language_of
 
 WHOLE_SOURCE_WORDS = 2000  # a longer source is searched
 _BLOCKS_A_QUESTION = 4

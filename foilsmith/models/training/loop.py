@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from foilsmith.core.errors import ModelError
 from foilsmith.core.training import CurvePoint, Progress, Recipe
-from foilsmith.models.residency import SHELF, weight_bytes
+from foilsmith.models.residency import LOADED_MODELS, weight_bytes
 from foilsmith.models.runtime import BatchLimit, Runtime
 from foilsmith.models.training.batching import parts, shuffled
 from foilsmith.models.training.replay import Replay, Tensors
@@ -74,7 +74,7 @@ class Loop:
         torch.manual_seed(self._recipe.seed)
         task = self._build()
         fuse_gelu(task.model)
-        SHELF.make_room(_COPIES * weight_bytes(task.model))
+        LOADED_MODELS.make_room(_COPIES * weight_bytes(task.model))
         return task
 
     @cached_property
