@@ -17,7 +17,7 @@ from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.jobs import GenerateSpec, ReplenishSpec, TrainMorphologySpec
 from foilsmith.core.languages import Language, require_language, resolve_language
-from foilsmith.core.questions import Kind, Question
+from foilsmith.core.questions import Kind, Level, Question
 from foilsmith.methods import ranking
 from foilsmith.storage import banks, chunks, questions, sources, trained
 from foilsmith.storage.database import require
@@ -154,8 +154,10 @@ def _make(work: Work) -> Outcome:
             request = replace(request, lend=lend)
         batch = work.toolkit.generate(part_documents(part, documents), request, work.checkpoint)
     batch.tried -= tried
-    if isinstance(spec, ReplenishSpec) and goal.topics:
-        batch.questions = [each.model_copy(update={"topic": goal.topics[0]}) for each in batch.questions]
+    labels: dict[str, object] = {"level": Level.RECALL}
+    if len(goal.topics) == 1 and spec.bank_id is not None:  # so that they count towards that topic
+        labels["topic"] = goal.topics[0]
+    batch.questions = [each.model_copy(update=labels) for each in batch.questions]
     made = [NewQuestion(each, *locate(each.evidence, part, documents)) for each in batch.questions]
     store = partial(_store, step=step, part=claim.lane, asked=asked, batch=batch, made=made, seen=newest_seen)
     return Outcome(store, {"goal": step.goal, "tried": sorted(batch.tried)})

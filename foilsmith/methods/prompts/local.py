@@ -17,7 +17,7 @@ _SHOWN = 3  # worked questions; each one more slows every token a little
 
 class LocalPrompts:
     def __init__(self, language: Language) -> None:
-        self._respell = language.respell
+        self.language, self._respell = language.primary, language.respell
         self._examples = _FILE["examples"].get(language.primary, _FILE["examples"]["en"])
         self._first_word: str = _FILE["first_word"].get(language.primary, "")
         self._questions = [question for example in self._examples for question in example["questions"]]

@@ -11,14 +11,13 @@ from foilsmith.core.questions import Provenance, Question
 from foilsmith.core.repeats import answer_key
 from foilsmith.methods.prompts.local import LABEL, LocalPrompts
 from foilsmith.methods.sources import Candidate, Judged
+from foilsmith.methods.sources.local.siblings import find_siblings
 from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS, listed
 from foilsmith.methods.sources.numbers import wrong_numbers
 from foilsmith.methods.text.words import split_words
 
 _SHORT_TOKENS, _LONG_TOKENS = 32, 64
-_SIBLINGS = 3
-# Cosines with the key. A term that shares its first or last word is of its sort on less.
-_FAIRLY_LIKE, _LIKE_IN_FORM, _LIKE, _SYNONYM = 0.35, 0.45, 0.65, 0.9
+_SIBLINGS = 2  # that go before the model's own, which are often invented
 
 
 def provenance(model: InstructModel, seed: int) -> Provenance:
@@ -50,18 +49,21 @@ class LocalDistractors:
         ]
         lent = self.lend(asked) if self.lend else [{} for _ in asked]
         taught = set(map(answer_key, self.terms))
-        offers = []
-        for question, old, from_bank, (close, fair), written in zip(
-            asked, judged, lent, self._siblings(asked), self._written(asked, judged), strict=True
+        keys = [each.answer for each in asked]
+        siblings, offers = find_siblings(keys, self.terms, self.prompts.language, self.embedder), []
+        for question, old, from_bank, alike, written in zip(
+            asked, judged, lent, siblings, self._written(asked, judged), strict=True
         ):
             ranked = [
                 *sorted(from_bank, key=from_bank.__getitem__, reverse=True),
-                *close,
-                *sorted(written, key=lambda text: answer_key(text) not in taught),
+                *(text for text in written if answer_key(text) in taught),
+                *alike[:_SIBLINGS],
+                *written,
+                *alike,
             ]
             if is_number(question.answer):
                 ranked += wrong_numbers(question.answer, random.Random(f"{self.seed}:{question.stem}"))
-            offers.append([Candidate(text) for text in _fitting(ranked + fair, question, old)][:count])
+            offers.append([Candidate(text) for text in _fitting(ranked, question, old)][:count])
         return offers
 
     def _written(self, questions: Sequence[Question], judged: Sequence[Sequence[str]]) -> list[list[str]]:
@@ -73,26 +75,6 @@ class LocalDistractors:
         written = map(listed, self.model.write(dialogues, _LONG_TOKENS if long else _SHORT_TOKENS, "\n"))
         # At a loss, it copies the examples' options.
         return [[] if len(self.prompts.example_options.intersection(own)) > 1 else own for own in written]
-
-    def _siblings(self, questions: Sequence[Question]) -> list[tuple[list[str], list[str]]]:
-        """The text's terms that are like each key in sense and in length: the close, and the fairly close."""
-        if not self.terms:
-            return [([], []) for _ in questions]
-        cosines = self.embedder.embed([each.answer for each in questions]) @ self.embedder.embed(self.terms).T
-        found = []
-        for question, row in zip(questions, cosines.tolist(), strict=True):
-            ranked = sorted(zip(row, self.terms, strict=True), reverse=True)
-            like = [(term, cosine) for cosine, term in ranked if _FAIRLY_LIKE < cosine < _SYNONYM]
-            close = [term for term, cosine in like if _is_close(question.answer, term, cosine)]
-            fair = [term for term, _ in like if abs(count_words(term) - count_words(question.answer)) <= 1]
-            found.append((close[:_SIBLINGS], fair[:_SIBLINGS]))
-        return found
-
-
-def _is_close(key: str, term: str, cosine: float) -> bool:
-    one, other = list(split_words(key)), list(split_words(term))
-    same_form = one[:1] == other[:1] or one[-1:] == other[-1:]
-    return count_words(key) == count_words(term) and cosine > (_LIKE_IN_FORM if same_form else _LIKE)
 
 
 def is_number(key: str) -> bool:

@@ -27,6 +27,7 @@ from foilsmith.methods.sources.local.writer import LocalWriter
 KINDS = (Kind.QUESTION, Kind.CLOZE)
 _DRAFTS_A_QUESTION = 4
 _FEWEST_DRAFTS, _MOST_DRAFTS = 10, 20  # at once; fewer would leave the model's batches half empty
+_LEAST_YIELD = 0.15  # the best terms come first, so later drafts would do worse
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, however few are taken
 
 
@@ -43,7 +44,8 @@ class LocalSource:
         size = min(max(_DRAFTS_A_QUESTION * request.total, _FEWEST_DRAFTS), _MOST_DRAFTS)
         topics = self._on_topic(request.topics)
         due = self._due(list(topics), request)
-        named = self._writer.terms(due[:size])
+        read, unread = due[:size], due[size:]
+        named = self._writer.terms(read)
         fresh = _fresh(named, request)
         terms = fresh[:size]
         judged = self._writer.draft(terms, named, request)
@@ -55,14 +57,14 @@ class LocalSource:
             f"spare:{term.passage.number}" for term in spares
         }
         unfinished = {term.passage for term in (*fresh[size:], *spares)}
-        tried |= {f"read:{each.number}" for each in due[:size] if each not in unfinished}
-        barren = len(terms) >= _FEWEST_DRAFTS and not kept
+        tried |= {f"read:{each.number}" for each in read if each not in unfinished}
+        barren = len(terms) >= _FEWEST_DRAFTS and len(kept) < request.total and len(kept) < _LEAST_YIELD * len(terms)
         return Drafts(
             [
                 each.model_copy(update={"topic": topics[term.passage] or each.topic})
                 for term, each in kept.items()
             ],
-            exhausted=barren or not (unfinished or due[size:]),
+            exhausted=barren or not (unfinished or unread),
             rejections=[rejection(question, flags[0]) for question, flags in failed.values()],
             tried=frozenset(tried),
         )

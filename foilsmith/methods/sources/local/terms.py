@@ -22,6 +22,7 @@ _LOST = re.compile(r"\[(?:image|formula|chart|object|template)\b")  # what the r
 _TERMS_A_PASSAGE, _TERMS_TOKENS = 3, 18
 _ARTICLE = re.compile(r"^[^\W\d]{1,3}[ '’](?=\w{3})")  # or another short first word
 _LABEL = re.compile(r"^\S+ \d+[a-z]?(?:[.:]? |$)")
+_CODE = re.compile("`([^`]+)`")
 _GLOSS = re.compile(r"\s+\([^()]*\)$|（[^（）]*）$")
 
 
@@ -125,10 +126,13 @@ class Vocabulary:
     def __init__(self, documents: Sequence[Document]) -> None:
         blocks = [block for document in documents for block in document.blocks]
         self._text = "\n".join(block.text for block in blocks).casefold()
-        marked = (text for block in blocks for text in (*block.emphasised, *_subjects(block.headings)))
-        self.marked = sorted(
-            {tidy(text).rstrip(":") for text in marked if count_words(text) <= MAX_KEY_WORDS}
+        marked = (
+            text
+            for block in blocks
+            for text in (*block.emphasised, *_subjects(block.headings), *_CODE.findall(block.markup))
         )
+        short = (text for text in marked if count_words(text) <= MAX_KEY_WORDS)
+        self.marked = sorted({tidy(text).rstrip(":") for text in short} - {""})
         self._marked = {text.casefold() for text in self.marked}
 
     def _forms(self, phrase: str) -> list[str]:
@@ -138,11 +142,11 @@ class Vocabulary:
         return max(map(self._text.count, self._forms(phrase)))
 
     def is_marked(self, phrase: str) -> bool:
-        """As a heading, or by emphasis."""
+        """As a heading, by emphasis or as code."""
         return not self._marked.isdisjoint(self._forms(phrase))
 
-    def importance(self, term: Term) -> float:
+    def importance(self, term: Term, siblings: int) -> float:
         """A term that recurs is taught, but one on every line is the text's subject, and too easy a key."""
         count = self.count(term.text)
         recurrence = min(math.log2(1 + count), 2) - max(0, math.log2((1 + count) / 16))
-        return recurrence / 2 + self.is_marked(term.text) - term.place / 2
+        return recurrence / 2 + self.is_marked(term.text) - term.place / 2 + min(siblings, 3) / 3

@@ -19,6 +19,7 @@ from foilsmith.methods.gate.options import SURE_KEY, OptionJudge, option_gate
 from foilsmith.methods.prompts.local import ANSWER, LocalPrompts
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.local.distractors import LocalDistractors, provenance
+from foilsmith.methods.sources.local.siblings import find_siblings
 from foilsmith.methods.sources.local.terms import (
     MAX_KEY_WORDS,
     Passage,
@@ -46,9 +47,14 @@ class LocalWriter:
 
     def terms(self, passages: Sequence[Passage]) -> list[Term]:
         """The most important first."""
-        return sorted(
-            key_terms(passages, self._model, self._prompts), key=self._vocabulary.importance, reverse=True
-        )
+        terms = key_terms(passages, self._model, self._prompts)
+        keys = [term.text for term in terms]
+        found = find_siblings(keys, self._taught(terms), self._language.primary, self._embedder)
+        worth = {term: self._vocabulary.importance(term, len(own)) for term, own in zip(terms, found, strict=True)}
+        return sorted(terms, key=worth.__getitem__, reverse=True)
+
+    def _taught(self, terms: Sequence[Term]) -> list[str]:
+        return sorted({*(term.text for term in terms), *self._vocabulary.marked})
 
     def draft(self, terms: Sequence[Term], siblings: Sequence[Term], request: Request) -> list[Judged]:
         """One for each term. Those without flags have their distractors, and the ranker's features."""
@@ -56,7 +62,7 @@ class LocalWriter:
         replies = self._model.write(dialogues, _STEM_TOKENS, "\n\n")
         drafts = list(map(self._read_reply, terms, replies))
         due = [at for at, each in enumerate(drafts) if not each.flags]
-        taught = sorted({*(term.text for term in siblings), *self._vocabulary.marked})
+        taught = self._taught(siblings)
         source = LocalDistractors(
             self._model, self._embedder, self._prompts, request.seed, taught, request.lend
         )
