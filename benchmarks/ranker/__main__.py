@@ -17,22 +17,23 @@ from sklearn.metrics import roc_auc_score
 from foilsmith.methods import ranking
 from foilsmith.methods.logistic import feature_table
 
-PULL = 10.0  # towards the prior
-# The way that each feature is expected to point, which steadies a fit on so few labels.
+PULL = 30.0  # towards the prior
+# How much each feature is expected to count, which steadies a fit on so few labels.
 EXPECTED = {
-    "key_odds": 1,
+    "key_odds": 2,
     "likeliest_rival": -1,
     "second_keys": -1,
     "confidence": 1,
-    "rivals_in_text": 1,
+    "rivals_in_text": 3,
     "least_like_key": 1,
     "key_echo": -1,
-    "key_words": -1,
+    "key_longer": -1,
+    "key_words": -2,
     "key_marked": 1,
     "stem_in_evidence": 1,
     "stem_pointing": -1,
 }
-PRIOR_SIZE = 0.15  # log-odds for a standard deviation
+PRIOR_SIZE = 0.2  # log-odds for a standard deviation
 
 Labelled = tuple[dict[str, float], bool]
 
@@ -65,7 +66,7 @@ def main() -> None:
     print(
         f"{sum(labels)} of {len(labels)} are usable. Held out, AUC is {roc_auc_score(labels, chances):.2f}."
     )
-    for least in (0.3, 0.4, 0.45, 0.5, 0.55, 0.6):
+    for least in (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5):
         kept = [usable for usable, chance in zip(labels, chances, strict=True) if chance >= least]
         print(f"At a chance of {least}, {len(kept)} are kept and {sum(kept)} of them are usable.")
     if parser.parse_args().write:

@@ -10,7 +10,9 @@ _COMMON = 5.5  # Zipf frequency; a shared article says nothing
 _LIKE, _SYNONYM = 0.45, 0.92  # cosines with the key
 
 
-def find_siblings(keys: Sequence[str], terms: Sequence[str], language: str, embedder: Embedder) -> list[list[str]]:
+def find_siblings(
+    keys: Sequence[str], terms: Sequence[str], language: str, embedder: Embedder
+) -> list[list[str]]:
     """For each key, the most alike first. Likeness of sense alone would give related terms of other sorts."""
     if not (keys and terms):
         return [[] for _ in keys]

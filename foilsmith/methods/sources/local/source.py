@@ -27,7 +27,7 @@ from foilsmith.methods.sources.local.writer import LocalWriter
 KINDS = (Kind.QUESTION, Kind.CLOZE)
 _DRAFTS_A_QUESTION = 4
 _FEWEST_DRAFTS, _MOST_DRAFTS = 10, 20  # at once; fewer would leave the model's batches half empty
-_LEAST_YIELD = 0.15  # the best terms come first, so later drafts would do worse
+_LEAST_YIELD = 0.1  # the best terms come first, so later drafts would do worse
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, however few are taken
 
 
@@ -58,7 +58,11 @@ class LocalSource:
         }
         unfinished = {term.passage for term in (*fresh[size:], *spares)}
         tried |= {f"read:{each.number}" for each in read if each not in unfinished}
-        barren = len(terms) >= _FEWEST_DRAFTS and len(kept) < request.total and len(kept) < _LEAST_YIELD * len(terms)
+        barren = (
+            len(terms) >= _FEWEST_DRAFTS
+            and len(kept) < request.total
+            and len(kept) < _LEAST_YIELD * len(terms)
+        )
         return Drafts(
             [
                 each.model_copy(update={"topic": topics[term.passage] or each.topic})

@@ -11,7 +11,6 @@ from foilsmith.core.instruct import Continuation, InstructModel
 from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Embedder
 from foilsmith.core.questions import BLANK, Flag, Kind, Level, Question
-from foilsmith.methods import ranking
 from foilsmith.methods.complete import complete
 from foilsmith.methods.gate.form import DRAFT_OPTIONS
 from foilsmith.methods.gate.gate import Context
@@ -19,6 +18,7 @@ from foilsmith.methods.gate.options import SURE_KEY, OptionJudge, option_gate
 from foilsmith.methods.prompts.local import ANSWER, LocalPrompts
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.local.distractors import LocalDistractors, provenance
+from foilsmith.methods.sources.local.features import describe
 from foilsmith.methods.sources.local.siblings import find_siblings
 from foilsmith.methods.sources.local.terms import (
     MAX_KEY_WORDS,
@@ -50,7 +50,9 @@ class LocalWriter:
         terms = key_terms(passages, self._model, self._prompts)
         keys = [term.text for term in terms]
         found = find_siblings(keys, self._taught(terms), self._language.primary, self._embedder)
-        worth = {term: self._vocabulary.importance(term, len(own)) for term, own in zip(terms, found, strict=True)}
+        worth = {
+            term: self._vocabulary.importance(term, len(own)) for term, own in zip(terms, found, strict=True)
+        }
         return sorted(terms, key=worth.__getitem__, reverse=True)
 
     def _taught(self, terms: Sequence[Term]) -> list[str]:
@@ -110,7 +112,7 @@ class LocalWriter:
         [odds] = OptionJudge(self._model).odds([draft.model_copy(update={"distractors": judged})], Context())
         if odds[draft.answer] < SURE_KEY:
             return _faulty(draft, "unsupported", "The passage does not bear out the key.")
-        features = ranking.describe(draft, odds, confidence, self._vocabulary, self._embedder)
+        features = describe(draft, odds, confidence, self._vocabulary, self._embedder)
         changes = {
             "passage": None,
             "marked": any(map(markup.looks_marked, (draft.stem, *draft.options))),
