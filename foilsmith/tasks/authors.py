@@ -72,6 +72,8 @@ def _author(provenance: Provenance) -> str:
 
 
 def _group(name: str, judged: Sequence[_Judged]) -> Group:
+    from foilsmith.methods.exams.classical import proportion  # slow to import
+
     items = [each.statistics for each in judged]
     working = [
         fmean(option.count >= RARE_SHARE * item.n for option in item.distractors)
@@ -81,14 +83,16 @@ def _group(name: str, judged: Sequence[_Judged]) -> Group:
     return Group(
         name=name,
         questions=len(items),
-        discrimination=_mean([item.discrimination.value for item in items if item.discrimination], floor=-1),
-        working_distractors=_mean(working, floor=0),
+        discrimination=_mean_correlation(
+            [item.discrimination.value for item in items if item.discrimination]
+        ),
+        working_distractors=proportion(sum(working), len(working)),
         flagged=sum(bool(item.flags) for item in items),
         rad=Counter(each.verdict for each in judged if each.verdict),
     )
 
 
-def _mean(values: Sequence[float], floor: float) -> Estimate | None:
+def _mean_correlation(values: Sequence[float]) -> Estimate | None:
     """With Student's interval, since a bootstrap's is far too narrow for an author of a few questions."""
     from scipy.special import stdtrit  # slow to import
 
@@ -96,4 +100,4 @@ def _mean(values: Sequence[float], floor: float) -> Estimate | None:
         return None
     mean = fmean(values)
     half = float(stdtrit(n - 1, 0.975)) * stdev(values) / n**0.5 if n > 1 else 2
-    return Estimate(mean, max(floor, mean - half), min(1, mean + half), n)
+    return Estimate(mean, max(-1, mean - half), min(1, mean + half), n)

@@ -13,6 +13,7 @@ from foilsmith.core.healing import Remedy, present_spelling
 from foilsmith.core.item_statistics import ItemRule
 from foilsmith.core.jobs import HealSpec
 from foilsmith.core.languages import resolve_language
+from foilsmith.core.notation import as_marked
 from foilsmith.core.questions import GENERATED_KINDS, Evidence, Flag, Kind, Question
 from foilsmith.core.repeats import fingerprint
 from foilsmith.core.wording import counted
@@ -123,7 +124,8 @@ class _Writer:
             except NoReplyError:
                 return None
             new = [each for each in batch.questions if fingerprint(each) != case.stored.fingerprint]
-            return self._with_question(case, new[0]) if new else None
+            passage = {"passage": as_marked(old.question).passage}
+            return self._with_question(case, new[0].model_copy(update=passage)) if new else None
 
         writers = {Remedy.DISTRACTORS: distractors, Remedy.QUESTION: whole}
         written = chat.author.map(lambda case: writers[case.treatment.remedy](case), cases)
