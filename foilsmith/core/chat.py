@@ -102,6 +102,10 @@ class ChatRequest(NamedTuple):
 class NoReplyError(ModelError):
     """One request got no usable reply. Others may."""
 
+    def __init__(self, cause: str, tokens: int = 0) -> None:
+        super().__init__(cause)
+        self.tokens = tokens  # that it cost all the same
+
 
 class TooLongError(NoReplyError):
     """A request does not fit the model's context."""

@@ -21,7 +21,7 @@ from foilsmith.storage import uploads
 from foilsmith.storage.database import now, require
 from foilsmith.storage.errors import ConflictError
 from foilsmith.storage.paging import PAGE_SIZE, Page, paginate
-from foilsmith.storage.replies import Usage, forget_texts, job_usage
+from foilsmith.storage.replies import Usage, ask_again, forget_texts, job_usage
 from foilsmith.storage.tables import Chunk, Job, Score, Source, StoredRejection
 from foilsmith.storage.workers import live_workers
 
@@ -81,8 +81,8 @@ def close_job(session: Session, job: Job, state: JobState, error: str | None = N
     job.state, job.error, job.finished_at = state, error, now(session)
     if state != JobState.FAILED:
         job.folder = None  # a checkpoint is gigabytes
-    if state == JobState.SUCCEEDED:
-        forget_texts(session, job.id)
+    if state == JobState.SUCCEEDED or job.type == "rewrite":  # whose retry should try something new
+        forget_texts(session, [job.id])
     unfinished = update(Chunk).where(col(Chunk.job_id) == job.id, col(Chunk.state).in_(OPEN_STATES))
     session.exec(unfinished.values(state=JobState.CANCELLED))
 
@@ -105,6 +105,7 @@ def retry_job(session: Session, job_id: int) -> Job:
         raise ConflictError(f"Only a failed or cancelled job can be retried; job {job_id} is {job.state}.")
     chunks = update(Chunk).where(col(Chunk.job_id) == job_id, col(Chunk.state).in_(stopped))
     session.exec(chunks.values(state=JobState.QUEUED, crashes=0, errors=0, error=None))
+    ask_again(session, job_id)
     if job.type in TRAINING_TYPES and job.folder is None:
         job.done, job.started_at, job.progressed_at = 0, None, None  # with no checkpoint, it starts again
     # The idle time is left out of the job's pace, which the time left is worked out from.
@@ -177,3 +178,9 @@ def record_scores(session: Session, job_id: int, scores: Mapping[str, Estimate])
 
 def list_scores(session: Session, job_id: int) -> Sequence[Score]:
     return session.exec(select(Score).where(Score.job_id == job_id).order_by(col(Score.id))).all()
+
+
+def last_scheduled(session: Session, job: Job) -> Job | None:
+    """The run of the same schedule that last succeeded."""
+    query = select(Job).where(Job.schedule_id == job.schedule_id, Job.state == JobState.SUCCEEDED)
+    return session.exec(query.order_by(col(Job.id).desc()).limit(1)).first() if job.schedule_id else None

@@ -26,7 +26,7 @@ from foilsmith.methods.sources.author import Author
 from foilsmith.methods.text.passages import passage_text, passage_words
 from foilsmith.storage import banks, chunks, precedents, questions, sources
 from foilsmith.storage.database import require
-from foilsmith.storage.jobs import record_rejections
+from foilsmith.storage.jobs import last_scheduled, record_rejections
 from foilsmith.storage.questions import NewQuestion, Scope
 from foilsmith.storage.tables import Job
 from foilsmith.worker import drafts
@@ -51,6 +51,7 @@ class _Plan(BaseModel):
     strikes: list[dict[int, int]]  # by aim, for each passage that teaches it
     made: Counter[int] = Counter()  # by aim
     failed: dict[int, list[Question]] = {}  # the latest drafts that were turned down, by passage
+    faults: list[str] = []  # why passages went unused
     scale: float = 1
     stored: int = 0  # assignments of this round
     owed: int = 0  # questions that they fell short by, which later ones' spares may make up
@@ -74,23 +75,40 @@ def run(work: Work) -> Outcome:
 
 def _plan(work: Work) -> Outcome:
     with work.database.read() as session:
-        spec = drafts.spec_of(require(session, Job, work.claim.job_id))
+        job = require(session, Job, work.claim.job_id)
+        spec, last = drafts.spec_of(job), last_scheduled(session, job)
         documents = drafts.require_documents(session, spec)
         passages = split_sources(documents, planning.PASSAGE_WORDS)
         aims, style = _aims(session, spec), precedents.bank_style(session, spec.bank_id)
     texts = [_as_one(part_documents(passage, documents)) for passage in passages]
-    named = [aim for aim in aims if any(aim)]
+    strikes = _inherited(last, work.settings.chat.model, passages)
+    faults: list[str] = []
+    new = [aim for aim in aims if any(aim) and aim not in strikes]
     author = Author(JobChat(work, work.settings.chat.model).author, style)
-    teaching = dict(zip(named, author.survey(texts, named), strict=True))
+    for aim, teaching in zip(new, author.survey(texts, new, faults), strict=True):
+        strikes[aim] = dict.fromkeys(teaching, 0)
     plan = _Plan(
         author=work.settings.chat.model,
         style=style,
         passages=passages,
         words=list(map(passage_words, texts)),
         aims=aims,
-        strikes=[dict.fromkeys(teaching.get(aim, range(len(passages))), 0) for aim in aims],
+        strikes=[strikes.get(aim, dict.fromkeys(range(len(passages)), 0)) for aim in aims],
+        faults=faults[:1],
     )
     return Outcome(lambda _session, job: _save(job, plan))
+
+
+def _inherited(last: Job | None, author: str, passages: Sequence[Part]) -> dict[Aim, dict[int, int]]:
+    """What a schedule's last run found exhausted or untaught, so that each run does not pay to learn it."""
+    if last is None or last.plan.get("author") != author:
+        return {}
+    plan = _Plan.model_validate(last.plan)
+    return (
+        dict(zip(plan.aims, plan.strikes, strict=True))
+        if plan.passages == passages and not plan.faults
+        else {}
+    )
 
 
 def _as_one(documents: Sequence[Document]) -> Document:
@@ -220,26 +238,26 @@ def _store(
     plan, assignment = _Plan.model_validate(job.plan), round_.assignments[number]
     plan.stored = number + 1
     if isinstance(result, Batch):
-        _take(session, job, plan, assignment, made, round_.newest_id)
+        served = _take(session, job, plan, assignment, made, round_.newest_id)
         record_rejections(session, job, result.rejections)
         failed = [Question(stem=each.stem, answer=each.answer) for each in result.rejections]
         first = assignment.passages[0]
         plan.failed[first] = [*plan.failed.get(first, ()), *failed][-_FAILED_SHOWN:]
-        if result.exhausted:
-            _strike(plan, assignment, assignment.aims)
+        wanted = assignment.aims.items()
+        _strike(plan, assignment, [aim for aim, count in wanted if 3 * served[aim] < count])
+        _strike(plan, assignment, [aim for aim, count in wanted if served[aim] < count and result.exhausted])
     elif round_.scale > _SMALLEST_SCALE and (isinstance(result, TooLongError) or not job.done):
         plan.scale = round_.scale / 2
     else:
         _strike(plan, assignment, assignment.aims)
-        warning = f"{result} A part of the text gave no questions for that."
-        job.warnings = list(dict.fromkeys([*job.warnings, warning]))[:_FAILED_SHOWN]
+        plan.faults = [str(result)]
     _save(job, plan)
 
 
 def _take(
     session: Session, job: Job, plan: _Plan, assignment: Assignment, made: Sequence[NewQuestion], seen: int
-) -> None:
-    """Stores those that are still wanted."""
+) -> Counter[int]:
+    """Stores those that are still wanted, and counts the new ones by aim."""
     drafts.lock_bank(session, job)
     unseen = precedents.added_by_others(session, Scope(job.bank_id, job.id), seen)
     wanted = _wanted(session, job, plan)
@@ -253,7 +271,7 @@ def _take(
         elif drafts.add(session, job, new, unseen):
             served.update(aims)
             wanted[aim], plan.made[aim], plan.owed = wanted[aim] - 1, plan.made[aim] + 1, plan.owed - 1
-    _strike(plan, assignment, [aim for aim, count in assignment.aims.items() if 3 * served[aim] < count])
+    return served
 
 
 def _strike(plan: _Plan, assignment: Assignment, aims: Sequence[int] | Counter[int]) -> None:
@@ -281,6 +299,13 @@ def conclude(session: Session, job: Job) -> None:
         _save(job, plan.model_copy(update={"stored": 0, "owed": 0}))
         return
     unserved = [aim for at, aim in enumerate(plan.aims) if not plan.made[at] and at not in plan.teaching()]
+    if plan.faults:
+        cause = f"A part of the text went unused. {plan.faults[0]}"
+        if job.done < job.total:
+            job.shortfall = f"Made {job.done} of {job.total} questions. {cause}"
+        else:
+            job.warnings = [*job.warnings, cause]
+        return
     if names := [f'"{text}"' for aim in unserved for text in aim if text]:
         job.warnings = [*job.warnings, f"The sources teach nothing, or nothing new, on {', '.join(names)}."]
     if job.done < job.total:

@@ -48,7 +48,8 @@ def split_sources(documents: Mapping[int, Document], limit: int = PART_WORDS) ->
 
 
 def _words(blocks: Sequence[Block]) -> int:
-    return sum(max(count_words(block.text), len(block.text) // _LONGEST_WORD) for block in blocks)
+    texts = (block.full_text for block in blocks)
+    return sum(max(count_words(text), len(text) // _LONGEST_WORD) for text in texts)
 
 
 def _divide(

@@ -9,16 +9,18 @@ import pytest
 from sqlmodel import select
 
 from foilsmith.core.errors import InputError
+from foilsmith.core.jobs import ReplenishSpec
 from foilsmith.core.questions import Question
 from foilsmith.core.settings import Settings
+from foilsmith.formats.documents import read_document
 from foilsmith.storage import review, sources, workers
 from foilsmith.storage.replies import StoredReply
-from foilsmith.storage.tables import QuestionState
+from foilsmith.storage.tables import Job, QuestionState
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker.runner import Runner, see_through
-from tests.models.chat.mock_server import Raw, error
+from tests.models.chat.mock_server import Raw, completion, error
 from tests.models.chat.tutor import task_of, wrong
-from tests.scripted import chapter
+from tests.scripted import chapter, sentences
 from tests.services import on_both_backends
 from tests.stocking import make_bank, question_set, stored, submit, submit_generate, wait_for
 
@@ -134,6 +136,54 @@ def test_objectives_and_topics_steer_label_and_are_reported(queue, server):
     )
     assert labels == {("leaf", aims["objectives"][0], "leaf", "apply"): 4, ("root", None, "root", "apply"): 4}
     assert job.warnings == ['The sources teach nothing, or nothing new, on "Describe the moon".']
+
+
+def test_a_thin_objective_leaves_its_share_to_the_others(queue):
+    aims = ["Name the parts of the leaf", "Name the parts of the root"]
+    job_id = submit_generate(queue, [chapter(40, "leaf"), chapter(1, "root")], 10, objectives=aims)
+    assert run(queue, job_id).job.done == 10
+
+
+def test_code_counts_towards_a_passages_length(queue, server):
+    code = "```\n" + "total = total + 1\n" * 60 + "```\n\n"
+    text = "\n\n".join(sentences(3)) + "\n\n" + code * 60
+    run(queue, submit_generate(queue, [read_document("loops.md", text.encode())], 3))
+    assert max(len(each.split()) for data in server.tutor.asked["write"] for each in data["source"]) < 1500
+
+
+def test_decimal_commas_and_trailing_zeros_are_left_to_the_solver(queue, server):
+    server.tutor.spoil = lambda draft, task: draft | {"distractors": wrong("0,125", "125", "125.0")}
+    assert run(queue, submit_generate(queue, [chapter(3)], 3)).job.rejections == {}
+
+
+def test_replies_that_are_cut_short_are_counted_and_named(queue, server):
+    server.say = lambda request: completion('{"language": "e', "length")
+    status = run(queue, submit_generate(queue, [chapter(40)], 5))
+    assert "ran out of context" in status.job.shortfall and "exhausted" not in status.job.shortfall
+    assert status.usage.tokens == 100 * len(server.requests)
+
+
+def test_a_retry_asks_again_for_what_could_not_be_read(queue, server):
+    server.say = lambda request: completion("Sure!")
+    failed = run(queue, job_id := submit_generate(queue, [chapter(1000)], 100))
+    assert "unusable replies" in failed.job.error
+    server.say = server.tutor
+    queue.retry(job_id)
+    assert run(queue, job_id).job.done == 100
+
+
+def test_a_schedule_does_not_pay_again_for_an_exhausted_text(queue, server):
+    bank_id = make_bank(queue, documents=[chapter(3)], target=10, topics={"moon": 2})
+    schedule = queue.schedule(ReplenishSpec(bank_id=bank_id), "0 0 * * *", "UTC", "ada")
+    calls = []
+    for schedule_id in (schedule.id, schedule.id, None):
+        job_id = submit(queue, "replenish", bank_id=bank_id)
+        with queue.database.write() as session:
+            session.get(Job, job_id).schedule_id = schedule_id
+        status = run(queue, job_id)
+        assert "exhausted" in status.job.shortfall
+        calls.append(status.usage.calls)
+    assert calls[0] > 0 and calls[1] == 0 and calls[2] > 0
 
 
 def test_a_label_that_the_checker_denies_is_not_kept(queue, server):

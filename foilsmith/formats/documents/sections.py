@@ -18,6 +18,8 @@ from foilsmith.formats.documents.apparatus import (
 from foilsmith.formats.documents.long_paragraphs import cut_long_paragraphs
 from foilsmith.formats.documents.parts import Heading, Passage, Reading
 
+_MAX_FOLLOWING_CHARACTERS = 4000
+
 
 def teaching_blocks(reading: Reading, left_out: list[str]) -> list[Block]:
     """The headings of the sections that teach nothing are added to `left_out`."""
@@ -40,9 +42,27 @@ def teaching_blocks(reading: Reading, left_out: list[str]) -> list[Block]:
     if not groups:
         if all(block.kind == "image" for block in leading):
             return []
-        groups = [[Block(text="", location=leading[0].location, headings=leading[0].headings, kind="row")]]
+        groups = [[_holder(leading[0])]]
     groups[0][1:1] = leading
-    return [first.model_copy(update={"following": tuple(rest)}) if rest else first for first, *rest in groups]
+    return [block for first, *rest in groups for block in _with_following(first, rest)]
+
+
+def _holder(block: Block) -> Block:
+    """Stands in for a paragraph, where code has none to follow."""
+    return Block(text="", location=block.location, headings=block.headings, kind="row")
+
+
+def _with_following(first: Block, rest: list[Block]) -> Iterator[Block]:
+    """A long run of code is divided, since a document can be cut only between blocks."""
+    own: list[Block] = []
+    size = 0
+    for block in rest:
+        if size > _MAX_FOLLOWING_CHARACTERS:
+            yield first.model_copy(update={"following": tuple(own)})
+            first, own, size = _holder(block), [], 0
+        own.append(block)
+        size += len(block.text)
+    yield first.model_copy(update={"following": tuple(own)}) if own else first
 
 
 def _teaching_passages(reading: Reading, left_out: list[str]) -> Iterator[tuple[tuple[str, ...], Passage]]:

@@ -44,6 +44,11 @@ def _draft_faults(question: Question, request: Request) -> Iterator[str]:
         yield "It serves none of the aims."
 
 
+def _figures(option: str) -> str:
+    """Whether 1.000 is 1, or 2.0 is 2, depends on the language and the subject. The solver can tell."""
+    return re.sub(r"[0.,\s]", "", option)
+
+
 def check_values(question: Question, context: Context) -> list[Flag]:
     return [
         Flag(
@@ -52,7 +57,7 @@ def check_values(question: Question, context: Context) -> list[Flag]:
             message=f"“{second}” has the same value as “{first}”.",
         )
         for first, second in combinations((question.answer, *question.distractors), 2)
-        if first != second and equal_values(first, second)
+        if _figures(first) != _figures(second) and equal_values(first, second)
     ]
 
 

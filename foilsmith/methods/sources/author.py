@@ -88,8 +88,8 @@ class Author:
             method="complete: author", model=self.chat.name, prompt=load_prompt("distract").label
         )
 
-    def survey(self, passages: Sequence[Document], aims: Sequence[Aim]) -> list[list[int]]:
-        """For each aim, the positions of the passages that teach it."""
+    def survey(self, passages: Sequence[Document], aims: Sequence[Aim], faults: list[str]) -> list[list[int]]:
+        """For each aim, the positions of the passages that teach it. `faults` gains why any went unread."""
 
         def read(some: Sequence[Document]) -> list[set[int]]:
             request = load_prompt("survey").request(
@@ -101,7 +101,8 @@ class Author:
             return [{each.aim - 1 for each in found if at + 1 in each.passages} for at in range(len(some))]
 
         def give_up(_: Document, error: NoReplyError) -> set[int]:
-            raise error
+            faults.append(str(error))
+            return set()
 
         groups = batches(passages, _SURVEYED_PASSAGES) if aims else []
         taught = list(chain.from_iterable(self.chat.map(lambda some: in_halves(read, some, give_up), groups)))

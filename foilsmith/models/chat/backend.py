@@ -34,6 +34,9 @@ class Backend(Protocol):
     def has_answered(self) -> bool:
         """Until it has, a lost connection is as likely a wrong address as a restart."""
 
+    def expect_change(self) -> None:
+        """The server may have been restarted with another model."""
+
     def reply(self, request: ChatRequest, schema: Schema, checkpoint: Callable[[], None]) -> RawReply: ...
 
 

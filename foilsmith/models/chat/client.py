@@ -4,9 +4,9 @@ import hashlib
 import json
 import random
 import time
+import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
-from contextlib import suppress
 from functools import cache
 from itertools import islice
 from multiprocessing.pool import ThreadPool
@@ -70,6 +70,16 @@ def _schema(shape: type[Shape]) -> Schema:
     return shape.model_json_schema(schema_generator=_WithoutTitles)
 
 
+def _read(text: str, shape: type[Reply]) -> Reply | None:
+    """What a reply holds before it is cut off is kept. No database stores a NUL."""
+    try:
+        return shape.model_validate(
+            from_json(text[text.index("{") :].replace("\\u0000", ""), allow_partial=True)
+        )
+    except ValueError:
+        return None
+
+
 def chat_clients(settings: ChatSettings, journal: Journal) -> tuple["ChatClient", "ChatClient"]:
     """The author and the checker. They share a server, and so its limit on calls."""
     throttle = Throttle(settings.concurrency)
@@ -82,16 +92,13 @@ class ChatClient:
         self.name = chat_name(model)
         self._settings, self._model, self._journal, self._throttle = settings, model, journal, throttle
         self._backend = backend_for(settings, model)
+        self._backend.expect_change()
         self._unusable = 0
         self._replied_at = 0.0
 
     def ask(self, request: ChatRequest, shape: type[Reply]) -> Reply:
         for attempt in (request, request._replace(instructions=request.instructions + _AGAIN)):
-            text = self._text(attempt, _schema(shape))
-            with suppress(ValueError):
-                # What a reply holds before it is cut off is kept. No database stores a NUL.
-                fields = from_json(text[text.index("{") :].replace("\\u0000", ""), allow_partial=True)
-                reply = shape.model_validate(fields)
+            if (reply := _read(self._text(attempt, shape), shape)) is not None:
                 self._unusable = 0
                 return reply
         self._unusable += 1
@@ -119,20 +126,24 @@ class ChatClient:
                 if started:
                     self._journal.abandon()
 
-    def _text(self, request: ChatRequest, schema: Schema) -> str:
-        asked = [self._model, self._settings.reasoning_effort, request, schema]
+    def _text(self, request: ChatRequest, shape: type[Shape]) -> str:
+        asked = [self._model, self._settings.reasoning_effort, request, _schema(shape)]
         digest = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
         stored = self._journal.find(digest)
-        return self._call(digest, request, schema) if stored is None else stored
+        return self._call(digest, request, shape) if stored is None else stored
 
-    def _call(self, digest: str, request: ChatRequest, schema: Schema) -> str:
+    def _call(self, digest: str, request: ChatRequest, shape: type[Shape]) -> str:
         failed_at, failures = 0.0, 0
         while True:
             with self._throttle.slot() as limit:
                 self._journal.checkpoint()
                 self._journal.require_budget()
                 try:
-                    reply = self._backend.reply(request, schema, self._journal.checkpoint)
+                    reply = self._backend.reply(request, _schema(shape), self._journal.checkpoint)
+                except NoReplyError as error:
+                    if error.tokens:
+                        self._journal.save(uuid.uuid4().hex, RawReply("", error.tokens))
+                    raise
                 except OutageError as error:
                     outage = error
                     if isinstance(outage, ContextFullError) and limit == 1 and failures:
@@ -140,7 +151,8 @@ class ChatClient:
                     if outage.overloaded:
                         self._throttle.overloaded(limit)
                 else:
-                    self._journal.save(digest, reply)
+                    readable = _read(reply.text, shape) is not None
+                    self._journal.save(digest, reply if readable else reply._replace(text=""))
                     self._throttle.succeeded()
                     self._replied_at = time.monotonic()
                     self._journal.report_outage(None)

@@ -100,6 +100,9 @@ class LocalChat:
         self._model = model
         self._waiting: list[_Call] = []
 
+    def expect_change(self) -> None:
+        """A model in this process cannot be swapped."""
+
     def reply(self, request: ChatRequest, schema: Schema, checkpoint: Callable[[], None]) -> RawReply:
         self._waiting.append(call := _Call(messages(request, schema), request.max_tokens))
         with self._turn:

@@ -105,11 +105,14 @@ class ServerModel:
                 follow_redirects=False, trust_env=settings.url.lower().startswith("https")
             ),
         )
-        self.has_answered = False
+        self.has_answered = self._name_checked = False
         self._listing_lock = threading.Lock()
         self._refused: frozenset[str] = frozenset()
         self._thinking_tokens = 0
         self._has_written = False
+
+    def expect_change(self) -> None:
+        self._name_checked = False
 
     def reply(self, request: ChatRequest, schema: Schema, checkpoint: Callable[[], None]) -> RawReply:
         """No error is chained to its cause, because a server's own words can quote the key."""
@@ -120,6 +123,7 @@ class ServerModel:
             what = f"did not reply in {self._settings.timeout_seconds:g} s ({PREFIX}TIMEOUT_SECONDS)."
             raise OutageError(self._about(what), overloaded=True) from None
         except openai.APIConnectionError as error:
+            self.expect_change()
             what = f"cannot be reached ({self._quote(str(error.__cause__))}). Start it, or check {PREFIX}URL."
             raise OutageError(self._about(what)) from None
         except openai.APIStatusError as error:
@@ -144,9 +148,13 @@ class ServerModel:
                 f"{PREFIX}REASONING_EFFORT to none or low, or raise {PREFIX}THINKING_TOKENS."
             )
         if completion.usage and _SMALLEST_CUT <= completion.usage.prompt_tokens < _fewest_tokens(request):
-            raise TooLongError(self._about("read only a part of a request. Raise OLLAMA_CONTEXT_LENGTH."))
+            raise TooLongError(
+                self._about("read only a part of a request. Raise OLLAMA_CONTEXT_LENGTH."), tokens
+            )
         if completion.out_of_context(request.max_tokens):
-            raise TooLongError(self._about("ran out of context in a reply. Give the model a longer one."))
+            raise TooLongError(
+                self._about("ran out of context in a reply. Give the model a longer one."), tokens
+            )
         self._has_written |= bool(completion.text)
         return RawReply(completion.text, tokens)
 
@@ -160,13 +168,15 @@ class ServerModel:
             except openai.APIStatusError as error:
                 if error.status_code not in _BAD_REQUEST:
                     raise
-                named = [name for name, says in _REFUSALS.items() if says.search(str(error.body))]
-                if name := next((name for name in named if name not in refused), None):
+                if request is _PROBE:
+                    named = (name for name, says in _REFUSALS.items() if says.search(str(error.body)))
+                    if not (name := next((name for name in named if name not in refused), None)):
+                        raise
                     self._refused |= {name}
                     continue
-                if request is _PROBE:
-                    raise
                 self._call(_PROBE, schema)  # tells a fault of this request from a fault of them all
+                if self._refused != refused:
+                    continue
                 fault = TooLongError if error.status_code == 413 or _overflows(error) else NoReplyError
                 raise fault(self._about(f"refused a request: “{self._said(error)}”.")) from None
 
@@ -189,7 +199,7 @@ class ServerModel:
     def _require_model(self) -> None:
         """llama.cpp answers to any name, and provenance would then be false. Not every server has a list."""
         with self._listing_lock:
-            if self.has_answered:
+            if self._name_checked:
                 return
             try:
                 listed = self._client.models.with_raw_response.list().content
@@ -200,7 +210,7 @@ class ServerModel:
             if names and not any(f"/{name}".lower().endswith((wanted, f"{wanted}:latest")) for name in names):
                 offered = ", ".join(names[:_NAMES_SHOWN])
                 raise ModelError(self._about(f"has no model {self._model}. It has {offered}."))
-            self.has_answered = True
+            self.has_answered = self._name_checked = True
 
     def _explain(self, error: openai.APIStatusError) -> ModelError:
         status = error.status_code
@@ -209,6 +219,8 @@ class ServerModel:
             return ModelError(self._about(f"refused access ({status}). Check {PREFIX}API_KEY."))
         if status == 402 or "insufficient_quota" in (error.code, error.type):
             return ModelError(f"{said} The account's quota is spent.")
+        if status == 429 and "request too large" in self._said(error).lower():
+            return TooLongError(said)  # for the account's rate limit, however long it waits
         if status >= 500 and _overflows(error):
             return ContextFullError(said, overloaded=True)
         if status >= 500 or status in (408, 409, 429):

@@ -133,7 +133,7 @@ def test_a_reasoning_models_refusals_are_adapted_to_once(server):
 
     server.say, chat = say, chat_for(server)
     assert ask(chat, "a") + ask(chat, "b") == ["a", "b"]
-    assert [each.get("max_completion_tokens") for each in server.requests] == [None, 8, 8, 8]
+    assert [each.get("max_completion_tokens") for each in server.requests] == [None, None, 16, 16, 8, 8]
 
 
 @pytest.mark.parametrize("accepted", [{"type": "json_object"}, None])
@@ -179,12 +179,15 @@ def test_a_reply_is_found_among_chatter(server, content):
         (error(400, "It was filtered."), NoReplyError),
         (error(400, "The maximum context length is 4096."), TooLongError),
         (Raw(413), TooLongError),
+        (error(400, "Too long for the context, with 90 in the response_format schemas."), TooLongError),
+        (error(429, "Request too large for it on tokens per min (TPM)."), TooLongError),
         (error(500, "Context size has been exceeded."), TooLongError),
     ],
 )
 def test_a_fault_of_one_request_costs_only_itself(server, bad, fault):
     server.say = unless("b", bad)
     assert ask(chat_for(server, concurrency=1), *"abc") == ["a", fault, "c"]
+    assert all(each["response_format"]["type"] == "json_schema" for each in server.requests)
 
 
 def test_a_prompt_that_was_cut_silently_is_too_long(server):
@@ -271,6 +274,13 @@ def test_a_model_that_is_not_listed_is_refused_but_case_and_a_list_do_not_matter
     assert ask(chat_for(echoing, model="TUTOR"), "one") == ["one"]
     echoing.listing = Raw(404)
     assert ask(chat_for(echoing, model="other"), "one") == ["one"]
+
+
+def test_a_server_that_has_changed_its_model_is_refused_at_the_next_job(echoing):
+    assert ask(chat_for(echoing), "one") == ["one"]
+    echoing.listing = Raw(200, '{"data": [{"id": "tiny"}]}')
+    with pytest.raises(ModelError, match="It has tiny"):
+        ask(chat_for(echoing), "one")
 
 
 def test_a_slow_server_is_named(server):
