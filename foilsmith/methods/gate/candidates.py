@@ -27,9 +27,10 @@ _OUTSIDE_CLASS = 0.5  # contradiction
 _PREMISES = 2
 _ARTICLE_BEFORE_BLANK = re.compile(r"\b(an?) +_{2,}", re.IGNORECASE)
 _EVERY_OPTION = re.compile(r"\b(?:all|each|which) of (?:the following|these)\b", re.IGNORECASE)
+# A superlative is no class: only one option can be "closest to the Sun".
 _MEMBERSHIP = re.compile(
     r"(?:which(?: one)?(?: of (?:these|the following))?(?: \w+){0,2}|(?:an? )?_{2,}) (?:is|are) "
-    r"(?:an? (?:example|kind|type) of )?(?P<kind>(?!the )(?:[\w-]+ ?){1,4})[.?:]?"
+    r"(?:an? (?:example|kind|type) of )?(?P<kind>(?!the |most |least |\w+est\b)(?:[\w-]+ ?){1,4})[.?:]?"
     r"|(?:an|one) example of (?P<example>(?:[\w-]+ ){1,4})is (?:an? )?_*[.:]?",
     re.IGNORECASE,
 )
