@@ -160,6 +160,16 @@ def test_a_users_question_is_topped_up_unless_it_is_negative(models):
     assert second == done[1]
 
 
+def test_a_lone_letter_is_judged_inside_a_statement(models):
+    class Misreading(Scripted):
+        def agree(self, dialogues):
+            return [-6.0 if "cures scurvy." in each.turns[0] else 6.0 for each in dialogues]
+
+    done = [Completion(Question(stem="Which word cures scurvy?", answer="C"), (), ())]
+    [made] = top_up(done, 3, Resources(), Misreading("A | D | E"), models)
+    assert made.question.distractors == ("A", "D", "E")
+
+
 def test_the_model_takes_over_where_the_rules_run_out(models):
     request = Request({Kind.CLOZE: 2}, substitutes=GENERATED_KINDS, ranker=TRUSTING)
     batch = BuiltInGenerator([lesson(WORDS[:3])], ENGLISH, models, Scripted()).make(request)

@@ -1,6 +1,6 @@
 """The small model's check: it is shown one option at a time, and says whether that is correct."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.questions import Flag, Question
@@ -15,18 +15,26 @@ SURELY_WRONG = -0.5
 _LONGEST_PASSAGE = 3000  # characters
 
 
-def option_gate(model: InstructModel) -> Gate:
-    return Gate([one_by_one(check_values), OptionJudge(model)])
+# Puts an option in the words that the judge is shown.
+Wording = Callable[[Question, str], str]
+
+
+def _as_it_is(question: Question, option: str) -> str:
+    return option
+
+
+def option_gate(model: InstructModel, wording: Wording = _as_it_is) -> Gate:
+    return Gate([one_by_one(check_values), OptionJudge(model, wording)])
 
 
 class OptionJudge:
-    def __init__(self, model: InstructModel) -> None:
-        self._model = model
+    def __init__(self, model: InstructModel, wording: Wording = _as_it_is) -> None:
+        self._model, self._wording = model, wording
 
     def odds(self, questions: Sequence[Question], context: Context) -> list[dict[str, float]]:
         """For each question, the log-odds that each option is correct."""
         asked = [
-            is_correct(passage, question.stem, option)
+            is_correct(passage, question.stem, self._wording(question, option))
             for question in questions
             for passage in [_passage(question, context)[:_LONGEST_PASSAGE]]
             for option in question.options

@@ -1,13 +1,15 @@
 """The local model makes up what the cheaper sources could not find for a user's own stem and key."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 
 from foilsmith.core.chat import batches
 from foilsmith.core.completion import Completion, Resources
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.protocols import Models
-from foilsmith.core.questions import READING_KINDS
+from foilsmith.core.questions import READING_KINDS, Question
 from foilsmith.methods.complete import complete
 from foilsmith.methods.gate.options import option_gate
 from foilsmith.methods.gate.wording import speaks_of_options
@@ -18,6 +20,7 @@ from foilsmith.methods.text.language import question_language, table_entry
 from foilsmith.methods.text.passages import PassageFinder
 from foilsmith.methods.text.polarity import is_negative
 
+_STATEMENT_TOKENS = 56
 _AT_ONCE = 12  # questions; the source is searched for all of them together
 
 
@@ -33,17 +36,23 @@ def top_up(
             by_language[table_entry(question_language(question), question.stem)].append(at)
     passages = PassageFinder(resources.documents)
     for language, due in by_language.items():
-        source = LocalDistractors(
-            model, models.of(language).embedder, LocalPrompts(language), resources.seed, persistent=True
-        )
+        prompts, embedder = LocalPrompts(language), models.of(language).embedder
+        source = LocalDistractors(model, embedder, prompts, resources.seed, persistent=True)
+        gate = option_gate(model, partial(_in_full, model, prompts))
         for some in batches(due, _AT_ONCE):
             asked = [Judged(done[at].question) for at in some]
-            for at, new in zip(
-                some, complete(source, option_gate(model), asked, count, passages, attempts=3), strict=True
-            ):
+            for at, new in zip(some, complete(source, gate, asked, count, passages, attempts=3), strict=True):
                 old = done[at]
-                kept = [flag for flag in old.flags if flag.option and flag.option not in new.question.options]
-                results[at] = Completion(
-                    new.question, old.before_gate or new.before_gate, (*kept, *new.flags)
-                )
+                kept = [flag for flag in old.flags if flag.option not in (None, *new.question.options)]
+                flags = (*kept, *new.flags)
+                results[at] = Completion(new.question, old.before_gate or new.before_gate, flags)
     return results
+
+
+def _in_full(model: InstructModel, prompts: LocalPrompts, question: Question, option: str) -> str:
+    """The judge takes a lone letter for an option's label. So it is put into the key's statement."""
+    if not (len(question.answer) == len(option) == 1 and option.isalpha()):
+        return option
+    [statement] = model.write([prompts.statement(question)], _STATEMENT_TOKENS, "\n")
+    twin, found = re.subn(rf"\b{re.escape(question.answer)}\b", option, statement.text.strip())
+    return twin if found == 1 else option
