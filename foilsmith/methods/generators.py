@@ -1,6 +1,7 @@
 """The built-in sources of drafts, in the order in which they are asked."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -13,6 +14,8 @@ from foilsmith.core.protocols import Models
 from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind
 from foilsmith.methods.gate.builtin import builtin_gate
 from foilsmith.methods.generate import generate
+from foilsmith.methods.multilingual.generator import MultilingualGenerator
+from foilsmith.methods.prompts.local import has_examples
 from foilsmith.methods.sources import DraftSource
 from foilsmith.methods.sources.definitions.source import Definitions
 from foilsmith.methods.sources.local.source import KINDS, LocalSource
@@ -33,11 +36,13 @@ class BuiltInGenerator:
         self._language, self._models, self._instruct = language, models, instruct
 
     @cached_property
-    def _rules(self) -> DraftSource:
-        models = self._models.of(self._language)
-        if self._language.is_english:
-            return Definitions(self._documents, models, strict=self._instruct is not None)
-        return Tfdg(self._documents, self._language, models)
+    def _rules(self) -> Callable[[Request], Batch]:
+        language, documents, models = self._language, self._documents, self._models.of(self._language)
+        if _has_multilingual_rules(language):
+            kinds = tuple(kind for kind in language.kinds if kind is not Kind.QUESTION)
+            return MultilingualGenerator(documents, language.model_copy(update={"kinds": kinds}), models).make
+        source = Definitions(documents, models) if language.is_english else Tfdg(documents, language, models)
+        return lambda request: generate(source, builtin_gate(self._models, documents), documents, request)
 
     @cached_property
     def _local(self) -> DraftSource:
@@ -50,12 +55,8 @@ class BuiltInGenerator:
         allowed = tuple(dict.fromkeys((*request.counts, *request.substitutes)))
         local = self._instruct is not None and not set(KINDS).isdisjoint(allowed)
         counts = self._for_rules(request, allowed, local)
+        batch = self._rules(replace(request, counts=counts)) if counts else Batch()
         gate = builtin_gate(self._models, self._documents)
-        batch = (
-            generate(self._rules, gate, self._documents, replace(request, counts=counts))
-            if counts
-            else Batch()
-        )
         while local and (lacking := request.total - len(batch.questions)) > 0:
             rest = replace(
                 request,
@@ -74,18 +75,25 @@ class BuiltInGenerator:
             local = not more.exhausted
         return batch
 
-    def _for_rules(self, request: Request, allowed: Sequence[Kind], local: bool) -> dict[Kind, int]:
-        """Outside English, rules make statements only, and weaker ones. The default mix does without them."""
+    def _for_rules(self, request: Request, allowed: Sequence[Kind], local: bool) -> Counter[Kind]:
+        """The part of a request that this language's rules can serve."""
+        counts, possible = Counter(request.counts), set(STATEMENT_KINDS)
         if self._language.is_english:
-            return dict(request.counts)
-        if local:
-            chosen = len(allowed) < len(GENERATED_KINDS)
-            return {
-                kind: count for kind, count in request.counts.items() if chosen and kind in STATEMENT_KINDS
-            }
-        if set(allowed).isdisjoint(STATEMENT_KINDS):
+            return counts
+        if _has_multilingual_rules(self._language):
+            possible.add(Kind.CLOZE)
+            counts[Kind.CLOZE] += counts[Kind.QUESTION] if Kind.CLOZE in allowed else 0
+        elif local and len(allowed) == len(GENERATED_KINDS):
+            return Counter()  # TFDG's statements are unmeasured here, so the default mix does without them
+        if not local and possible.isdisjoint(allowed):
             raise InputError(
                 f"The kind '{allowed[0]}' needs the local model in {self._language.name}, "
                 "and FOILSMITH_LOCAL_MODEL is off."
             )
-        return dict(request.counts)
+        return +Counter({kind: count for kind, count in counts.items() if kind in possible})
+
+
+def _has_multilingual_rules(language: Language) -> bool:
+    """Russian, Chinese, and a language that an administrator has added or given siblings."""
+    added = bool(language.siblings) or not has_examples(language)
+    return not language.is_english and (language.analyser != "plain" or added)

@@ -66,6 +66,10 @@ class LocalPrompts:
         return self._dialogue("state", shown[:_SHOWN], _answered(question.stem, question.answer))
 
 
+def has_examples(language: Language) -> bool:
+    return language.primary in _FILE["examples"]
+
+
 def is_correct(passage: str, stem: str, option: str) -> Dialogue:
     asked = f"{passage}\nQuestion: {stem}\nProposed answer: {option}\nIs it correct?"
     return Dialogue(_FILE["judge"], (asked.strip(),))

@@ -10,16 +10,16 @@ from foilsmith.core.languages import convert_script, require_language
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import BLANK, STATEMENT_KINDS, Kind, Question
 from foilsmith.methods.gate.repeats import find_repeats
-from foilsmith.methods.generators import generator_for
+from foilsmith.methods.generators import BuiltInGenerator
 from foilsmith.methods.multilingual.inflection import form_of, parses
 from foilsmith.models.loading import load_models
-from tests.methods.multilingual.texts import GERMAN, GERMAN_ENTRY, RUSSIAN, SIMPLIFIED, TRADITIONAL, document
+from tests.methods.multilingual.texts import GERMAN, RUSSIAN, SIMPLIFIED, TRADITIONAL, document
 from tests.methods.support import check_each
 
 
 def generate(models, code, text, counts, **options):
     request = Request(counts, language=code, **options)
-    return generator_for(require_language(code), [document(text)], models).make(request)
+    return BuiltInGenerator([document(text)], require_language(code), models, None).make(request)
 
 
 def shown(question):
@@ -123,7 +123,9 @@ def test_a_later_batch_repeats_nothing_and_keeps_to_its_topic(models):
 
 
 def test_a_language_that_a_user_adds_gets_its_own_questions(models, tmp_path, monkeypatch):
-    (tmp_path / "more.toml").write_text(GERMAN_ENTRY, encoding="utf-8")
+    (tmp_path / "more.toml").write_text(
+        '[de]\nsiblings = ["place: Paris, London, Wien, Berlin"]', encoding="utf-8"
+    )
     monkeypatch.setenv("FOILSMITH_LANGUAGE_FILE", str(tmp_path / "more.toml"))
     [question] = generate(models, "de", GERMAN, {Kind.CLOZE: 1}).questions
     assert question.language == "de"
