@@ -16,7 +16,7 @@ from foilsmith.core.item_statistics import ItemStatistics
 from foilsmith.core.markup import to_plain
 from foilsmith.core.wording import counted
 from foilsmith.formats.responses import read_responses
-from foilsmith.formats.responses.layouts import quoted
+from foilsmith.formats.responses.layouts import named
 from foilsmith.storage.exams import exam_named, list_exams
 from foilsmith.storage.responses import list_imports
 from foilsmith.tasks import responses, results
@@ -111,7 +111,7 @@ def _print_report(made: Report) -> None:
             question.id + " (earlier wording)" * (not is_current),
             figures.n,
             *_figures(figures).values(),
-            quoted(to_plain(question.stem, question.marked)),
+            named(to_plain(question.stem, question.marked)),
         )
         for _, question, is_current, figures in made.entries
     ]

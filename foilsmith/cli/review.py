@@ -76,8 +76,10 @@ def list_(
         cursor = None if after is None else question_labelled(session, bank_id, after).id
         page = list_questions(session, where, cursor, limit)
         elsewhere = states_with_matches(session, where) if narrowing else []
+        figures = current_statistics(session, bank_id, [q.id for q in page.items])
+    flags = {q.id: len(q.flags) + (len(figures[q.id].flags) if q.id in figures else 0) for q in page.items}
     rows = [
-        (q.label, q.state, len(q.flags) or None, q.verdict, f"{q.question.stem} [{q.question.answer}]")
+        (q.label, q.state, flags[q.id] or None, q.verdict, f"{q.question.stem} [{q.question.answer}]")
         for q in page.items
     ]
     print_table(("id", "state", "flags", "verdict", "stem [key]"), rows, "No question matches.")

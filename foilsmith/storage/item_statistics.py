@@ -137,6 +137,11 @@ def measured_difficulties(session: Session, bank_id: int) -> dict[int, float]:
     return {number: difficulty for number, difficulty in rows if difficulty is not None}
 
 
+def has_flags(session: Session, bank_id: int) -> bool:
+    query = select(AnsweredVersion.id).where(AnsweredVersion.bank_id == bank_id, AnsweredVersion.rules != "")
+    return session.exec(query.limit(1)).first() is not None
+
+
 def flagged_by_results(rule: ItemRule | None) -> Any:
     """The condition that results flag a question's present wording, by this rule or else by any."""
     rules = col(AnsweredVersion.rules)

@@ -18,7 +18,7 @@ from foilsmith.core.wording import name_key
 from foilsmith.storage.banks import topic_key
 from foilsmith.storage.database import Database, require
 from foilsmith.storage.errors import NotFoundError
-from foilsmith.storage.item_statistics import ResultsFilter, flagged_by_results
+from foilsmith.storage.item_statistics import ResultsFilter, flagged_by_results, has_flags
 from foilsmith.storage.paging import PAGE_SIZE, Page, paginate
 from foilsmith.storage.postgresql import indexable
 from foilsmith.storage.tables import QuestionState, StoredQuestion, Tally
@@ -103,6 +103,10 @@ def list_questions(
     newest_first: bool = False,
     conditions: Sequence[Any] = (),
 ) -> Page[StoredQuestion]:
+    # Without results, an index finds the flagged.
+    if where.flagged is not None and where.bank_id and has_flags(session, where.bank_id):
+        either = col(StoredQuestion.flagged) | flagged_by_results(None)
+        where, conditions = replace(where, flagged=None), [*conditions, either if where.flagged else ~either]
     wanted: list[tuple[Any, object]] = [
         (StoredQuestion.bank_id, where.bank_id),
         (StoredQuestion.job_id, where.job_id),

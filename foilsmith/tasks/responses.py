@@ -45,6 +45,12 @@ class ImportedResponses:
 
 def import_responses(database: Database, scope: Scope, file: ResponseFile, author: str) -> ImportedResponses:
     """Stores the attempts that the bank does not hold yet, and brings its figures up to date."""
+    imported = _store(database, scope, file, author)
+    current_analysis(database, Scope(scope.bank_id))
+    return imported
+
+
+def _store(database: Database, scope: Scope, file: ResponseFile, author: str) -> ImportedResponses:
     with database.read() as session:
         candidates, forms = _issued(session, scope, file)
     matches = match(file, candidates, forms)
@@ -74,7 +80,6 @@ def import_responses(database: Database, scope: Scope, file: ResponseFile, autho
             packed = _packed_choices(session, scope.bank_id, matches.choices)
             answers = {digest: b"".join(map(packed.__getitem__, codes)) for digest, codes in new.items()}
             responses.add_import(session, imported, answers)
-    current_analysis(database, Scope(scope.bank_id))
     return ImportedResponses(
         id=imported.id,
         layout=file.layout,

@@ -8,6 +8,7 @@ from sqlmodel import Session
 
 from foilsmith.core.estimates import Estimate
 from foilsmith.core.item_statistics import SMALL_CLASS, ItemRule, ItemStatistics, ScoreStatistics
+from foilsmith.core.markup import to_plain
 from foilsmith.core.questions import Flag, Question
 from foilsmith.storage import exams, item_statistics, responses
 from foilsmith.storage.database import Database, require
@@ -67,12 +68,22 @@ def _analysed(session: Session, scope: Scope, imports: Sequence[ResponseImport])
     questions = [rows[number].question for number in ids.tolist()]
     items = [Item(tuple(question.options), question.answer_index or 0) for question in questions]
     analysis = analyse(Responses(student, item, pairs[:, 1], items, np.array(sittings, dtype=int)[student]))
+    for question, statistics in zip(questions, analysis.items, strict=True):
+        statistics.flags = [_in_plain_words(flag, question) for flag in statistics.flags]
     return StoredAnalysis(
         bank_id=scope.bank_id,
         exam_id=scope.exam_id,
         import_ids=[each.id for each in imports],
         version_ids=ids.tolist(),
         content=analysis.model_dump(mode="json"),
+    )
+
+
+def _in_plain_words(flag: Flag, question: Question) -> Flag:
+    """A message is shown as it is, so the option that it quotes loses its markup."""
+    option = flag.option or ""
+    return flag.model_copy(
+        update={"message": flag.message.replace(option, to_plain(option, question.marked))}
     )
 
 

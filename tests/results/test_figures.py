@@ -18,7 +18,7 @@ from foilsmith.tasks.responses import delete_import
 from foilsmith.tasks.results import Scope, make_report
 from tests.results.support import add, canvas, issue, plain, simulated_class
 from tests.services import on_both_backends
-from tests.stocking import examples, make_bank
+from tests.stocking import examples, make_bank, question
 
 QUESTIONS = examples(12)
 
@@ -44,6 +44,10 @@ def approve_all(queue):
 def test_a_suspect_key_is_doubted_until_its_import_is_deleted(queue, scope):
     assert flagged(queue) == ["q0"] and "q0" in flagged(queue, ResultsFilter.FLAGGED)
     assert flagged(queue, ResultsFilter.TOO_EASY) == []
+    with queue.database.read() as session:
+        for wanted in (True, False):
+            found = list_questions(session, QuestionFilter(1, flagged=wanted, search="q0")).items
+            assert bool(found) == wanted
     assert approve_all(queue).passed_over == [1]
     wanted = exchange.BankExport(1, "gift", [QuestionState.DRAFT])
     assert (
@@ -57,6 +61,14 @@ def test_a_suspect_key_is_doubted_until_its_import_is_deleted(queue, scope):
     assert make_report(queue.database, scope) == (0, None, [])
     with queue.database.read() as session:
         assert not answered_versions(session, 1)
+
+
+def test_a_flag_quotes_a_formula_in_plain_text(queue):
+    questions = [question(0, distractors=(r"$\frac{1}{2}$", "y"), marked=True), *QUESTIONS[1:]]
+    scope = Scope(make_bank(queue, stock=questions))
+    add(queue, scope, plain(simulated_class(questions, 120), questions))
+    flag = make_report(queue.database, scope).entries[0].statistics.flags[0]
+    assert flag.option == r"$\frac{1}{2}$" and "“1/2”" in flag.message
 
 
 def test_figures_stay_with_their_wording(queue, scope):

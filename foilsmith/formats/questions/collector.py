@@ -218,7 +218,7 @@ def short_answer(accepted: Sequence[Choice], losses: Losses) -> list[Choice]:
     return right[:1]
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, length: int = 40) -> str:
     """A piece of the file, short enough for a message."""
     line = " ".join(text[:200].split())
-    return f'"{line}"' if len(line) <= 40 else f'"{line[:39]}…"'
+    return f'"{line}"' if len(line) <= length else f'"{line[: length - 1]}…"'

@@ -22,7 +22,7 @@ class Prompt:
     place: str  # where the file has it, in a user's words
     texts: tuple[str, ...] = ()  # its wording or id; then what else the text may mean
     key: str = ""  # the answer that the file marks right
-    position: int = 0  # its number in the quiz, from 1, if the file has one
+    position: int = 0  # its number in the quiz, from 1, if it has no wording
     form: str | None = None  # set if answers are letters on this form
     lists_options: bool = False  # the wording may go on with ": option; option"
     is_one_question: bool = True  # or else its answers may be to several
@@ -73,9 +73,9 @@ class ResponseFile:
             code = prompt.codes[answer] = len(self._hashes)
             if code == MAX_DIFFERENT_ANSWERS:
                 raise self._too_large(f"{MAX_DIFFERENT_ANSWERS:,} different answers")
-            # By position where there is one, since a report may be saved with or without the wording.
-            asked = str(prompt.position) if prompt.position else prompt.texts[0]
-            self._hashes.append(_hash([asked, answer]))
+            # Moodle's report may be saved with or without the wording, and its times tell quizzes apart.
+            asked = () if prompt.lists_options else (str(prompt.position), *prompt.texts[:1])
+            self._hashes.append(_hash([*asked, answer]))
         return code
 
     def _too_large(self, limit: str) -> InputError:

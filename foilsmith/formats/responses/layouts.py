@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 
 from foilsmith.core.wording import name_key
+from foilsmith.formats.questions.collector import quoted
 from foilsmith.formats.questions.sheets import Row
 from foilsmith.formats.responses.attempts import Prompt, ResponseFile
 
@@ -33,9 +34,9 @@ class Header:
         return all(name in self._first for name in names)
 
 
-def quoted(text: str) -> str:
-    words = " ".join(text.split())
-    return f'"{words}"' if len(words) <= 70 else f'"{words[:69]}…"'
+def named(stem: str) -> str:
+    """Enough of a stem to know it by."""
+    return quoted(stem, 70)
 
 
 def _plain_columns(header: Header) -> list[int | None]:
@@ -52,7 +53,7 @@ def read_plain(header: Header, rows: Iterator[Row], found: ResponseFile) -> None
 
     @cache
     def prompt(text: str) -> Prompt:
-        return found.add_prompt(Prompt(quoted(text), (text,), is_one_question=False))
+        return found.add_prompt(Prompt(named(text), (text,), is_one_question=False))
 
     student_at, question_at, answer_at = _plain_columns(header)
     answers: dict[str, array[int]] = defaultdict(partial(array, "i"))
@@ -88,7 +89,7 @@ def is_canvas(header: Header) -> bool:
 
 def read_canvas(header: Header, rows: Iterator[Row], found: ResponseFile) -> None:
     prompts = {
-        at: found.add_prompt(Prompt(quoted(stem), (stem,))) for at, stem in _canvas_stems(header).items()
+        at: found.add_prompt(Prompt(named(stem), (stem,))) for at, stem in _canvas_stems(header).items()
     }
     student_at, attempt_at = header.column("id"), header.column("attempt")
     # An anonymous quiz has only the section and the time to tell attempts apart.
@@ -124,15 +125,17 @@ def read_forms(header: Header, rows: Iterator[Row], found: ResponseFile) -> None
         if stem and name not in _FORMS_OWN and not _FORMS_MARKS.fullmatch(name_key(stem)):
             bare = stem.rstrip("0123456789")  # Microsoft numbers the repeats of a stem
             texts = (stem, bare.strip()) if bare != stem and bare.strip() in header.cells else (stem,)
-            prompts[column] = found.add_prompt(Prompt(quoted(stem), texts))
-    address_at, turn_at = header.column(*_FORMS_STUDENT), header.column("id", "timestamp")
+            prompts[column] = found.add_prompt(Prompt(named(stem), texts))
+    address_at, turn_at = header.column(*_FORMS_STUDENT), header.column("id")
     time_at = header.column("starttime", "timestamp")
     for row in rows:
         address = row.cell(address_at)
         student = address if "@" in address else ""  # Microsoft writes "anonymous"
         if _is_attempt(row, prompts, time_at):
             codes = [found.code(prompt, row.cell(column)) for column, prompt in prompts.items()]
-            found.add_attempt([student or row.cell(turn_at)], codes, student)
+            found.add_attempt(
+                [student] if student else [row.cell(turn_at), row.cell(time_at)], codes, student
+            )
 
 
 def is_zipgrade(header: Header) -> bool:

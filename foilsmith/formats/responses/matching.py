@@ -11,8 +11,8 @@ from foilsmith.core.markup import to_plain
 from foilsmith.core.questions import Question
 from foilsmith.core.responses import BLANK, SPOILT
 from foilsmith.core.wording import counted
+from foilsmith.formats.questions.collector import quoted
 from foilsmith.formats.responses.attempts import Prompt, ResponseFile
-from foilsmith.formats.responses.layouts import quoted
 from foilsmith.formats.responses.spellings import TextIndex, exact, loose, spellings, stem_spellings
 
 # So many students do not all make one slip: the option that they chose was reworded.

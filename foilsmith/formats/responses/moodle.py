@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from foilsmith.formats.questions.sheets import Row
 from foilsmith.formats.responses.attempts import Prompt, ResponseFile
-from foilsmith.formats.responses.layouts import Header, quoted
+from foilsmith.formats.responses.layouts import Header, named
 
 _NOTHING = "-"
 _RESPONSE = re.compile(r"response(.+)")
@@ -66,7 +66,8 @@ def is_report(header: Header) -> bool:
 def read_report(header: Header, rows: Iterator[Row], found: ResponseFile) -> None:
     @cache
     def prompt(position: int, text: str, key: str) -> Prompt:
-        place, texts = (quoted(text), (text,)) if text else (f"Response {position}", ())
+        stem = text.rpartition(": ")[0] or text  # near enough for a message
+        place, texts = (named(stem), (text,)) if text else (f"Response {position}", ())
         return found.add_prompt(Prompt(place, texts, key, position, lists_options=True, blank=_NOTHING))
 
     sample = list(islice(rows, _SAMPLE_ROWS))
@@ -86,5 +87,6 @@ def read_report(header: Header, rows: Iterator[Row], found: ResponseFile) -> Non
         for position, slot in enumerate(slots, 1):
             text, key = row.cell(slot.question), row.cell(slot.right_answer)
             if slot.question is None or text not in ("", _NOTHING):
-                codes.append(found.code(prompt(position, text, key), row.cell(slot.response)))
+                asked = prompt(0 if text else position, text, "" if key == _NOTHING else key)
+                codes.append(found.code(asked, row.cell(slot.response)))
         found.add_attempt([*map(row.cell, identity)], codes, row.cell(student_at).strip(_NOTHING))
