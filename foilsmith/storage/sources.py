@@ -8,9 +8,9 @@ from pydantic import TypeAdapter
 from sqlmodel import Session, col, select
 
 from foilsmith.core.documents import Document
-from foilsmith.core.jobs import OPEN_STATES, JobSpec
+from foilsmith.core.jobs import OPEN_STATES, JobSpec, JobState
 from foilsmith.core.questions import Question
-from foilsmith.storage import uploads
+from foilsmith.storage import replies, uploads
 from foilsmith.storage.database import advisory_lock, now, require
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.tables import Bank, BankSource, Job, QuestionSet, Source, SourceText, StoredQuestion
@@ -90,6 +90,10 @@ def _unlink(session: Session, bank_id: int, source_id: int) -> None:
     # A job may be planning from it just now, and nothing says so until the plan is stored.
     busy = session.exec(select(Job.id).where(Job.bank_id == bank_id, col(Job.state).in_(OPEN_STATES))).first()
     uploads.hold(session, Source, [source_id], _PLANNING_SECONDS if busy else 0)
+    stopped = select(Job.id).where(
+        Job.bank_id == bank_id, col(Job.state).in_((JobState.FAILED, JobState.CANCELLED))
+    )
+    replies.forget_texts(session, session.exec(stopped).all())  # they quote it
 
 
 def list_sources(session: Session, bank_id: int) -> Sequence[Source]:

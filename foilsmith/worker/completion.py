@@ -29,7 +29,7 @@ from foilsmith.storage.precedents import bank_style
 from foilsmith.storage.tables import Job
 from foilsmith.storage.trained import Trained
 from foilsmith.tasks.examples import name_some, why_nothing_is_approved
-from foilsmith.worker.chat import JobChat
+from foilsmith.worker.chat import JobChat, chunk_size
 from foilsmith.worker.handler import Outcome, Work
 from foilsmith.worker.lending import bank_lender
 
@@ -75,9 +75,9 @@ def as_data(questions: Sequence[Question]) -> list[dict[str, Any]]:
     return [question.model_dump(mode="json", exclude_defaults=True) for question in questions]
 
 
-def deal(questions: Sequence[Question]) -> list[dict[str, Any]]:
+def deal(questions: Sequence[Question], size: int = CHUNK_QUESTIONS) -> list[dict[str, Any]]:
     """The payload of each lane."""
-    return [{"questions": as_data(some)} for some in batches(questions, CHUNK_QUESTIONS)]
+    return [{"questions": as_data(some)} for some in batches(questions, size)]
 
 
 def complete(work: Work, questions: Sequence[Question], count: int) -> list[Completion]:
@@ -141,7 +141,7 @@ def _plan(work: Work, spec: CompleteSpec) -> Outcome:
         start = Start.read(session, spec, work.settings.chat.model)
         questions = sources.load_question_set(session, spec.question_set_id)
     start.require_readable(work, questions)
-    payloads = deal(questions)
+    payloads = deal(questions, chunk_size(work) if start.author else CHUNK_QUESTIONS)
 
     def store(session: Session, job: Job) -> None:
         start.record(job, len(questions))

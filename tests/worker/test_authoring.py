@@ -367,3 +367,13 @@ def test_a_rewrite_that_fails_the_gate_changes_nothing(queue, server):
     job, same = rewrite(queue, bank_id)
     assert "unchanged. A blind solver found the key" in job.error
     assert (same.state, same.version) == ("approved", 1)
+
+
+def test_a_failed_jobs_replies_go_with_the_source_that_they_quote(queue, server):
+    bank_id = make_bank(queue, documents=[chapter(9)])
+    with_settings(queue, token_budget=100)
+    assert run(queue, submit(queue, "generate", bank_id=bank_id, count=2)).job.state == "failed"
+    with queue.database.write() as session:
+        assert "number 0" in session.exec(select(StoredReply.text)).one()
+        sources.detach_source(session, bank_id, 1)
+        assert session.exec(select(StoredReply.text)).all() == [""]

@@ -12,6 +12,7 @@ from foilsmith.core.errors import ModelError
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import Question
 from foilsmith.core.settings import Settings
+from foilsmith.models.chat import client
 from foilsmith.models.chat.answering import ChatAnswerer
 from foilsmith.models.chat.backend import backend_for
 from foilsmith.models.chat.client import ChatClient, Journal, chat_clients
@@ -86,15 +87,25 @@ def test_a_model_that_was_not_made_to_chat_is_refused():
         capital(chat_for(model=ModelNames().continuer))
 
 
+def brief(schema):
+    """With short strings and lists, or so small a model repeats itself until it is cut off."""
+    if not isinstance(schema, dict):
+        return schema
+    items = schema.get("minItems", 1)
+    limits = {"string": {"maxLength": 24}, "array": {"minItems": items, "maxItems": items}}
+    return {name: brief(part) for name, part in schema.items()} | limits.get(schema.get("type"), {})
+
+
 def test_every_step_runs_as_a_job_on_the_server(served, home, monkeypatch):
     """The model is too small to write a sound question, but its replies must follow every schema."""
     for name, value in served.items():
         monkeypatch.setenv(f"FOILSMITH_CHAT__{name.upper()}", value)
     replies = defaultdict(list)
-    ask = ChatClient.ask
+    ask, schema = ChatClient.ask, client._schema
+    monkeypatch.setattr(client, "_schema", lambda shape: brief(schema(shape)))
 
     def recording(chat, request, shape):
-        reply = ask(chat, request._replace(max_tokens=min(request.max_tokens, 400)), shape)
+        reply = ask(chat, request, shape)
         replies[shape.__name__].append(reply)
         return reply
 
@@ -113,5 +124,5 @@ def test_every_step_runs_as_a_job_on_the_server(served, home, monkeypatch):
         statuses = [run_job(queue, job_id) for job_id in jobs]
         assert all(each.job.state == "succeeded" and each.usage.tokens > 300 for each in statuses)
         assert statuses[0].job.done or statuses[0].job.rejections
-    print(dict(replies))
+    print(dict(replies), [e.job.rejections for e in statuses])
     assert {"_Written", "_Revised", "_Solutions", "_Faults", "_Proposals"} <= set(replies)
