@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from foilsmith.core.documents import Block, Document, count_words
+from foilsmith.core.markup import to_plain
 from foilsmith.core.questions import Evidence, Question
 from foilsmith.methods.retrieval.bm25 import Bm25Retriever
 from foilsmith.methods.text.language import language_of
@@ -50,16 +52,18 @@ def find_quotation(quotation: str, documents: Sequence[Document]) -> tuple[Evide
         start, stop = places[first], places[first + len(wanted) - 1] + 1
         start -= len(_CLOSING.findall(text[:start][::-1])[0].partition("。")[0])
         stop += len(_CLOSING.findall(text[stop : stop + 20])[0])
-        block = _block_at(document, start)
-        return Evidence(text=text[start:stop], source=document.name, location=block.location), block
+        blocks = _blocks_between(document, start, stop)
+        span, whole = text[start:stop], "\n".join(block.marked for block in blocks)
+        if to_plain(span, True).strip() not in to_plain(whole, True):  # it cuts a formula, say, in two
+            span = whole
+        return Evidence(text=span, source=document.name, location=blocks[0].location), blocks[0]
     return None
 
 
-def _block_at(document: Document, place: int) -> Block:
-    for block in document.content:
-        if (place := place - len(block.marked) - 1) < 0:
-            break
-    return block
+def _blocks_between(document: Document, start: int, stop: int) -> list[Block]:
+    ends = accumulate(len(block.marked) + 1 for block in document.content)
+    placed = zip(document.content, ends, strict=True)
+    return [block for block, end in placed if start < end and end - len(block.marked) <= stop]
 
 
 class PassageFinder:

@@ -92,7 +92,7 @@ def brief(schema):
     if not isinstance(schema, dict):
         return schema
     items = schema.get("minItems", 1)
-    limits = {"string": {"maxLength": 24}, "array": {"minItems": items, "maxItems": items}}
+    limits = {"string": {"maxLength": 12}, "array": {"minItems": items, "maxItems": items}}
     return {name: brief(part) for name, part in schema.items()} | limits.get(schema.get("type"), {})
 
 
