@@ -61,8 +61,6 @@ def _word_edits(text: str, said: Sequence[Word]) -> Iterator[Edit]:
 
 
 def _negations(text: str, said: Sequence[Word]) -> Iterator[Edit]:
-    if re.search("своим (?:глаз|уш)ам", text):
-        return
     negatives = [found.lower() for found in _NEGATIVE.findall(text)]
     if negatives == ["никогда", "не"] and (found := re.search(r"(?i)никогда не ", text)):
         if any("impf" in word.tag for word in said if word.start == found.end()):

@@ -20,7 +20,6 @@ _ASIDES = (
     "конечно|например|к примеру|кстати|впрочем|однако|наконец|итак|правда|напротив|наоборот|значит|"
     "следовательно|кроме того|более того|таким образом|во-первых|во-вторых|в-третьих|к счастью|к сожалению|"
     "как говорится|как известно|разумеется|действительно|в частности"
-    "|по-моему|без сомнения|на мой взгляд|с моей точки зрения|короче говоря|скажем"
     "|пожалуй|очевидно|с другой стороны|в свою очередь|в общем|так"
 )
 _OPENING = re.compile(
@@ -57,8 +56,6 @@ def _lacks_antecedent(word: Word, before: Sequence[Word]) -> bool:
     if any(each.is_name and (not each.tag.case or "Fixd" in each.tag) for each in before):
         return False
     oblique = len(before) > 4 and word.text.lower() not in ("он", "она", "оно", "они")
-    # "Дом его" is not the house's own, and nor is "до вечера его залы" the evening's.
-    before = before[:-1] if word.text.lower() in ("его", "её", "ее", "их") else before
     nouns = [each for each in before if each.tag.POS == "NOUN" and (each.readings("nomn") or oblique)]
     return not any(concord(noun.tag, pronoun.tag) for noun in nouns for pronoun in pronouns)
 
@@ -144,9 +141,7 @@ def _can_end(head: str, rest: str) -> bool:
     if not (last and following) or _RESTRICTS.match(rest):
         return False
     describes = following[0].tag.POS in ("ADJF", "PRTF")
-    # "It is hard to imagine a pilot" is not what "... a pilot wrecking his ship" says.
-    denies = re.search(r"\b(?:не|нет|нельзя|трудно|невозможно)\b", head, re.IGNORECASE)
-    return not (describes and (denies or last[0].tag.POS in ("ADJF", "PRTF")))
+    return not (describes and last[0].tag.POS in ("ADJF", "PRTF"))
 
 
 def _parts(sentence: str) -> Iterator[str]:
