@@ -98,7 +98,7 @@ def test_another_language_gets_no_english_options(kit):
         ("What carries blood round the body?", "blood vessels", "bones", "arteries", "second-key"),
         ("How far is it?", "2 km", "3 km", "2000 m", "second-key"),
         ("Which of these is a mammal?", "dolphin", "shark", "whale", "second-key"),
-        ("Which planet is closest to the Sun?", "Mercury", "Neptune", "the planet Mercury", "second-key"),
+        ("Which planet is closest to the Sun?", "Mercury", "Neptune", "the planet Mercury", "in-stem"),
         ("A tax on imports is a ____.", "tariff", "subsidy", "embargo", "form"),
         ("Which is denser, oil or water?", "water", "oil", "air", "form"),
         ("Which gas do plants give off?", "oxygen", "helium", "none of the above", "form"),

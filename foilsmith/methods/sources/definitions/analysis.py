@@ -48,8 +48,7 @@ class TextAnalysis:
         self._ranker = SiblingRanker(self.index, self.terms, self.categories, models.embedder)
         self._siblings: dict[tuple[Slot, bool], dict[str, float]] = {}
         self._guesses: dict[Slot, dict[str, float]] = {}
-        self.defines_little = sum(term.defined for term in self.terms) < _FEW_DEFINITIONS
-        if short or self.defines_little:
+        if short or sum(term.defined for term in self.terms) < _FEW_DEFINITIONS:
             # A text with terms enough is held to its own, which it can show to be wrong.
             keyed = [
                 slot

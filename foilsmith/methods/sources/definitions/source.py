@@ -11,30 +11,26 @@ from foilsmith.methods.sources.definitions.analysis import TextAnalysis
 from foilsmith.methods.sources.definitions.batch import DefinitionBatch
 from foilsmith.methods.sources.definitions.statements import EnglishFacts
 from foilsmith.methods.sources.definitions.term_questions import make_term_questions
-from foilsmith.methods.sources.drafting.builder import TIERS, with_spares
+from foilsmith.methods.sources.drafting.builder import with_spares
 from foilsmith.methods.sources.tfdg.steps import Steps
 
 
 class Definitions:
     """It analyses one text, once. A batch depends on its request alone, never on earlier calls."""
 
-    def __init__(self, documents: Sequence[Document], models: Models, strict: bool = False) -> None:
-        """With `strict`, a text that defines few terms gives only its best. Another source follows."""
+    def __init__(self, documents: Sequence[Document], models: Models) -> None:
         self._models, self._analysis = models, TextAnalysis(documents, models)
-        self._only_best = strict and self._analysis.defines_little
 
     def draft(self, documents: Sequence[Document], request: Request) -> Drafts:
         batch = DefinitionBatch(self._analysis, self._models, request)
         tfdg = Steps(batch, self._analysis.index, EnglishFacts(batch))
-        only_statements = {*request.counts, *request.substitutes} <= set(STATEMENT_KINDS)
 
         def attempt(kind: Kind, count: int) -> bool:
-            if kind not in STATEMENT_KINDS:
-                return make_term_questions(batch, kind, count)
-            return (only_statements or not self._only_best) and tfdg.make(kind, count)
+            return (
+                tfdg.make(kind, count) if kind in STATEMENT_KINDS else make_term_questions(batch, kind, count)
+            )
 
-        only_best = self._only_best and not only_statements
-        return batch.fill(attempt, [tier for tier in TIERS if tier.strict or not only_best])
+        return batch.fill(attempt)
 
     def revise(
         self, documents: Sequence[Document], request: Request, failed: Sequence[Judged]
