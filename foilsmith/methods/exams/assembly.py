@@ -7,7 +7,7 @@ and learns which of them overlap as it chooses them, so a large bank takes littl
 import random
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
@@ -32,9 +32,10 @@ _DOUBTED = 200.0
 _MISSING = 2000.0
 _GAP = 0.004
 _NODES = 50  # unlike a time limit, this gives the same result on a busy machine
-_HINT_ROUNDS = 4
-_SHORTLISTS = (3, 12, 48)  # candidates for each place, tried in turn
-_LEAST_SHORTLIST = 30
+_SECONDS = 60  # a last resort
+_HINT_ROUNDS = 6
+_SHORTLISTS = ((3, 20), (6, 500))  # tried in turn: so many candidates for each place, and so many more a cell
+_MANY_VARIABLES = 1500
 _WORDS = {"very easy": -2, "easy": -1, "medium": 0, "moderate": 0}
 _WORDS |= {"hard": 1, "difficult": 1, "very hard": 2, "very difficult": 2}
 
@@ -65,6 +66,9 @@ class Candidate:
             rank = int(word)
         points = self.question.points
         return {("band", band): 1, "rank": rank or 0, "points": 0 if points is None else points - 1}
+
+
+_Enemies = dict[tuple[Candidate, Overlap], list[Candidate]]  # those that overlap it in that way
 
 
 class Placed(NamedTuple):
@@ -103,52 +107,61 @@ def assemble(
     chance = random.Random(seed)
     costs = {each: 1 + each.cost + _CHANCE * chance.random() for each in pool}
     ranked = fitting(sorted(pool, key=costs.__getitem__), cells)
-    for factor in _SHORTLISTS:
-        shortlists = [
-            own[: factor * forms * cell.count + _LEAST_SHORTLIST]
-            for own, cell in zip(ranked, cells, strict=True)
-        ]
-        assembly = _assemble(shortlists, cells, forms, dict(costs), allow_overlap)
-        if not any(assembly.missing) or shortlists == ranked:
+    lacking = [max(0, forms * cell.count - len(own)) for own, cell in zip(ranked, cells, strict=True)]
+    for factor, spare in _SHORTLISTS:
+        lengths = [factor * forms * cell.count + spare for cell in cells]
+        places = [Placed(each, cell) for cell, own in enumerate(ranked) for each in own[: lengths[cell]]]
+        for choices in _choices(places, forms):
+            assembly = _assemble(choices, cells, costs, allow_overlap)
+            if assembly.missing == lacking:
+                return assembly
+        if all(len(own) <= lengths[cell] for cell, own in enumerate(ranked) if assembly.missing[cell]):
             break
     return assembly
 
 
+def _choices(places: list[Placed], forms: int) -> Iterator[list[list[Placed]]]:
+    """What each form may choose from: in a large exam first a share of the places, and then all."""
+    if forms > 1 and forms * len(places) > _MANY_VARIABLES:
+        # Dealt out by kind, so that the forms have like choices.
+        alike = sorted(places, key=lambda place: (place.cell, repr(place.candidate.traits)))
+        yield [alike[form::forms] for form in range(forms)]
+    yield [places] * forms
+
+
 def _assemble(
-    shortlists: Sequence[Sequence[Candidate]],
+    places: Sequence[Sequence[Placed]],
     cells: Sequence[Cell],
-    forms: int,
-    costs: dict[Candidate, float],
+    costs: Mapping[Candidate, float],
     allow_overlap: bool,
 ) -> Assembly:
-    places = [Placed(each, cell) for cell, own in enumerate(shortlists) for each in own]
-    listed = list(dict.fromkeys(place.candidate for place in places))
+    listed = list(dict.fromkeys(place.candidate for own in places for place in own))
     known: dict[tuple[int, int], Overlap] = {}
+    worst = Overlap.HINT if allow_overlap else Overlap.GIVEAWAY
 
     def overlap(one: Candidate, other: Candidate) -> Overlap:
         if (pair := (min(one.id, other.id), max(one.id, other.id))) not in known:
-            known[pair] = one.profile.overlap(other.profile)
+            known[pair] = min(one.profile.overlap(other.profile), worst)
         return known[pair]
 
-    enemies: dict[Candidate, list[Candidate]] = {}
-    hint_rounds = 0
+    enemies: _Enemies = {}
+    rounds = 0
     while True:
-        assembly = _solve(places, cells, forms, costs, enemies)
-        found: dict[Overlap, dict[Candidate, None]] = defaultdict(dict)
-        for form in assembly.forms:
-            for (one, _), (other, _) in combinations(form, 2):
-                found[overlap(one, other)][max(one, other, key=costs.__getitem__)] = None
-        giveaways = {} if allow_overlap else found[Overlap.GIVEAWAY]
-        hinting = found[Overlap.HINT] | found[Overlap.GIVEAWAY] if hint_rounds < _HINT_ROUNDS else {}
-        if not giveaways and not hinting:
+        assembly, rounds = _solve(places, cells, costs, enemies), rounds + 1
+        pairs = [pair for form in assembly.forms for pair in combinations((each for each, _ in form), 2)]
+        kinds = [overlap(*pair) for pair in pairs]
+        # Hints that are everywhere, as when all questions have one key, are not worth chasing.
+        chasing = rounds <= _HINT_ROUNDS and kinds.count(Overlap.HINT) <= sum(map(len, assembly.forms))
+        found = dict.fromkeys(
+            (one, kind)
+            for (one, other), kind in zip(pairs, kinds, strict=True)
+            if kind == Overlap.GIVEAWAY or (kind and chasing)
+            if (one, kind) not in enemies and (other, kind) not in enemies
+        )
+        if not found:
             return assembly
-        for one in giveaways:
-            enemies[one] = [
-                each for each in listed if each is not one and overlap(one, each) == Overlap.GIVEAWAY
-            ]
-        for one in hinting:
-            costs[one] += _HINT / _HINT_ROUNDS
-        hint_rounds += 1
+        for one, kind in found:
+            enemies[one, kind] = [each for each in listed if each is not one and overlap(one, each) == kind]
 
 
 class _Program:
@@ -176,7 +189,7 @@ class _Program:
             integrality=whole,
             bounds=Bounds(0, tops),
             constraints=LinearConstraint(matrix, least, most),
-            options={"mip_rel_gap": _GAP, "node_limit": _NODES},
+            options={"mip_rel_gap": _GAP, "node_limit": _NODES, "time_limit": _SECONDS},
         )
         if result.x is None:
             raise FoilsmithError(f"No exam could be assembled: {result.message}")
@@ -184,16 +197,16 @@ class _Program:
 
 
 def _solve(
-    places: Sequence[Placed],
+    places: Sequence[Sequence[Placed]],
     cells: Sequence[Cell],
-    forms: int,
     costs: Mapping[Candidate, float],
-    enemies: Mapping[Candidate, Sequence[Candidate]],
+    enemies: _Enemies,
 ) -> Assembly:
-    program = _Program()
+    program, forms = _Program(), len(places)
     chosen = {
         (form, place): program.variable(costs[place.candidate], most=1, whole=True)
-        for form, place in product(range(forms), places)
+        for form, own in enumerate(places)
+        for place in own
     }
     in_cell: dict[tuple[int, int], dict[int, float]] = defaultdict(dict)
     on_form: dict[tuple[int, Candidate], dict[int, float]] = defaultdict(dict)
@@ -211,11 +224,16 @@ def _solve(
         # Where a question could fill either, it is the broader cell that goes short.
         gap = program.variable(_MISSING * (1 + bool(cell.topic) + bool(cell.level)))
         program.limit(in_cell[form, number] | {gap: 1}, cell.count, cell.count)
+    length = sum(cell.count for cell in cells)
     for uses in anywhere.values():
         program.limit(uses, most=1)
-    for form, (candidate, others) in product(range(forms), enemies.items()):
-        most = min(len(others), sum(cell.count for cell in cells))
-        theirs = {variable: 1.0 for other in others for variable in on_form[form, other]}
+    for form, ((candidate, kind), others) in product(range(forms), enemies.items()):
+        theirs = {variable: 1.0 for other in others for variable in on_form.get((form, other), ())}
+        if not theirs or (form, candidate) not in on_form:
+            continue
+        most = min(len(theirs), length)
+        if kind == Overlap.HINT:
+            theirs[program.variable(_HINT)] = -1  # allowed, at a price
         program.limit(theirs | dict.fromkeys(on_form[form, candidate], most), most=most)
     for own in sums.values():
         spread = program.variable(_MISMATCH)
@@ -225,7 +243,7 @@ def _solve(
             program.limit(difference | {spread: 1}, least=0)
 
     values = program.solve()
-    drawn = [[place for place in places if values[chosen[form, place]]] for form in range(forms)]
+    drawn = [[place for place in own if values[chosen[form, place]]] for form, own in enumerate(places)]
     filled = [place.cell for form in drawn for place in form]
     return Assembly(drawn, [forms * cell.count - filled.count(number) for number, cell in enumerate(cells)])
 
