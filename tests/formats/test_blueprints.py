@@ -7,7 +7,11 @@ from foilsmith.core.errors import InputError
 from foilsmith.core.exams import Cell, ExamSpec
 from foilsmith.formats.blueprints import read_blueprint
 
-CELLS = (Cell(topic="Cells", level="apply", count=3), Cell(topic="Ёлки", count=2), Cell(level="recall", count=1))
+CELLS = (
+    Cell(topic="Cells", level="apply", count=3),
+    Cell(topic="Ёлки", count=2),
+    Cell(level="recall", count=1),
+)
 
 
 @pytest.mark.parametrize(
@@ -49,5 +53,7 @@ def test_a_fault_is_named(rows, cause):
 
 
 def test_equal_rows_add_up_and_a_larger_count_adds_a_row_for_any_question():
-    spec = ExamSpec(name="Quiz", count=6, blueprint=[Cell(topic="Cells", count=1), Cell(topic="cells ", count=2)])
+    spec = ExamSpec(
+        name="Quiz", count=6, blueprint=[Cell(topic="Cells", count=1), Cell(topic="cells ", count=2)]
+    )
     assert spec.cells == [Cell(topic="Cells", count=3), Cell(count=3)]

@@ -30,7 +30,9 @@ def create(queue, name="Quiz", **fields):
 def forms(queue, exam):
     with queue.database.read() as session:
         found = exams.list_forms(session, exam.id)
-        return [[item.question for item, _ in exam_forms.current_items(session, exam, form)] for form in found]
+        return [
+            [item.question for item, _ in exam_forms.current_items(session, exam, form)] for form in found
+        ]
 
 
 def ids(form):
@@ -38,7 +40,9 @@ def ids(form):
 
 
 def export(queue, exam, form="A", format="jsonl"):
-    result = exam_forms.export_form(queue.database, exam.id, FormExport(form=form, format=format), out := io.BytesIO())
+    result = exam_forms.export_form(
+        queue.database, exam.id, FormExport(form=form, format=format), out := io.BytesIO()
+    )
     return read_questions("form.jsonl", out.getvalue()).questions, result.notes
 
 
@@ -57,8 +61,14 @@ def decide(queue, number, state):
 def test_three_forms_of_40_from_10000_meet_the_blueprint_exactly(queue):
     chance = random.Random(0)
     labels = ({"topic": f"Unit {n % 25}", "level": chance.choice(LEVELS)} for n in range(10_000))
-    make_bank(queue, approved=[question(n, difficulty=chance.choice(WORDS), **own) for n, own in enumerate(labels)])
-    wanted = {(f"Unit {unit}", level): count for unit in (1, 2, 10, 24) for level, count in zip(LEVELS, (5, 3, 2), strict=True)}
+    make_bank(
+        queue, approved=[question(n, difficulty=chance.choice(WORDS), **own) for n, own in enumerate(labels)]
+    )
+    wanted = {
+        (f"Unit {unit}", level): count
+        for unit in (1, 2, 10, 24)
+        for level, count in zip(LEVELS, (5, 3, 2), strict=True)
+    }
     blueprint = [{"topic": topic, "level": level, "count": count} for (topic, level), count in wanted.items()]
     drawn = create(queue, blueprint=blueprint, forms=3, different=True)
     a, b, c = forms(queue, drawn.exam)
@@ -71,7 +81,10 @@ def test_three_forms_of_40_from_10000_meet_the_blueprint_exactly(queue):
 
 def test_forms_are_matched_on_measured_difficulty_and_on_points():
     chance = random.Random(1)
-    pool = [Candidate(n, question(n, points=1 + n % 3, difficulty="easy"), chance.gauss(0, 1.2)) for n in range(200)]
+    pool = [
+        Candidate(n, question(n, points=1 + n % 3, difficulty="easy"), chance.gauss(0, 1.2))
+        for n in range(200)
+    ]
     drawn = assemble(pool, ExamSpec(name="Quiz").cells, 3, seed=0).forms
     means = [sum(place.candidate.measured for place in form) / 20 for form in drawn]
     assert max(means) - min(means) < 0.2
@@ -80,7 +93,9 @@ def test_forms_are_matched_on_measured_difficulty_and_on_points():
 
 def test_overlapping_cells_are_all_filled_when_only_one_choice_does_it(queue):
     labels = [("Cells/Mitosis", "apply"), ("cells", "recall"), ("Rocks", "apply"), ("Cellar", None)]
-    make_bank(queue, approved=[question(n, topic=topic, level=level) for n, (topic, level) in enumerate(labels)])
+    make_bank(
+        queue, approved=[question(n, topic=topic, level=level) for n, (topic, level) in enumerate(labels)]
+    )
     blueprint = [{"count": 1}, {"topic": "Cells", "count": 1}, {"level": "apply", "count": 2}]
     assert len(ids(*forms(queue, create(queue, blueprint=blueprint).exam))) == 4
     with pytest.raises(ShortfallError, match=r"Cells, any level: 1 of 3 missing\.$"):
@@ -116,7 +131,9 @@ GIVEAWAYS = [
 def test_questions_that_give_each_other_away_never_share_a_form(queue):
     make_bank(queue, approved=GIVEAWAYS)
     for seed in range(4):
-        for form in forms(queue, create(queue, f"Quiz {seed}", count=2, forms=2, different=True, seed=seed).exam):
+        for form in forms(
+            queue, create(queue, f"Quiz {seed}", count=2, forms=2, different=True, seed=seed).exam
+        ):
             assert len(ids(form) & {"atp", "membranes"}) == len(ids(form) & {"tide", "tides"}) == 1
     with pytest.raises(ShortfallError, match=r"1 of 3 missing \(left out because"):
         create(queue, count=3)
@@ -144,15 +161,23 @@ def test_forms_reorder_questions_and_options_but_keep_what_has_an_order(queue):
     fixed = [
         Question(id="numbers", stem="How many legs?", answer="6", distractors=("8", "2", "4")),
         Question(id="both", stem="Which?", answer="Both A and B", distractors=("oak", "elm"), answer_index=2),
-        Question(id="none", stem="Which is blue?", answer="sky", distractors=("None of the above", "coal", "snow")),
+        Question(
+            id="none", stem="Which is blue?", answer="sky", distractors=("None of the above", "coal", "snow")
+        ),
     ]
-    make_bank(queue, approved=[*examples(9), *fixed, *(question(n, passage="A text.") for n in range(50, 53))])
+    make_bank(
+        queue, approved=[*examples(9), *fixed, *(question(n, passage="A text.") for n in range(50, 53))]
+    )
     drawn = forms(queue, create(queue, count=15, forms=3).exam)
     assert len({tuple(each.id for each in form) for form in drawn}) == 3
     for form in drawn:
         options = {each.id: each.options for each in form}
         assert options.keys() == ids(drawn[0]) and options["none"][-1] == "None of the above"
-        assert options["numbers"] == ["2", "4", "6", "8"] and options["both"] == ["oak", "elm", "Both A and B"]
+        assert options["numbers"] == ["2", "4", "6", "8"] and options["both"] == [
+            "oak",
+            "elm",
+            "Both A and B",
+        ]
         assert "PPP" in "".join("P" if each.passage else "-" for each in form)
     assert {each.id: each.options for each in drawn[0]} != {each.id: each.options for each in drawn[1]}
 
@@ -194,7 +219,9 @@ def test_a_form_is_not_issued_unless_its_whole_file_was_written(queue):
     with pytest.raises(InputError, match="GIFT cannot carry the whole form"):
         export(queue, exam, format="gift")
     with pytest.raises(ConflictError, match="changed while"):
-        exam_forms.export_form(queue.database, 1, FormExport(format="csv"), io.BytesIO(), lambda _: edit(queue, 0, stem="New?"))
+        exam_forms.export_form(
+            queue.database, 1, FormExport(format="csv"), io.BytesIO(), lambda _: edit(queue, 0, stem="New?")
+        )
     decide(queue, 0, QuestionState.RETIRED)
     with pytest.raises(ConflictError, match=r"no longer approved: \w+ \(retired\)"):
         export(queue, exam)
@@ -207,7 +234,11 @@ def test_a_swap_keeps_cell_difficulty_and_key_letter_and_brings_nothing_back(que
     hard = [question(n, id=f"q{n}", topic="Rocks", difficulty="hard") for n in range(2)]
     make_bank(queue, approved=hard[:1])
     exam = create(queue, blueprint=[{"topic": "Rocks", "count": 1}], forms=2).exam
-    others = [question(7, id="easy", topic="Rocks", difficulty="easy"), question(8, difficulty="hard"), hard[1]]
+    others = [
+        question(7, id="easy", topic="Rocks", difficulty="easy"),
+        question(8, difficulty="hard"),
+        hard[1],
+    ]
     import_questions(queue.database, 1, others, approve=True)
     letters = [each.answer_index for [each] in forms(queue, exam)]
     new = swap_question(queue.database, exam.id, 1)

@@ -65,6 +65,8 @@ def owner(app, queue):
     api.post("/api/schedules", json={"spec": {"type": "replenish", "bank_id": 1}, "cron": "0 6 * * *"})
     assert api.post("/api/banks/1/exports", json={"format": "jsonl"}, buffered=True).status_code == 200
     assert api.post("/api/banks/1/exams", json={"name": SECRET, "count": 5}).status_code == 201
+    answers = upload(f"student,question,answer\nA,{SECRET}0,x", f"{SECRET}.csv")
+    assert api.post("/api/banks/1/responses", data={"file": answers}).status_code == 200
     return owner
 
 
@@ -198,7 +200,9 @@ def test_a_viewer_reads_everything_of_the_bank_and_changes_nothing(app, queue, o
     let(owner, "view")
     before, headers = contents(queue), {"X-CSRFToken": other.csrf_token}
     for _, method, path in routes(app):
-        if is_about_a_row(path) and not re.match("/documents|/api/(question-sets|texts)", path):
+        # Uploads belong to no bank, a schedule's page is a form, and proposals have a test of their own.
+        apart = re.search("^/documents|/api/(question-sets|texts)|^/schedules/1$|/proposals/1", path)
+        if is_about_a_row(path) and not apart:
             status = other.client.open(path, method=method, headers=headers, buffered=True).status_code
             if method not in ("GET", "HEAD"):
                 assert status == 403, (method, path)

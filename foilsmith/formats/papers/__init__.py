@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from foilsmith.core.errors import InputError
 from foilsmith.core.questions import Question
 from foilsmith.formats.questions import FORMATS, Format, WriteResult, format_for, printable, write_questions
+from foilsmith.formats.questions.tidying import tidied
 
 
 class PaperFormat(NamedTuple):
@@ -63,7 +64,7 @@ def write_form(questions: Sequence[Question], out: BinaryIO, name: str, wanted: 
         return WriteResult(len(questions), notes=paper.notes)
     title = f"{name}, {label}"
     if wanted.format == "html":
-        printable.write_part(questions, out, title, key=wanted.key)
+        printable.write_part([tidied(each, strip=True) for each in questions], out, title, key=wanted.key)
         return WriteResult(len(questions))
     result = write_questions(questions, out, wanted.format, title)
     if wanted.format == "text" and not wanted.key:

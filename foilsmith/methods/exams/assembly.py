@@ -11,11 +11,8 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
+from math import inf
 from typing import NamedTuple
-
-import numpy as np
-from scipy.optimize import Bounds, LinearConstraint, milp
-from scipy.sparse import coo_array
 
 from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.exams import Cell
@@ -171,14 +168,17 @@ class _Program:
         self._variables: list[tuple[float, float, bool]] = []
         self._limits: list[tuple[Mapping[int, float], float, float]] = []
 
-    def variable(self, cost: float, most: float = np.inf, whole: bool = False) -> int:
+    def variable(self, cost: float, most: float = inf, whole: bool = False) -> int:
         self._variables.append((cost, most, whole))
         return len(self._variables) - 1
 
-    def limit(self, weights: Mapping[int, float], least: float = -np.inf, most: float = np.inf) -> None:
+    def limit(self, weights: Mapping[int, float], least: float = -inf, most: float = inf) -> None:
         self._limits.append((weights, least, most))
 
     def solve(self) -> list[int]:
+        from scipy.optimize import Bounds, LinearConstraint, milp  # slow to import
+        from scipy.sparse import coo_array
+
         costs, tops, whole = zip(*self._variables, strict=True)
         rows, least, most = zip(*self._limits, strict=True)
         entries = [(weight, row, column) for row, own in enumerate(rows) for column, weight in own.items()]
@@ -256,7 +256,7 @@ def best_replacement(
     def cost(each: Candidate) -> float:
         return each.cost + _MISMATCH * len(mismatch([[leaving], [each]]))
 
-    best, least = None, np.inf
+    best, least = None, inf
     for each in sorted(pool, key=cost):
         if cost(each) >= least:
             break

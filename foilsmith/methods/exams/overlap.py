@@ -9,7 +9,6 @@ from foilsmith.core.options import is_catch_all, numeric_values
 from foilsmith.core.questions import Question
 from foilsmith.core.repeats import answer_key
 from foilsmith.methods.gate.gate import Context
-from foilsmith.methods.gate.repeats import check_overlap
 from foilsmith.methods.retrieval.questions import word_stems
 
 
@@ -44,6 +43,8 @@ class Profile:
         named = [one for one, two in ((self, other), (other, self)) if one.is_named_in(two)]
         if not (same_key or same_evidence or named or self.said == other.said):
             return Overlap.NONE
+        from foilsmith.methods.gate.repeats import check_overlap  # slow to import
+
         if any(check_overlap([self.question], Context(request=Request({}), earlier=[other.question]))):
             return Overlap.GIVEAWAY
         hints = same_evidence or any(one.has_telling_key for one in ([self] if same_key else named))
