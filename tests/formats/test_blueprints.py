@@ -18,7 +18,7 @@ CELLS = (
     "text",
     [
         "topic,level,count\nCells,apply,3\nЁлки,,2\n,recall,1\n",
-        "Final exam\r\n\r\nCount;Topic;Level;Note\r\n3,0;Cells;Application;new\r\n2;Ёлки;Any\r\n1;;Remember\r\n",
+        "Final exam\r\n\r\nCount;Topic;Level;N\r\n3,0;Cells;Application;x\r\n2;Ёлки;Any\r\n1;;Remember\r\n",
         "topic\tlevel\tcount\nCells\tapply\t3\nRocks\t\t0\nЁлки\t\t2\n\trecall\t1\nTotal\t\t6\n",
     ],
 )

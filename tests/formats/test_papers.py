@@ -110,9 +110,10 @@ def test_word_gets_equations_that_read_back_as_they_were_typed():
 
 @both_formats
 def test_rarer_formulas_are_set_and_a_broken_one_is_reported(format):
-    rare = r"""\binom{n}{k} \vec{F}\overline{AB}\underline{c} \underbrace{a}_{n}\overbrace{b}^{m} \cancel{x}\boxed{y}
-        \phantom{z} \ce{2H2 -> Na+} \xrightarrow[p]{q} {}^{14}C \begin{cases}1&u\\2\end{cases} \int_0^1 \frac{}{} x^{}"""
-    stem = " ".join(f"${each}$" for each in rare.replace("2H2 -> Na+", "2H2->Na+").split())
+    rare = r"""\binom{n}{k} \vec{F}\overline{AB}\underline{c} \underbrace{a}_{n}\overbrace{b}^{m}
+        \cancel{x}\boxed{y} \phantom{z} \ce{2H2->Na+} \xrightarrow[p]{q} {}^{14}C
+        \begin{cases}1&u\\2\end{cases} \int_0^1 \frac{}{} x^{}"""
+    stem = " ".join(f"${each}$" for each in rare.split())
     questions = [question(1, stem=stem + r" $$\lim_{t\to0}t$$ $\nosuch{x}$", marked=True, id="q")]
     assert written(questions, format)[1] == [
         r"Question 1 (q) has a formula that is printed as it was typed: \nosuch{x}."
@@ -125,7 +126,8 @@ def test_rarer_formulas_are_set_and_a_broken_one_is_reported(format):
 
 @both_formats
 def test_code_tables_and_images(format):
-    stem = "See [image: heart.webp] [image: lost.png]\n```\nif a:\n\tb()\n```\n| Metal | Mass |\n| --- | --- |\n| Iron | 56 |"
+    stem = "See [image: heart.webp] [image: lost.png]\n```\nif a:\n\tb()\n```\n"
+    stem += "| Metal | Mass |\n| --- | --- |\n| Iron | 56 |"
     questions = [question(1, id="q", stem=stem, marked=True, images={"heart.webp": picture()})]
     data, notes = written(questions, format)
     assert "if a: b() Metal Mass Iron 56" in text_of(questions, format)

@@ -243,7 +243,8 @@ def test_a_swap_keeps_cell_difficulty_and_key_letter_and_brings_nothing_back(que
     letters = [each.answer_index for [each] in forms(queue, exam)]
     new = swap_question(queue.database, exam.id, 1)
     assert [(each.id, each.answer_index) for [each] in forms(queue, exam)] == [("q1", at) for at in letters]
-    assert (new := swap_question(queue.database, exam.id, new.id)).label == "easy"
+    new = swap_question(queue.database, exam.id, new.id)
+    assert new.label == "easy"
     with pytest.raises(InputError, match="no other approved question"):
         swap_question(queue.database, exam.id, new.id)
 
