@@ -17,6 +17,7 @@ from foilsmith.formats.tables import read_table
 
 _MAX_BYTES = 5 * limits.MEGABYTE
 _MAX_ROWS = 5000
+_COLUMNS = ("topic", "level", "count")
 _HEADINGS = {
     **dict.fromkeys(("topic", "topics", "category"), "topic"),
     **dict.fromkeys(("level", "levels", "cognitive level", "bloom level", "bloom's level"), "level"),
@@ -32,8 +33,8 @@ def _word(text: str) -> str:
 
 
 def _columns(headings: Sequence[str]) -> list[str] | None:
-    """What each column is for."""
-    names = [_HEADINGS.get(_word(heading), "") for heading in headings]
+    """The headings, with ours in their usual words."""
+    names = [_HEADINGS.get(_word(heading), heading) for heading in headings]
     return names if "count" in names and ("topic" in names or "level" in names) else None
 
 
@@ -44,7 +45,12 @@ def read_blueprint(name: str, data: bytes) -> tuple[Cell, ...]:
             f'{name} has no header row. A blueprint has the columns "topic", "level" and "count".'
         )
     names, body = table
-    if twice := [each for each in names if each and names.count(each) > 1]:
+    absent = [each for each in _COLUMNS if each not in names]
+    if absent and (unknown := [each for each in names if each and each not in _COLUMNS]):
+        raise InputError(
+            f'{name} has no column "{absent[0]}". Rename "{unknown[0][:40]}", or add an empty one.'
+        )
+    if twice := [each for each in _COLUMNS if names.count(each) > 1]:
         raise InputError(f"{name} has two columns for the {twice[0]}. Remove or rename one.")
     if len(rows := list(islice(body, _MAX_ROWS + 1))) > _MAX_ROWS:
         raise InputError(f"{name} has more than {_MAX_ROWS:,} rows.")
@@ -60,12 +66,10 @@ def read_blueprint(name: str, data: bytes) -> tuple[Cell, ...]:
 
 
 def _cells(row: Row, names: Sequence[str], so_far: int) -> list[Cell]:
-    """None for a row that asks for nothing, or that adds up the others."""
+    """No cell for a row that asks for nothing, or that adds up the others."""
     if row.fault:
         raise ValueError(row.fault)
-    topic, level, count = (
-        row.cell(names.index(each) if each in names else None) for each in ("topic", "level", "count")
-    )
+    topic, level, count = (row.cell(names.index(each) if each in names else None) for each in _COLUMNS)
     if not (topic or level or count):
         return []
     if not (whole := _WHOLE.fullmatch(_word(count))):

@@ -52,6 +52,11 @@ def test_a_fault_is_named(rows, cause):
         read_blueprint("plan.csv", f"topic,level,count\n{rows}\n".encode())
 
 
+def test_a_column_under_an_unknown_heading_is_not_taken_for_any():
+    with pytest.raises(InputError, match='no column "topic". Rename "Chapter"'):
+        read_blueprint("plan.csv", b"Chapter,level,count\nCells,apply,3\n")
+
+
 def test_equal_rows_add_up_and_a_larger_count_adds_a_row_for_any_question():
     spec = ExamSpec(
         name="Quiz", count=6, blueprint=[Cell(topic="Cells", count=1), Cell(topic="cells ", count=2)]
