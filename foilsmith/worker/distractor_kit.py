@@ -121,7 +121,7 @@ class ModelDistractorKit:
                     new.question, old.before_gate or new.before_gate, old.flags + new.flags
                 )
         if self._instruct is not None and resources.method == "ranked" and not resources.untuned:
-            return top_up(results, count, resources, self._instruct, self._models)
+            return top_up(questions, results, count, resources, self._instruct, self._models)
         return results
 
     def _by_reading(

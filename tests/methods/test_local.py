@@ -52,7 +52,9 @@ class Scripted:
 
     def agree(self, dialogues):
         asked = [(each.turns[0], re.search("Proposed answer: (.*)", each.turns[0])[1]) for each in dialogues]
-        return [6.0 if option == "twin" or f"{option} names" in text else -6.0 for text, option in asked]
+        return [
+            6.0 if option.lower() == "twin" or f"{option} names" in text else -6.0 for text, option in asked
+        ]
 
 
 class Unrelated:
@@ -154,10 +156,19 @@ def test_a_users_question_is_topped_up_unless_it_is_negative(models):
     own = Question(stem="Which simple machine is a ramp?", answer="inclined plane", distractors=("wheel",))
     negative = own.model_copy(update={"stem": "Which of these is NOT a ramp?"})
     done = [Completion(each, (), ()) for each in (own, negative)]
-    first, second = top_up(done, 3, Resources(), Scripted(further="twin | screw | axle"), models)
+    first, second = top_up(
+        [own, negative], done, 3, Resources(), Scripted(further="twin | screw | axle"), models
+    )
     assert first.question.distractors == ("wheel", "screw", "axle")
     assert [flag.option for flag in first.flags] == ["twin"]
     assert second == done[1]
+
+
+def test_a_long_key_gets_the_models_distractors_in_place_of_fills(models):
+    own = Question(stem="Why do ramps help?", answer="They spread the work over a longer way")
+    filled = Completion(own.model_copy(update={"distractors": ("a", "b", "c")}), (), ())
+    [made] = top_up([own], [filled], 3, Resources(), Scripted(), models)
+    assert made.question.distractors == ("Lever", "Pulley", "Wedge")
 
 
 def test_a_lone_letter_is_judged_inside_a_statement(models):
@@ -166,7 +177,7 @@ def test_a_lone_letter_is_judged_inside_a_statement(models):
             return [-6.0 if "cures scurvy." in each.turns[0] else 6.0 for each in dialogues]
 
     done = [Completion(Question(stem="Which word cures scurvy?", answer="C"), (), ())]
-    [made] = top_up(done, 3, Resources(), Misreading("A | D | E"), models)
+    [made] = top_up([done[0].question], done, 3, Resources(), Misreading("A | D | E"), models)
     assert made.question.distractors == ("A", "D", "E")
 
 

@@ -7,6 +7,7 @@ from functools import partial
 
 from foilsmith.core.chat import batches
 from foilsmith.core.completion import Completion, Resources
+from foilsmith.core.documents import count_words
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import READING_KINDS, Question
@@ -16,6 +17,7 @@ from foilsmith.methods.gate.wording import speaks_of_options
 from foilsmith.methods.prompts.local import LocalPrompts
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.local.distractors import LocalDistractors
+from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS
 from foilsmith.methods.text.language import question_language, table_entry
 from foilsmith.methods.text.passages import PassageFinder
 from foilsmith.methods.text.polarity import is_negative
@@ -25,12 +27,17 @@ _AT_ONCE = 12  # questions; the source is searched for all of them together
 
 
 def top_up(
-    done: Sequence[Completion], count: int, resources: Resources, model: InstructModel, models: Models
+    questions: Sequence[Question],
+    done: Sequence[Completion],
+    count: int,
+    resources: Resources,
+    model: InstructModel,
+    models: Models,
 ) -> list[Completion]:
     """A negative stem, or a key that names other options, needs true distractors, and is left alone."""
     results, by_language = list(done), defaultdict(list)
-    for at, each in enumerate(done):
-        question = each.question
+    starts = [_start(own, each.question, resources) for own, each in zip(questions, done, strict=True)]
+    for at, question in enumerate(starts):
         needs_truths = is_negative(question) or speaks_of_options(question.answer)
         if len(question.distractors) < count and question.kind not in READING_KINDS and not needs_truths:
             by_language[table_entry(question_language(question), question.stem)].append(at)
@@ -40,13 +47,21 @@ def top_up(
         source = LocalDistractors(model, embedder, prompts, resources.seed, persistent=True)
         gate = option_gate(model, partial(_in_full, model, prompts))
         for some in batches(due, _AT_ONCE):
-            asked = [Judged(done[at].question) for at in some]
+            asked = [Judged(starts[at]) for at in some]
             for at, new in zip(some, complete(source, gate, asked, count, passages, attempts=3), strict=True):
                 old = done[at]
+                if len(new.question.distractors) < len(old.question.distractors):
+                    continue
                 kept = [flag for flag in old.flags if flag.option not in (None, *new.question.options)]
                 flags = (*kept, *new.flags)
                 results[at] = Completion(new.question, old.before_gate or new.before_gate, flags)
     return results
+
+
+def _start(own: Question, completed: Question, resources: Resources) -> Question:
+    """A long key starts afresh if it had only masked-word fills, which seldom make sense in one."""
+    only_fills = not (resources.lender or resources.generator or own.passage)
+    return own if only_fills and count_words(own.answer) > MAX_KEY_WORDS else completed
 
 
 def _in_full(model: InstructModel, prompts: LocalPrompts, question: Question, option: str) -> str:
