@@ -1,6 +1,6 @@
 """Cloze and statement questions in a language other than English."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
@@ -8,6 +8,7 @@ from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Kind
 from foilsmith.methods.gate.entailment import FOR_NEW
+from foilsmith.methods.model_cache import cached_models
 from foilsmith.methods.multilingual.analysers import grammar_of
 from foilsmith.methods.multilingual.drafting import Drafter
 from foilsmith.methods.multilingual.facts import Blank, Facts
@@ -28,8 +29,8 @@ class MultilingualGenerator:
         self._language, self._models = language, models
         self._facts = Facts(AnalysedSource(documents, models.embedder, grammar_of(language)))
 
-    def make(self, request: Request, on_question: Callable[[], None] = lambda: None) -> Batch:
-        source, models = self._facts.source, self._models
+    def make(self, request: Request) -> Batch:
+        source, models = self._facts.source, cached_models(self._models)
         if not self._facts.blanks:
             return Batch(exhausted=set(request.counts))
         bench: BatchBuilder[Blank] = BatchBuilder(

@@ -13,11 +13,10 @@ from foilsmith.methods.multilingual.subjects import Subjects
 from foilsmith.methods.multilingual.words import Mention
 from foilsmith.methods.text.english.sentences import EnglishSentence
 from foilsmith.methods.text.index import Span, TextIndex
-from foilsmith.methods.text.sentences import Sentence
+from foilsmith.methods.text.sentences import Sentence, split_sentences
 
 MIN_WORDS, MAX_WORDS = 4, 36
 _MAX_WITH_LEAD = 42
-_RUN_ON = 600  # characters; a model reads little more
 
 
 @dataclass(eq=False)
@@ -103,10 +102,9 @@ class AnalysedSource(TextIndex[Sentence]):
 
     def _sentences(self, text: str) -> Iterator[tuple[str, int]]:
         start = 0
-        for sentence in self.grammar.language.sentences(text):
+        for sentence in split_sentences(text, self.grammar.language.code):
             start = text.index(sentence, start)
-            for offset in range(0, len(sentence), _RUN_ON):
-                yield sentence[offset : offset + _RUN_ON], start + offset
+            yield sentence, start
 
     def locate(self, phrase: str, text: str) -> list[Span]:
         return self.grammar.locate(phrase, text)
