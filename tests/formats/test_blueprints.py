@@ -53,7 +53,7 @@ def test_a_fault_is_named(rows, cause):
 
 
 def test_a_column_under_an_unknown_heading_is_not_taken_for_any():
-    with pytest.raises(InputError, match='no column "topic". Rename "Chapter"'):
+    with pytest.raises(InputError, match=r'no column "topic"\. Rename "Chapter"'):
         read_blueprint("plan.csv", b"Chapter,level,count\nCells,apply,3\n")
 
 
