@@ -31,11 +31,14 @@ def test_the_document_is_valid_and_names_every_route(app, document):
     assert {(method, path) for path, methods in document["paths"].items() for method in methods} == routes
 
 
-@pytest.mark.parametrize("tag", ["accounts", "banks", "jobs", "models", "questions", "schedules"])
+@pytest.mark.parametrize("tag", ["accounts", "banks", "exams", "jobs", "models", "questions", "schedules"])
 def test_schemathesis_finds_no_server_error(app, api, queue, bank, document, tag):
     api.post("/api/schedules", json={"spec": {"type": "replenish", "bank_id": bank}, "cron": "0 6 * * *"})
     if tag == "questions":
         run_job(queue, submit(queue, "evaluate-rad", bank_id=bank))
+    if tag == "exams":
+        api.post("/api/questions/states", json={"state": "approved", "matching": {"bank_id": 1}})
+        assert api.post("/api/banks/1/exams", json={"name": "Quiz", "count": 2}).status_code == 201
     if tag == "models":
         train_complete_and_evaluate(queue)
     headers = {"Authorization": api.environ_base["HTTP_AUTHORIZATION"]}

@@ -16,7 +16,7 @@ from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import Input, Paging
 
 
-class Estimate(Output):
+class ScoreEstimate(Output):
     value: float
     low: float
     high: float
@@ -30,7 +30,7 @@ class ModelVersion(Output):
     recipe: dict[str, Any]
     data_hash: str
     examples: int
-    scores: dict[str, Estimate] = Field(description="On the model's frozen held-out set.")
+    scores: dict[str, ScoreEstimate] = Field(description="On the model's frozen held-out set.")
     promoted: bool = Field(description="Whether it became the current version when it was made.")
     reason: str
     job_id: int | None
