@@ -7,22 +7,23 @@ from contextlib import suppress
 from foilsmith.core.errors import InputError
 
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 gb18030 big5"
-_LEAST_CONFIDENCE = 0.001  # an encoding that is not listed scores below this
-# What no language writes, such as "Êàêîé" for "Какой", "cafÃ©" or "narz¹d". Such a reading is refused.
-_GARBLED = re.compile(r"(?:([\xa1-\xff])(?!\1)){4}|Ã[\xa1-\xbf]|â€|[a-z][¹³¿][a-z]|[a-z]{3}[а-я]")
+_LEAST_CONFIDENCE = 0.05  # a few signs, as in "£5" or "cm³", score below this in any encoding
+_USUAL = "Windows-1252"
 _LINE = re.compile(r"(?!\Z)([^\r\n]*)(?:\r?\n|\r|\Z)")
 
 
 def decode(name: str, data: bytes) -> str:
     """The text of a file, without its byte-order mark. Line ends are left as they are."""
     import chardet
+    from ftfy.badness import is_bad
 
     sample = data.replace(b"\x1b", b" ")  # a terminal's colour codes do not make a file binary
     found = chardet.detect(sample, max_bytes=len(data) or 1, include_encodings=_ENCODINGS.split())
-    if (encoding := found["encoding"]) and found["confidence"] > _LEAST_CONFIDENCE:
+    if found["encoding"]:
+        encoding = found["encoding"] if found["confidence"] > _LEAST_CONFIDENCE else _USUAL
         with suppress(UnicodeDecodeError):
             text = data.decode(encoding)
-            if not (encoding.startswith("Windows") and _GARBLED.search(text)):
+            if not (encoding.startswith("Windows") and is_bad(text)):  # garbled, as "Êàêîé" is for "Какой"
                 return text
     raise InputError(f"{name} is not a text file, or its encoding is unclear. Save it as UTF-8 text.")
 

@@ -39,6 +39,12 @@ def test_a_few_signs_or_accents_in_english_are_windows_1252(words):
     assert decode("notes.txt", text.encode("cp1252")) == text
 
 
+@pytest.mark.parametrize("option", ["£5", "½", "x²", "cm³", "3 × 4", "naïve", "El Niño", "città", "¿Qué?"])
+@pytest.mark.parametrize("file", ["Which is right?\nA. {}\nB. no\nANSWER: A\n", "Q {{={} ~b}}"])
+def test_a_short_file_with_one_sign_is_windows_1252(file, option):
+    assert decode("quiz.txt", file.format(option).encode("cp1252")) == file.format(option)
+
+
 @pytest.mark.parametrize(
     "data",
     [
