@@ -10,6 +10,7 @@ from foilsmith.core.markup.mathml_reading import latex_of
 from foilsmith.core.markup.nodes import CodeBlock, Formula
 from foilsmith.core.markup.parsing import formula_at
 from foilsmith.core.markup.rendering import TYPED_AS
+from foilsmith.core.markup.symbol_fonts import in_font, is_symbol_font
 
 _STYLES = {
     "bold": ({"b", "strong", "mark"}, re.compile(r"font-weight:\s*(?:bold|[6-9]00)")),
@@ -18,8 +19,11 @@ _STYLES = {
     "strike": ({"s", "del", "strike"}, re.compile(r"text-decoration[\w-]*:[^;]*line-through")),
 }
 _HIDDEN = re.compile(
-    r"display:\s*none|visibility:\s*hidden|(?<![\w-])(?:font-size|opacity):\s*0[a-z%]*\s*(?:;|!|$)", re.I
+    r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![\w-])(?:font-size|opacity):\s*0[a-z%]*\s*(?:;|!|$)",
+    re.I,
 )
+_FONT = re.compile(r"""(?<![\w-])font-family:\s*["']?([^;,"']*)""", re.I)
+_OVERLINED = re.compile(r"text-decoration[\w-]*:[^;]*overline", re.I)
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#.-]+)")
 _LIST_STYLE = re.compile(r"list-style[\w-]*:[^;]*?(lower|upper)-(roman|alpha|latin)")
 _ROMAN_UNITS = ("", "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix")
@@ -45,6 +49,21 @@ def script_of(element: _Element) -> Literal["sub", "sup"] | None:
     aligned = element.tag == "span" and re.search(r"vertical-align:\s*(su[bp])", element.get("style", ""))
     position = aligned[1] if aligned else element.tag
     return "sub" if position == "sub" else "sup" if position == "sup" else None
+
+
+def signs_of(element: _Element) -> str | None:
+    """The text of an element whose look is part of its meaning: a symbol font, or a bar as in 0.3̅."""
+    if element.tag not in ("span", "font") or not element.attrib:
+        return None
+    css = element.get("style", "")
+    font = (named[1] if (named := _FONT.search(css)) else element.get("face", "")).strip()
+    barred = _OVERLINED.search(css)
+    if not (barred or is_symbol_font(font)) or any(
+        inner.tag != "span" or is_hidden(inner) for inner in element.iterdescendants()
+    ):
+        return None
+    text = in_font("".join(element.itertext()), font)
+    return re.sub(r"(\S)", "\\1\u0305", text) if barred else text
 
 
 def formula_of(element: _Element) -> Formula | str | None:

@@ -122,6 +122,8 @@ class _Page:
             inner = self._inner(element, replace(context, styles=()))
             self._add(script(plain_of(inner.content()), raised=kind == "sup"), context)
             self.space = inner.space
+        elif (signs := elements.signs_of(element)) and signs.strip():
+            self._add_text(signs, context)
         elif (element.attrib or tag in ("u", "table")) and (drawn := self._drawing(element)):
             self.line_ends = max(self.line_ends, 2 * (tag == "table"))
             self._add(drawn, replace(context, styles=()))

@@ -94,6 +94,8 @@ def _prepare(element: _Element, tokens: Tokens) -> None:
     elif tag == "mfrac" and re.fullmatch("0[a-z]*", element.get("linethickness", "")) and len(element) == 2:
         element[1].addprevious(_token(tokens.verbatim(r"\atop ")))
         _enclose(element, tokens.verbatim("{"), tokens.verbatim("}"))
+    elif tag == "mfrac":
+        element.attrib.pop("bevelled", None)  # the library would write 2½ as 21/2
     elif tag in ("msub", "msup", "msubsup", "mmultiscripts") and len(element) and element[0].tag == "mrow":
         # The library would put brackets around a base of several parts.
         base = element[0]

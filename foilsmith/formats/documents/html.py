@@ -15,6 +15,7 @@ from foilsmith.core.markup.html_elements import (
     formula_of,
     is_hidden,
     script_of,
+    signs_of,
     styles_of,
     table_grid,
 )
@@ -163,6 +164,8 @@ def _whole(element: _Element, style: Run) -> list[Run] | None:
         return []
     if element.tag in CODE_TAGS:
         return [replace(style, text=code_text(element), code=True)]
+    if signs := signs_of(element):
+        return [replace(_styled(element, style), text=signs)]
     if element.tag == "img":
         return [lost_run("image", element.get("alt", ""))]
     return None

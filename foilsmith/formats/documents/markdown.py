@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from lxml.html.defs import tags as html_tags
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
 from markdown_it.rules_inline import StateInline
@@ -22,6 +23,10 @@ _ENVIRONMENT = re.compile(
 _ESCAPED_BRACKETS = re.compile(
     r"[\w ,.:;'’-]{2,}|\d"
 )  # "\[1\]" and "\(see above\)" are how tools write brackets
+_TIMES = re.compile(r"(?<=[A-Za-z0-9)])(?:\*(?=[A-Za-z0-9(])|\*\*(?=[0-9]))")
+_TYPE_ARGUMENT = re.compile(r"(?<=\w)<(?=(\w+)>)")
+# Code or a formula within one cell of a table. "| $5 | $6 |" holds neither.
+_IN_CELL = re.compile(r"`[^`]+`|(?<![\w$])\$(?=\S)(?:(?! \| )[^$])+(?<=\S)\$(?![\w$])")
 _FENCE = re.compile(r"[ \t>]*(`{3,}|~{3,})([^`]*)")
 _BOX = re.compile(r" *(?:(?:!!!|\?\?\?\+?) +\w.*|=== +\".*)")  # MkDocs indents what is in a box or a tab
 _NOTE = re.compile(r"\{(?:note|tip|hint|warning|caution|important|attention|danger|admonition|seealso)\}.*")
@@ -54,6 +59,7 @@ def to_html(source: str) -> str:
 def _parser() -> MarkdownIt:
     parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
     parser.inline.ruler.before("escape", "formula", _inline_formula)
+    parser.inline.ruler.before("emphasis", "operator", _operator)
     parser.block.ruler.before("table", "formula", _displayed_formula, {"alt": ["paragraph"]})
     return parser
 
@@ -69,6 +75,20 @@ def _inline_formula(state: StateInline, silent: bool) -> bool:
     if not silent:
         state.push("html_inline", "", 0).content = mathjax(found[0])
     state.pos = start + found[1]
+    return True
+
+
+def _operator(state: StateInline, silent: bool) -> bool:
+    """The signs in 2*3*4, x**2 and List<String>, which Markdown would take for emphasis and a tag."""
+    if found := _TIMES.match(state.src, state.pos):
+        last = state.delimiters[-1] if state.delimiters else None
+        if last and last.open and not last.close and last.length == len(found[0]):
+            return False  # it ends an emphasis, as in *n*th
+    elif not (found := _TYPE_ARGUMENT.match(state.src, state.pos)) or found[1].lower() in html_tags:
+        return False
+    if not silent:
+        state.pending += found[0]
+    state.pos = found.end()
     return True
 
 
@@ -117,6 +137,9 @@ def _without_directives(source: str) -> Iterator[str]:
             boxes, line = boxes + 1, ""
         elif _DIRECTIVE.fullmatch(line):
             line = ""
+        elif line.startswith("| ") and ("$" in line or "`" in line):
+            # A bar in a formula or in code would end its cell, and the row's last cells would be lost.
+            line = _IN_CELL.sub(lambda span: re.sub(r"(?<!\\)\|", r"\\|", span[0]), line)
         elif "{" in line and "$" not in line and not line.startswith("    "):
             line = _ATTRIBUTES.sub("", line)
         yield line

@@ -44,6 +44,9 @@ def _latex(equation: _Element) -> str | None:
             content += [_run(tokens.symbols(_setting(brackets, "sepChr", "|") if index else "")), *argument]
         content.append(_run(tokens.fence("right", _setting(brackets, "endChr", ")"))))
         brackets.tag, brackets[:] = f"{_M}e", content
+    for fraction in equation.iter(f"{_M}f"):
+        if _setting(fraction, "type", "") in ("lin", "skw"):  # the library would write 2½ as 21/2
+            fraction.remove(fraction.find(f"{_M}fPr"))
     for function in list(equation.iter(f"{_M}func", f"{_M}fName")):
         function.tag = f"{_M}e"
     for matrix in list(equation.iter(f"{_M}m")):

@@ -86,6 +86,7 @@ class Run:
     styles: tuple[str, ...] = ()  # as `core.markup` names them
     code: bool = False
     formula: Formula | None = None  # of which `text` is the plain form
+    font: str = ""  # while a reader has yet to apply it, if it is a symbol font
 
 
 def tidy(text: str) -> str:

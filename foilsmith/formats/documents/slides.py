@@ -13,6 +13,7 @@ from pptx.oxml import parse_xml
 from pptx.oxml.ns import qn
 from pptx.shapes.group import GroupShape
 
+from foilsmith.core.markup.symbol_fonts import in_font
 from foilsmith.formats.documents.apparatus import Role, role_of
 from foilsmith.formats.documents.headings import looks_like_heading
 from foilsmith.formats.documents.office import checked_package, embedded_run
@@ -177,6 +178,9 @@ def _runs(paragraph: Any) -> Iterator[Run]:
             )
             styles = tuple(compress(("bold", "italic", "underline"), (bold, italic, underlined)))
             code = any(MONOSPACED.search(font.get("typeface", "")) for font in child.iter(qn("a:latin")))
-            yield Run(child.findtext(qn("a:t")) or "", bold or italic, script, styles, code)
+            text = child.findtext(qn("a:t")) or ""
+            for font in child.iter(qn("a:latin"), qn("a:sym")):
+                text = in_font(text, font.get("typeface", ""), private_only=font.tag == qn("a:sym"))
+            yield Run(text, bold or italic, script, styles, code)
         else:
             yield from map(equation_run, child.iter(EQUATION))

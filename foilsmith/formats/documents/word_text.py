@@ -8,6 +8,7 @@ from typing import Any
 from docx.oxml.ns import nsmap, qn
 from lxml.etree import _Element
 
+from foilsmith.core.markup.symbol_fonts import in_font, is_symbol_font
 from foilsmith.formats.documents.office import embedded_run
 from foilsmith.formats.documents.office_math import EQUATION, equation_run
 from foilsmith.formats.documents.parts import (
@@ -25,7 +26,6 @@ FALLBACK = (
 _CHARACTERS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHyphen"): "-"}
 _EMBEDDED = {qn(tag) for tag in ("w:drawing", "w:pict", "w:object")}
 _SCRIPTS: dict[str | None, Script] = {"subscript": "sub", "superscript": "sup"}
-_SYMBOL_FONT = dict(zip("abgdeqlmprstfwDSW£³¹»±´¸®°¥×Ö¬«-", "αβγδεθλμπρστφωΔΣΩ≤≥≠≈±×÷→°∞⋅√←↔−", strict=True))
 _RUN, _TEXT, _SYMBOL, _VALUE, _PROPERTIES = map(qn, ("w:r", "w:t", "w:sym", "w:val", "w:rPr"))
 _PLAIN = Run("")
 
@@ -34,6 +34,13 @@ def value(element: _Element, path: str) -> str | None:
     """A property's value; "" for one that is switched on by being there."""
     found = element.find(path, nsmap)
     return None if found is None else str(found.get(_VALUE, ""))
+
+
+def _symbol(element: _Element) -> str:
+    """An unknown sign leaves a mark, unless its font is one of ornaments."""
+    font, saved = element.get(qn("w:font"), ""), chr(int(element.get(qn("w:char"), "20"), 16) & 0xFF | 0xF000)
+    shown = in_font(saved, font)
+    return shown if shown != saved else "" if "dings" in font else "[formula]"
 
 
 class WordText:
@@ -50,7 +57,8 @@ class WordText:
         for child in element:
             tag = child.tag
             if tag == _TEXT:
-                yield Run(child.text or "", look.emphasised, look.script, look.styles, look.code)
+                text = in_font(child.text or "", look.font)
+                yield Run(text, look.emphasised, look.script, look.styles, look.code)
             elif tag == _RUN:
                 if len(child) and (own := self._look(child)):
                     yield from self.runs(child, own)
@@ -58,10 +66,8 @@ class WordText:
                 yield replace(look, text=_CHARACTERS[tag])
             elif tag == EQUATION:
                 yield equation_run(child)
-            elif tag == _SYMBOL and child.get(qn("w:font")) == "Symbol":
-                yield replace(
-                    look, text=_SYMBOL_FONT.get(chr(int(child.get(qn("w:char")), 16) & 0xFF), "[formula]")
-                )
+            elif tag == _SYMBOL:
+                yield replace(look, text=_symbol(child))
             elif tag in _EMBEDDED:
                 yield from self._embedded(child)
             elif len(child) and tag not in UNREAD and tag != FALLBACK:
@@ -117,7 +123,7 @@ class WordText:
             and is_short
         ):
             script = "sub" if shift.startswith("-") else "sup"
-        fonts = (font.get(qn("w:ascii"), "") for font in properties.iter(qn("w:rFonts")))
+        fonts = [font.get(qn("w:ascii"), "") for font in properties.iterchildren(qn("w:rFonts"))]
         style_name = (self.of_style(style_id, "w:name") or "").lower()
         code = "verbatim" in style_name or any(map(MONOSPACED.search, [style_name, *fonts]))
-        return Run("", any(switches[:2]), script, styles, code)
+        return Run("", any(switches[:2]), script, styles, code, font=next(filter(is_symbol_font, fonts), ""))

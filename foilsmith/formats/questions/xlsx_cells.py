@@ -11,6 +11,7 @@ from openpyxl.utils.escape import unescape
 
 from foilsmith.core import markup
 from foilsmith.core.markup.nodes import Nodes, joined
+from foilsmith.core.markup.symbol_fonts import in_font
 from foilsmith.formats.questions.collector import Malformed
 
 _SECTION = re.compile(r'(?:"[^"]*"|\\.|[^;])*')
@@ -58,7 +59,7 @@ def _rich(runs: Any) -> str | Nodes:
     worded = [own for own, run in zip(styles, runs, strict=True) if str(run).strip()]
     nodes: list[markup.Node] = []
     for run, font, own in zip(runs, fonts, styles, strict=True):
-        text = _unescaped(str(run))
+        text = in_font(_unescaped(str(run)), getattr(font, "rFont", None) or "")
         if (shift := getattr(font, "vertAlign", None)) in ("superscript", "subscript"):
             text = markup.script(text, raised=shift == "superscript")
         node: markup.Node = (words := text.strip())
@@ -82,7 +83,7 @@ def _number(value: float, number_format: str) -> str:
     if re.search(r"[?#]/", codes):
         return "-" * (value < 0) + _fraction(abs(value), codes)
     if not (places := list(_DIGITS.finditer(codes))):
-        return f"{value:.15g}"
+        return f"{value:.15G}"
     size = Decimal(f"{abs(value):.15g}") * 100 ** codes.count("%")
     if len(places) > 1:  # digits in groups, as in 0000 0000
         digits = list(f"{size.to_integral_value(ROUND_HALF_UP):f}".zfill(codes.count("0")))
