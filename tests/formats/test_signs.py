@@ -81,6 +81,8 @@ def test_excel():
         ('2<span style="font-family:Symbol"><span style="mso-char-type:symbol">p</span></span>r', "2πr"),
         ('<span style="font-family:Arial, Symbol">m</span>', "m"),
         ('0.<span style="text-decoration: overline">27</span>', "0.2\u03057\u0305"),
+        ("e<sup>-x<sup>2</sup></sup> and 2<sup>3<sup>2</sup></sup>", "e^(-x²) and 2^(3²)"),
+        ('10<small style="VERTICAL-ALIGN: super">3</small>', "10³"),
         ('5<span style="display : none">0</span>', "5"),
         ('<math><mn>2</mn><mfrac bevelled="true"><mn>1</mn><mn>2</mn></mfrac></math>', r"$2\frac{1}{2}$"),
     ],

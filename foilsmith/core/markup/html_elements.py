@@ -22,6 +22,8 @@ _HIDDEN = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?<![\w-])(?:font-size|opacity):\s*0[a-z%]*\s*(?:;|!|$)",
     re.I,
 )
+_INLINE_TAGS = frozenset({"span", "font", "small", "i", "em", "b", "strong"})
+_ALIGNED = re.compile(r"vertical-align\s*:\s*(su[bp])")
 _FONT = re.compile(r"""(?<![\w-])font-family:\s*["']?([^;,"']*)""", re.I)
 _OVERLINED = re.compile(r"text-decoration[\w-]*:[^;]*overline", re.I)
 _LANGUAGE = re.compile(r"\b(?:language|lang|highlight)-([\w+#.-]+)")
@@ -46,7 +48,7 @@ def styles_of(element: _Element) -> list[str]:
 
 
 def script_of(element: _Element) -> Literal["sub", "sup"] | None:
-    aligned = element.tag == "span" and re.search(r"vertical-align:\s*(su[bp])", element.get("style", ""))
+    aligned = element.tag in _INLINE_TAGS and _ALIGNED.search(element.get("style", "").lower())
     position = aligned[1] if aligned else element.tag
     return "sub" if position == "sub" else "sup" if position == "sup" else None
 

@@ -164,6 +164,8 @@ def _whole(element: _Element, style: Run) -> list[Run] | None:
         return []
     if element.tag in CODE_TAGS:
         return [replace(style, text=code_text(element), code=True)]
+    if style.script and script_of(element):  # a power of a power
+        return [replace(style, text=text_of(_inline(element, Run(""))))]
     if signs := signs_of(element):
         return [replace(_styled(element, style), text=signs)]
     if element.tag == "img":
