@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 import regex
-import sentencex
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -122,20 +121,6 @@ class Language(_Entry):
         prefix = "" if self.is_english else "multilingual_"
         chosen = {role: name or getattr(defaults, prefix + role) for role, name in self.models}
         return defaults.model_copy(update=chosen)
-
-    def sentences(self, text: str) -> list[str]:
-        """Each is one span of the text."""
-        found: list[str] = []
-        for piece in sentencex.segment(self.sentence_rules or self.primary, text):
-            last = found and re.search(r"(\w+)\.\s*$", found[-1])
-            initial = last and len(last[1]) == 1 and last[1].isupper()
-            shortened = initial or (last and last[1] in self.abbreviations.split())
-            if shortened or (last and regex.match(r"\s*[\p{Ll},;]", piece)):
-                found[-1] += piece
-            else:
-                found.append(piece)
-        parts = (part for each in found for part in re.split(r"(?<=\D．)|(?<=。)(?=\d)", each))
-        return [part.strip() for part in parts if part.strip()]
 
     def share_of(self, text: str) -> float:
         """How much of the text is in this language's script. A Han character says as much as 3 letters."""

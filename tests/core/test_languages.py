@@ -4,6 +4,7 @@ from foilsmith.core.errors import InputError
 from foilsmith.core.languages import find_language, language_table, require_language, resolve_language
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import Kind
+from foilsmith.methods.text.sentences import split_sentences
 from tests.methods.multilingual.texts import (
     DUTCH,
     DUTCH_ENTRY,
@@ -80,7 +81,7 @@ def test_a_kind_that_the_language_lacks_is_refused(extend):
     ],
 )
 def test_sentences_are_split_by_the_language(code, sentences):
-    assert require_language(code).sentences("".join(sentences)) == [each.strip() for each in sentences]
+    assert list(split_sentences("".join(sentences), code)) == [each.strip() for each in sentences]
 
 
 def test_paragraphs_in_another_language_are_left_out():
