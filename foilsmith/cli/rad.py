@@ -15,7 +15,7 @@ from foilsmith.storage.tables import RadResult
 
 
 def describe(finding: Finding) -> str:
-    grounds = f" See: {finding.grounds.text}" if finding.grounds else ""
+    grounds = f" See: {finding.grounds.text}" if finding.grounds and finding.grounds.text else ""
     return f"{finding.advice}{grounds}"
 
 

@@ -14,6 +14,7 @@ from sqlmodel import Field, Session, SQLModel, col, delete, func, select, update
 from foilsmith.core.jobs import JobSpec, JobState
 from foilsmith.storage.accounts import acting
 from foilsmith.storage.database import Database, advisory_lock, mark_erased, missing, now
+from foilsmith.storage.quotations import forget_source
 from foilsmith.storage.tables import (
     BankSource,
     Job,
@@ -134,6 +135,8 @@ def delete_unused(session: Session) -> None:
     for table in _FIELDS:
         free = session.exec(select(table.id).where(func.coalesce(table.held_until, 0) <= time))
         for unused in set(free) - used[table]:
+            if table is Source:
+                forget_source(session, unused)
             session.exec(delete(table).where(col(table.id) == unused))
             session.exec(delete(UploadOwner).where(*owners_of(table, unused)))
             mark_erased(session)

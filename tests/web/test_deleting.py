@@ -12,9 +12,10 @@ from foilsmith.storage.tables import Source
 from foilsmith.worker.ranker_cache import cached
 from tests.scripted import ScriptedToolkit, run_job, sentences
 from tests.services import on_both_backends, on_embedded
-from tests.stocking import bank_status, make_bank, stored
+from tests.stocking import bank_status, make_bank, rad_questions, stored
 from tests.web.clients import upload
 from tests.web.test_privacy import SECRET, document, ids, person, question_file, run
+from tests.worker.test_healing import DISMISSED, ailing_bank, decide, heal, proposed
 
 
 @pytest.fixture
@@ -125,6 +126,46 @@ def test_deleting_a_job_or_a_document_takes_nothing_from_a_bank(queue, amy, bank
     amy.api.delete(f"/api/banks/{bank}/sources/1")
     with pytest.raises(ConflictError, match="questions that quote this document"):
         queue.delete_upload(Source, 1)
+
+
+def annotated_chapter():
+    """What `rad_questions` are about, with the secret in every sentence."""
+    return upload("\n\n".join(sentences(30)).replace("known as", f"known in {SECRET} as"), "notes.md")
+
+
+@on_both_backends
+@pytest.mark.parametrize("as_banks_source", [True, False])
+def test_rad_keeps_its_verdicts_and_no_sentence_of_a_deleted_document(
+    queue, amy, monkeypatch, as_banks_source
+):
+    monkeypatch.setattr("foilsmith.storage.quotations._BATCH", 2)
+    bank_id = make_bank(queue, stock=rad_questions())
+    if as_banks_source:
+        amy.api.post("/api/sources", data={"file": annotated_chapter(), "bank_id": bank_id})
+    named = [] if as_banks_source else [send(amy, "sources", annotated_chapter())]
+    run(queue, amy.api, "evaluate-rad", bank_id=bank_id, source_ids=named)
+    suspects = f"/review?bank_id={bank_id}&verdict=suspect-key"
+    assert SECRET in amy.get(suspects).text
+    address = f"/api/banks/{bank_id}/sources/1" if as_banks_source else "/api/sources/1"
+    assert amy.api.delete(address).status_code == 204
+    queue.sweep()
+    assert traces(queue) == []
+    assert "given the source, the answerer prefers “cell9”" in amy.get(suspects).text
+    assert amy.get("/jobs/1").status == (200 if as_banks_source else 404)
+
+
+@on_both_backends
+def test_proposals_keep_nothing_of_a_deleted_document(queue, amy):
+    bank_id = ailing_bank(queue, ("random", "random"), documents=[])
+    amy.api.post("/api/sources", data={"file": annotated_chapter(), "bank_id": bank_id})
+    heal(queue)
+    first, second = proposed(queue).values()
+    assert SECRET in first.proposed.stem and SECRET in second.proposed.stem
+    decide(queue, first, DISMISSED)
+    assert amy.api.delete(f"/api/banks/{bank_id}/sources/1").status_code == 204
+    assert traces(queue) == []
+    heal(queue)
+    assert list(proposed(queue)) == [second.question.id]
 
 
 def test_a_file_that_a_model_learnt_from_goes_only_after_the_model(queue, amy, api):
