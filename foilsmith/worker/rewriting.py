@@ -25,6 +25,7 @@ from foilsmith.storage.tables import Job, QuestionState
 from foilsmith.tasks.refusals import NO_AUTHOR, question_to_rewrite
 from foilsmith.worker.chat import JobChat
 from foilsmith.worker.handler import Outcome, Work
+from foilsmith.worker.parts import Span, locate
 
 # What a new wording replaces. The rest, such as the topic, the tags and the points, is the teacher's.
 _WORDING = (
@@ -41,7 +42,7 @@ def run(work: Work) -> Outcome:
     with work.database.read() as session:
         stored, scope = question_to_rewrite(session, spec), Scope(spec.bank_id)
         source_ids = [stored.source_id] if stored.source_id else sources.job_source_ids(session, spec)
-        documents = [sources.load_document(session, source_id) for source_id in source_ids]
+        documents = {source_id: sources.load_document(session, source_id) for source_id in source_ids}
         style = precedents.bank_style(session, spec.bank_id)
         known = (
             []
@@ -50,7 +51,7 @@ def run(work: Work) -> Outcome:
         )
     chat = JobChat(work, work.settings.chat.model)
     author = Author(chat.author, style, spec.instruction)
-    passages = PassageFinder(documents)
+    passages = PassageFinder(list(documents.values()))
 
     def redo(old: Judged) -> Question:
         if spec.distractor:
@@ -62,12 +63,19 @@ def run(work: Work) -> Outcome:
     (new,) = chat.author.map(redo, [Judged(stored.question, [*stored.flags, *reasons])])
     kept = [flag for flag in stored.flags if spec.distractor and flag.option in new.options]
 
+    place = None
+    if documents and new.evidence and new.evidence.source and new.evidence != stored.question.evidence:
+        everything = [Span(number, 0, len(each.blocks)) for number, each in documents.items()]
+        place = locate(new.evidence, everything, documents)
+
     def store(session: Session, job: Job) -> None:
         flags = list(dict.fromkeys([*kept, *find_flaws(new)]))
         draft = QuestionState.DRAFT
-        review.edit_question(
+        edited = review.edit_question(
             session, stored.id, spec.version, new, job.author, flags, "rewritten", state=draft
         )
+        if place:  # the bank now quotes that source, and review shows the paragraph
+            edited.source_id, edited.block = place
         job.done = job.total = 1
         job.summary = "The new version passed the checks, and is a draft."
 

@@ -64,3 +64,12 @@ def test_the_result_appears_by_itself(page, queue, site):
     run(queue, *job_ids(queue))
     expect(page.get_by_role("article")).to_contain_text("marble", timeout=60_000)
     assert stored(queue, bank_id=1)[0].state == "draft"
+
+
+def test_an_imported_question_cites_the_source_that_it_was_rewritten_from(admin, api, queue, server):
+    admin.submit(admin.get("/review").form("/rewrite"))
+    run(queue, 1)
+    (row,) = stored(queue, bank_id=1)
+    assert row.source_id == 1 and row.question.evidence.text in chapter(9).blocks[row.block].text
+    api.delete("/api/banks/1/sources/1")
+    assert "questions that quote this document" in api.delete("/api/sources/1").json["error"]["message"]
