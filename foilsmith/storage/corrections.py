@@ -24,7 +24,7 @@ _ACTION = "imported"
 _ASKED = ("passage", "stem", "answer", "distractors", "answer_index", "shuffle")
 _DETAILS = ("feedback", "topic", "topic_path", "level", "objective", "difficulty", "points", "tags")
 _STOCK_OPTIONS = ("true", "false", "yes", "no")
-_REWORDED = 0.8  # the likeness above which a true/false claim is still the same claim
+_REWORDED = 0.8  # the likeness above which a stem with stock options is still the same stem
 
 
 @dataclass
@@ -128,10 +128,14 @@ def _options(question: Question) -> set[str]:
 def _shares_most(known: Question, row: Question, shared: int) -> bool:
     if 2 * shared <= max(len(known.options), len(row.options)):
         return False
-    if all(option in _STOCK_OPTIONS or is_catch_all(option) for option in _options(known) & _options(row)):
-        # Unrelated true/false questions have the same options too.
+    if all(map(_is_stock, _options(known) & _options(row))):
         return SequenceMatcher(None, known.stem[:2000], row.stem[:2000]).ratio() >= _REWORDED
     return True
+
+
+def _is_stock(option: str) -> bool:
+    """Unrelated questions have these in common too: true and false, or small counts."""
+    return option in _STOCK_OPTIONS or (option.isdecimal() and len(option) <= 2) or is_catch_all(option)
 
 
 def _runs(batch: Sequence[NewQuestion], uses: Counter[str]) -> Iterator[Sequence[NewQuestion]]:

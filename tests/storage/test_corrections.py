@@ -16,6 +16,8 @@ from tests.stocking import bank_status, make_bank, question, stored
 WRONG = Question(id="1", stem="Capital of Canada?", answer="Toronto", distractors=("Ottawa", "Calgary"))
 RIGHT = WRONG.model_copy(update={"answer": "Ottawa", "distractors": ("Toronto", "Calgary")})
 
+LEGS = Question(id="1", stem="How many legs has a spider?", answer="8", distractors=("2", "4", "6"))
+
 
 def but(original, **changes):
     return original.model_copy(update=changes)
@@ -65,6 +67,8 @@ def test_a_corrected_key_replaces_the_wrong_one_and_awaits_review(queue):
         (claim("Whales are fish."), claim("Whales are fish.", "False"), True),
         (claim("Whales are mamals."), claim("Whales are mammals."), True),
         (claim("Whales are mammals."), claim("Rome lies in Italy."), False),
+        (LEGS, but(LEGS, stem="How many wheels has a car?", answer="4", distractors=("2", "6", "8")), False),
+        (LEGS, but(LEGS, stem="How many legs has any spider?"), True),
     ],
 )
 def test_which_rows_are_new_versions(queue, known, row, revises):

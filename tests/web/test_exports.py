@@ -37,6 +37,22 @@ def doubt(queue, *question_ids):
                 review.set_flags(session, row.id, row.question, [flag])
 
 
+def test_imports_corrections_and_exports_go_past_one_batch(api, queue):
+    def load(**changes):
+        items = (question(n, id=f"q{n}", **changes) for n in range(2001))
+        file = upload(
+            "".join(each.model_dump_json(exclude_defaults=True) + "\n" for each in items), "q.jsonl"
+        )
+        return api.post("/api/banks/1/imports", data={"file": file, "approve": "true"}).json
+
+    make_bank(queue)
+    every = sorted(f"q{n}" for n in range(2001))
+    assert load()["added"] == 2001
+    assert sorted(ids(export(api, **NEW))) == every and export(api, **NEW).status_code == 422
+    assert sorted(load(feedback="Count on.")["revised"]) == every
+    assert sorted(ids(export(api, **NEW))) == every and export(api, **NEW).status_code == 422
+
+
 def test_a_dropped_download_is_listed_and_fetched_again_until_it_is_deleted(api, queue, stocked):
     first = export(api, **NEW)
     assert "downloaded again" in export(api, **NEW).json["error"]["message"]
