@@ -213,6 +213,17 @@ def test_a_viewer_reads_everything_of_the_bank_and_changes_nothing(app, queue, o
     assert len(ids(other.api, "/api/questions?bank_id=1&search=follows")) == 40
 
 
+def test_a_viewer_is_not_offered_the_bank_for_a_job_or_a_schedule(owner, other):
+    def offers():
+        option = "//form[@method='post']//select[@name='bank_id']/option[@value='1']"
+        return [bool(other.get(address).tree.xpath(option)) for address in ("/", "/schedules")]
+
+    let(owner, "view")
+    assert offers() == [False, False] and "Add schedule" not in other.get("/schedules").text
+    let(owner, "edit")
+    assert offers() == [True, True]
+
+
 def test_only_an_approver_approves(queue, owner, other):
     def attempts():
         bulk = {"state": "approved", "matching": {"bank_id": 1, "state": "draft"}}

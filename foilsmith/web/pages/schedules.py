@@ -13,7 +13,7 @@ from foilsmith.storage.database import require
 from foilsmith.storage.members import Right
 from foilsmith.storage.tables import Schedule
 from foilsmith.tasks.examples import retraining
-from foilsmith.web.access import needs
+from foilsmith.web.access import may, needs
 from foilsmith.web.context import author, database, queue
 from foilsmith.web.inputs import Input, Name
 from foilsmith.web.pages.forms import done, read, shows_errors_on
@@ -51,10 +51,12 @@ def _time_fields(endpoint: str, times: Times) -> dict[str, Any]:
 def index() -> ResponseReturnValue:
     with database().read() as session:
         model = trained.find_model(session, request.args.get("retrain", ""))
+        seen = banks.list_banks(session)
         return render_template(
             "schedules.html",
             rows=[(each, schedules.last_job(session, each.id)) for each in schedules.list_schedules(session)],
-            banks={bank.id: bank for bank in banks.list_banks(session)},
+            banks={bank.id: bank for bank in seen},
+            editable=[bank for bank in seen if may(Right.EDIT, bank)],
             worker_alive=bool(workers.live_workers(session)),
             models=trained.list_models(session),
             usual_bank_id=model and trained.own_bank_id(session, model),
