@@ -3,6 +3,7 @@
 `python -m tests.storage.released` writes this release's: its home as a tar file, and its backup.
 """
 
+import io
 import tarfile
 import tempfile
 from importlib.metadata import version
@@ -11,13 +12,15 @@ from pathlib import Path
 from foilsmith.core.jobs import ReplenishSpec
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
-from foilsmith.storage import accounts, banks, review, schedules, texts
+from foilsmith.storage import accounts, banks, members, review, schedules, texts
 from foilsmith.storage.backup import back_up
 from foilsmith.storage.tables import QuestionState
 from foilsmith.tasks import editing
+from foilsmith.tasks.exchange import BankExport, write_bank
 from foilsmith.tasks.queue import JobQueue
+from tests.results.support import add, issue, plain, simulated_class
 from tests.scripted import ROOT, run_job
-from tests.stocking import evaluate_rad, make_bank, submit, train_complete_and_evaluate
+from tests.stocking import evaluate_rad, examples, make_bank, submit, train_complete_and_evaluate
 
 FOLDER = Path(__file__).parent / "releases"
 PASSWORD = "only for the tests"
@@ -47,12 +50,25 @@ def fill(queue):
     submit(queue, "replenish", bank_id=earth)
 
 
+def hold_exam(queue, bank_id=2):
+    """The bank gains a member, an export, an exam, its results, and job 8's proposals."""
+    items = examples(12)
+    add(queue, issue(queue, bank_id, A=items), plain(simulated_class(items, 120), items))
+    run_job(queue, submit(queue, "heal", bank_id=bank_id))
+    written = write_bank(queue.database, BankExport(bank_id, "gift"), file := io.BytesIO())
+    written.store(queue.database, file, "ada")
+    with queue.database.write() as session:
+        editor = accounts.create_account(session, "grace", PASSWORD, accounts.Role.EDITOR)
+        members.set_member(session, bank_id, editor, members.Right.EDIT)
+
+
 def main():
     FOLDER.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
         queue = JobQueue(Settings(home=home, database_url="", broker_url=""))
         fill(queue)
-        with (FOLDER / f"{version('foilsmith')}.zip").open("wb") as file:
+        hold_exam(queue)
+        with (FOLDER / f"{version('foilsmith')}.zip").open("w+b") as file:
             back_up(queue.database, queue.folders, file)
         queue.database.close()
         with tarfile.open(FOLDER / f"{version('foilsmith')}.tar.xz", "w:xz") as tar:

@@ -14,6 +14,7 @@ from foilsmith.storage import passwords, review, schedules, texts, trained
 from foilsmith.storage.backup import restore, store_tables
 from foilsmith.storage.tables import Job, RadResult
 from foilsmith.tasks.queue import JobQueue
+from foilsmith.tasks.results import Scope, make_report
 from tests.scripted import run_job
 from tests.services import on_both_backends
 from tests.stocking import bank_status, make_bank, stored, submit
@@ -45,10 +46,15 @@ def assert_whole(queue, release):
     assert [each.id for each in stored(queue, bank_id=1, search="zoe fissure")] == [1]
     assert [each.id for each in stored(queue, bank_id=1, state="approved")] == [2]
 
+    if "exam" in written:
+        report = make_report(queue.database, Scope(2, 1))
+        assert [entry.statistics.n for entry in report.entries] == [120] * 12
+        assert written["proposal"] and written["export"] and written["member"]
+
     assert run_job(queue, 7).job.state == "succeeded"
     assert len(stored(queue, bank_id=1)) == bank_status(queue, 1).bank.target == 8
     evaluation = submit(queue, "evaluate-distractors", question_set_id=1, model="Rocks")
-    assert (evaluation, run_job(queue, evaluation).job.state) == (8, "succeeded")
+    assert (evaluation, run_job(queue, evaluation).job.state) == (written["job"] + 1, "succeeded")
     assert make_bank(queue, "New") == 5  # not the deleted bank's id
 
 
