@@ -14,7 +14,7 @@ from foilsmith.core.errors import InputError
 from foilsmith.core.generation import Request
 from foilsmith.core.instruct import Continuation
 from foilsmith.core.languages import language_table, require_language
-from foilsmith.core.questions import BLANK, GENERATED_KINDS, Kind, Question
+from foilsmith.core.questions import BLANK, GENERATED_KINDS, Kind, Provenance, Question
 from foilsmith.methods import ranking
 from foilsmith.methods.generators import BuiltInGenerator
 from foilsmith.methods.prompts.local import LocalPrompts
@@ -181,11 +181,16 @@ def test_a_lone_letter_is_judged_inside_a_statement(models):
     assert made.question.distractors == ("A", "D", "E")
 
 
-def test_the_model_takes_over_where_the_rules_run_out(models):
+def test_the_model_takes_over_where_the_rules_give_nothing(models):
     request = Request({Kind.CLOZE: 2}, substitutes=GENERATED_KINDS, ranker=TRUSTING)
     batch = BuiltInGenerator([lesson(WORDS[:3])], ENGLISH, models, Scripted()).make(request)
     assert [each.provenance.method for each in batch.questions] == ["local", "local"]
     assert not batch.exhausted
+
+    by_rule = batch.questions[0].model_copy(update={"provenance": Provenance(method="cloze")})
+    generator = BuiltInGenerator([lesson(WORDS[:3])], ENGLISH, models, Scripted())
+    assert generator.make(replace(request, held=batch.questions[:1])).questions
+    assert not generator.make(replace(request, held=[by_rule])).questions
 
 
 def test_without_the_model_other_languages_say_what_they_lack(models):

@@ -18,10 +18,11 @@ from foilsmith.methods.text.words import split_words
 
 _SHORT_TOKENS, _LONG_TOKENS = 32, 64
 _SIBLINGS = 2  # that go before the model's own, which are often invented
+METHOD = "local"
 
 
 def provenance(model: InstructModel, seed: int) -> Provenance:
-    return Provenance(method="local", model=model.name, seed=seed, prompt=LABEL)
+    return Provenance(method=METHOD, model=model.name, seed=seed, prompt=LABEL)
 
 
 @dataclass(frozen=True)
