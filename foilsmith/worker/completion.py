@@ -75,7 +75,7 @@ def as_data(questions: Sequence[Question]) -> list[dict[str, Any]]:
     return [question.model_dump(mode="json", exclude_defaults=True) for question in questions]
 
 
-def deal(questions: Sequence[Question], size: int = CHUNK_QUESTIONS) -> list[dict[str, Any]]:
+def deal(questions: Sequence[Question], size: int) -> list[dict[str, Any]]:
     """The payload of each lane."""
     return [{"questions": as_data(some)} for some in batches(questions, size)]
 

@@ -85,7 +85,7 @@ def _plan(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
     others = resemblance.shuffled_references(test.questions)
     payloads, items = [], []
     if test.predictions is None:
-        for lane, payload in enumerate(deal(test.questions)):
+        for lane, payload in enumerate(deal(test.questions, CHUNK_QUESTIONS)):
             span = slice(lane * CHUNK_QUESTIONS, (lane + 1) * CHUNK_QUESTIONS)
             settings = {"language": scorer.language, "bertscore": bertscore}
             payloads.append(payload | settings | {"seen": seen[span], "others": others[span]})

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from foilsmith.models import lucene
+from foilsmith.core import extras
 from tests.scripted import ScriptedToolkit
 from tests.stocking import examples, question, rad_questions, write_lines
 
@@ -90,7 +90,7 @@ def test_what_cannot_be_scored_is_an_error(run):
 
 
 def test_the_retriever_is_a_setting_and_says_what_it_lacks(run, monkeypatch):
-    monkeypatch.setattr(lucene, "find_spec", lambda name: None)
+    monkeypatch.setattr(extras, "find_spec", lambda name: None)
     monkeypatch.setenv("FOILSMITH_RETRIEVER", "lucene")
     assert "needs the lucene extra" in run("evaluate rad quiz.jsonl --source cells.md", status=1).stderr
     run("evaluate rad quiz.jsonl --source cells.md --retriever bm25")

@@ -40,7 +40,7 @@ def test_a_shortfall_exits_zero_and_says_why(run):
         ("generate missing.md", "missing.md"),
         ("generate empty.md", "empty"),
         ("generate binary.txt", "binary.txt"),
-        ("generate german.md --bank New", "language"),
+        ("generate dutch.md --bank New", "language"),
         ("generate cells.md --language tlh", "tlh"),
         ("generate cells.md -o quiz.doc", "which format"),
         ("generate cells.md -o nowhere/quiz.xml", "Cannot write nowhere/quiz.xml"),
@@ -56,7 +56,9 @@ def test_a_shortfall_exits_zero_and_says_why(run):
 def test_bad_input_gets_one_line_before_any_work(run, tmp_path, line, cause):
     (tmp_path / "empty.md").touch()
     (tmp_path / "binary.txt").write_bytes(bytes(range(256)) * 9)
-    (tmp_path / "german.md").write_text("Die Leber bildet Galle und speichert viele Stoffe aus der Nahrung.")
+    (tmp_path / "dutch.md").write_text(
+        "De lever maakt gal en slaat veel voedingsstoffen uit het eten op voor het lichaam."
+    )
     result = run(line, status=1)
     assert (result.stdout, len(result.stderr.splitlines())) == ("", 1)
     assert cause in result.stderr

@@ -192,10 +192,10 @@ def test_the_end_of_a_long_text_is_reached_past_a_run_on(models):
 
 
 def test_another_language_is_refused():
-    german = document("Die Leber bildet Galle. Die Nieren reinigen das Blut und bilden den Harn.")
-    for requested in (None, "en", "de"):
+    dutch = document("De lever maakt gal en slaat veel voedingsstoffen uit het eten op voor het lichaam.")
+    for requested in (None, "en", "nl"):
         with pytest.raises(InputError, match="not supported"):
-            resolve_language([german], requested)
+            resolve_language([dutch], requested)
     assert resolve_language([document(SHORT)], None)[0].code == "en"
 
 

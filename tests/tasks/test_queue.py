@@ -36,13 +36,16 @@ def test_a_repeated_key_gives_the_same_job_even_at_once(queue):
 @on_both_backends
 def test_hopeless_jobs_are_refused_on_submission(queue):
     empty, aimless = make_bank(queue, "Empty", target=5), make_bank(queue, documents=[chapter(5)])
-    german = Block(text="Die Leber bildet Galle und speichert die Nährstoffe des Körpers.", location="1")
+    dutch = Block(
+        text="De lever maakt gal en slaat veel voedingsstoffen uit het eten op voor het lichaam.",
+        location="1",
+    )
     for spec, cause in [
         (GenerateSpec(bank_id=empty), "no sources"),
         (ReplenishSpec(bank_id=aimless), "no target"),
         (CheckSpec(bank_id=empty), "no questions"),
         (
-            GenerateSpec(bank_id=make_bank(queue, "De", documents=[Document(name="a", blocks=[german])])),
+            GenerateSpec(bank_id=make_bank(queue, "Nl", documents=[Document(name="a", blocks=[dutch])])),
             "language",
         ),
     ]:

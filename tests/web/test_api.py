@@ -28,7 +28,11 @@ def test_a_job_from_upload_to_download_to_bank(api, queue):
     api.post("/api/questions/1/state", json={"version": 1, "state": "approved"})
     held = api.get("/api/questions/2").json["question"]
     bank_id = make_bank(queue, stock=[question(0, **held)])
-    assert api.post("/api/jobs/1/move", json={"bank_id": bank_id}).json == {"moved": 3, "repeats": 1}
+    assert api.post("/api/jobs/1/move", json={"bank_id": bank_id}).json == {
+        "moved": 3,
+        "repeats": 1,
+        "unfinished": 0,
+    }
     assert api.get("/api/banks/1").json["counts"] == {"draft": 3, "approved": 1, "rejected": 0, "retired": 0}
     assert len(api.get("/api/questions/1").json["history"]) == 1
     assert len(api.get("/api/questions?bank_id=1&search=known").json["items"]) == 4

@@ -4,6 +4,7 @@ from foilsmith.core.documents import Block, Document
 from foilsmith.core.questions import Flag
 from foilsmith.storage import review
 from foilsmith.storage.accounts import Role
+from tests.results.support import issue
 from tests.scripted import run_job
 from tests.stocking import (
     evaluate_rad,
@@ -22,7 +23,7 @@ def markup(label):
 
 
 SHOWN = ("bank", "file", "stem", "key", "option", "spare", "passage", "evidence", "feedback", "topic", "tag")
-SHOWN += ("user", "token", "reason", "flag", "warning", "vague", "model", "evaluated", "grounds")
+SHOWN += ("user", "token", "reason", "flag", "warning", "vague", "model", "evaluated", "grounds", "exam")
 
 
 def test_markup_appears_as_text_everywhere(app, queue):
@@ -74,6 +75,7 @@ def test_markup_appears_as_text_everywhere(app, queue):
     with queue.database.write() as session:
         flag = Flag(rule=markup("rule"), message=markup("flag"))
         review.set_flags(session, 1, stored(queue, bank_id=1)[0].question, [flag])
+    issue(queue, 1, markup("exam"), A=[stored(queue, bank_id=1)[0].question])
     pages += crawl(person, "/", "/review?bank_id=1&search=<x-search>", "/<x-path>")
 
     visited = {

@@ -37,7 +37,10 @@ def test_a_form_sent_twice_starts_one_job(admin):
         ({"files": ("", "blank.txt")}, "blank.txt is empty"),
         ({"kinds": []}, "at least one kind"),
         ({"count": "0"}, "count"),
-        ({"text": "Die Leber bildet Galle, und die Nieren reinigen das Blut."}, "not supported"),
+        (
+            {"text": "De lever maakt gal en slaat veel voedingsstoffen uit het eten op voor het lichaam."},
+            "not supported",
+        ),
     ],
 )
 def test_a_refused_first_page_names_the_cause_and_keeps_the_text(admin, change, cause):

@@ -3,9 +3,11 @@
 from foilsmith.core.jobs import ReplenishSpec
 from foilsmith.storage import tokens
 from foilsmith.storage.paging import PAGE_SIZE
+from tests.results.support import add, issue, plain
 from tests.scripted import chapter, run_job
 from tests.stocking import evaluate_rad, examples, make_bank, question, question_set, submit, submit_generate
 from tests.web.clients import add_account
+from tests.worker.test_healing import give_results
 
 
 def rejecting(queue, count):
@@ -20,12 +22,15 @@ def test_each_list_of_the_api_is_the_same_an_item_at_a_time(api, queue, administ
     )
     for hour, name in enumerate(subjects):
         add_account(queue, name)
+        add(queue, issue(queue, bank_id, name, A=examples(2)), plain({name: ["x", "y"]}, examples(2)))
         api.post(f"/api/banks/{bank_id}/exports", json={"format": "jsonl"}, buffered=True)
         with queue.database.write() as session:
             tokens.issue_api_token(session, administrator, name)
         queue.schedule(ReplenishSpec(bank_id=bank_id), f"0 {hour} 1 1 *", "UTC", "ada")
         run_job(queue, submit(queue, "train-distractors", name=name, bank_id=bank_id))
         _, rad = evaluate_rad(queue, name)
+    give_results(queue, bank_id, ["wrong key"] * 3)
+    run_job(queue, submit(queue, "heal", bank_id=bank_id))
     check = run_job(queue, submit(queue, "check", question_set_id=question_set(queue, examples(3)))).job.id
     jobs = {"rad": rad, "verdicts": check, "rejections": rejecting(queue, 3)}
 

@@ -4,10 +4,10 @@ from playwright.sync_api import expect
 
 from tests.web.browsing import press
 from tests.web.clients import add_account
-from tests.web.test_browser import faults, site  # noqa: F401
+from tests.web.test_browser import faults
 
 
-def test_members_are_added_and_a_job_is_deleted_after_asking(page, site, queue, bank):  # noqa: F811
+def test_members_are_added_and_a_job_is_deleted_after_asking(page, site, queue, bank):
     for name in ("Unbroken" * 12, "bea", "cal"):
         add_account(queue, name)
     page.goto(f"{site}/banks/1/members")

@@ -1,5 +1,6 @@
 """Answering by a chat model's vote."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -60,5 +61,11 @@ class ChatAnswerer:
             return None
         if said in options:  # letter case can be the whole point
             return said
-        named = [option for option in options if answer_key(option) == answer_key(said)]
+        named = [option for option in options if _holds(said, option)]
+        # "cell wall" does not also name "cell".
+        named = [one for one in named if not any(other != one and _holds(other, one) for other in named)]
         return named[0] if len(named) == 1 else None
+
+
+def _holds(text: str, option: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(answer_key(option))}(?!\w)", text.casefold()) is not None

@@ -100,11 +100,9 @@ def test_what_a_model_writes_is_heard_against_the_end_of_a_passage_far_longer_th
 
 
 def test_a_language_that_the_table_lacks_gets_nothing(complete):
-    passage = (
-        "Das Dorf eröffnete seine erste Bibliothek im Jahr 1952. Die Straßen waren im Winter gefährlich."
-    )
+    passage = "Het dorp opende één bibliotheek in het jaar 1952. De wegen waren gevaarlijk in de winter."
     question = Question(
-        stem="Was stimmt?", kind=Kind.FALSE_STATEMENT, answer="Es gab kein Dorf.", passage=passage
+        stem="Wat klopt niet?", kind=Kind.FALSE_STATEMENT, answer="Er was geen dorp.", passage=passage
     )
     (made,) = complete(question)
     assert (made.question.distractors, [flag.rule for flag in made.flags]) == ((), ["language"])

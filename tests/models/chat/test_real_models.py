@@ -124,5 +124,4 @@ def test_every_step_runs_as_a_job_on_the_server(served, home, monkeypatch):
         statuses = [run_job(queue, job_id) for job_id in jobs]
         assert all(each.job.state == "succeeded" and each.usage.tokens > 300 for each in statuses)
         assert statuses[0].job.done or statuses[0].job.rejections
-    print(dict(replies), [e.job.rejections for e in statuses])
     assert {"_Written", "_Revised", "_Solutions", "_Faults", "_Proposals"} <= set(replies)

@@ -305,3 +305,13 @@ def test_answers_do_not_depend_on_the_order_of_options(server):
     for say in (lambda data: {"answer": data["options"][0]}, lambda data: {"answer": "none of them"}):
         server.tutor.answer = say
         assert answerer.answer([choice]) == [pytest.approx([1 / 3] * 3)]
+
+
+@pytest.mark.parametrize(
+    ("said", "votes"),
+    [("It is the Cell wall.", [0, 1, 0]), ("cell", [1, 0, 0]), ("cell or leaf", [1 / 3] * 3)],
+)
+def test_a_vote_names_exactly_one_option(server, said, votes):
+    server.say = lambda request: {"answer": said}
+    choice = Choice("Which?", ("cell", "cell wall", "leaf"))
+    assert ChatAnswerer(chat_for(server)).answer([choice]) == [pytest.approx(votes)]
