@@ -192,11 +192,3 @@ def in_reading_order(session: Session, job: Job, made: Sequence[StoredQuestion])
         return ranks.get(stored.source_id, len(ranks)), stored.block or 0, stored.first_fingerprint
 
     return sorted(made, key=place)
-
-
-def count_live(session: Session, bank_id: int, source_id: int, start: int, stop: int) -> int:
-    """How many drafts and approved questions cite these blocks of a source."""
-    states = session.exec(
-        select(StoredQuestion.state).where(*_citing(Scope(bank_id), source_id, start, stop))
-    )
-    return sum(state in LIVE_STATES for state in states)

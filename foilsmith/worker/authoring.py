@@ -45,7 +45,7 @@ _FAILED_SHOWN = 10
 class _Plan(BaseModel):
     author: str
     style: Style
-    passages: list[Part]
+    parts: list[Part]  # the passages; under this name, `storage.uploads` keeps their sources
     words: list[int]
     aims: list[Aim]
     strikes: list[dict[int, int]]  # by aim, for each passage that teaches it
@@ -90,7 +90,7 @@ def _plan(work: Work) -> Outcome:
     plan = _Plan(
         author=work.settings.chat.model,
         style=style,
-        passages=passages,
+        parts=passages,
         words=list(map(passage_words, texts)),
         aims=aims,
         strikes=[strikes.get(aim, dict.fromkeys(range(len(passages)), 0)) for aim in aims],
@@ -105,9 +105,7 @@ def _inherited(last: Job | None, author: str, passages: Sequence[Part]) -> dict[
         return {}
     plan = _Plan.model_validate(last.plan)
     return (
-        dict(zip(plan.aims, plan.strikes, strict=True))
-        if plan.passages == passages and not plan.faults
-        else {}
+        dict(zip(plan.aims, plan.strikes, strict=True)) if plan.parts == passages and not plan.faults else {}
     )
 
 
@@ -147,10 +145,7 @@ def _write(work: Work) -> Outcome:
         job = require(session, Job, claim.job_id)
         spec, plan = drafts.spec_of(job), _Plan.model_validate(job.plan)
         used = {
-            span.source_id
-            for each in round_.assignments
-            for at in each.passages
-            for span in plan.passages[at]
+            span.source_id for each in round_.assignments for at in each.passages for span in plan.parts[at]
         }
         documents = {source_id: sources.load_document(session, source_id) for source_id in used}
         known = precedents.precedents(session, Scope(spec.bank_id, job.id), round_.newest_id)
@@ -159,7 +154,7 @@ def _write(work: Work) -> Outcome:
     citing = defaultdict(list)
     for each in known:
         citing[each.source_id, each.block].append(each.question)
-    spans = [[span for at in each.passages for span in plan.passages[at]] for each in round_.assignments]
+    spans = [[span for at in each.passages for span in plan.parts[at]] for each in round_.assignments]
     mixes = list(_mixes(spec, round_.assignments))
 
     def write(number: int) -> Batch | NoReplyError:
@@ -286,7 +281,7 @@ def conclude(session: Session, job: Job) -> None:
     drafts.update_total(session, job)
     if wanted := _wanted(session, job, plan):
         scope = Scope(job.bank_id, job.id)
-        covered = drafts.coverage(session, scope, plan.passages)
+        covered = drafts.coverage(session, scope, plan.parts)
         if wanted.total() > _ROUND_QUESTIONS:
             wanted = share(_ROUND_QUESTIONS, wanted, {})
         round_ = _Round(

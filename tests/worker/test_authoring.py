@@ -377,3 +377,6 @@ def test_a_failed_jobs_replies_go_with_the_source_that_they_quote(queue, server)
         assert "number 0" in session.exec(select(StoredReply.text)).one()
         sources.detach_source(session, bank_id, 1)
         assert session.exec(select(StoredReply.text)).all() == [""]
+    with_settings(queue, token_budget=10**6)
+    queue.retry(1)
+    assert run(queue, 1).job.done == 2  # the job has kept its source
