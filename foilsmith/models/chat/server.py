@@ -204,6 +204,9 @@ class ServerModel:
             try:
                 listed = self._client.models.with_raw_response.list().content
                 names = [each.id for each in _Listing.model_validate_json(listed).data]
+            except openai.InternalServerError:  # it may still be loading a model, so ask again next time
+                self.has_answered = True
+                return
             except (openai.APIStatusError, ValidationError):
                 names = []
             wanted = f"/{self._model}".lower()

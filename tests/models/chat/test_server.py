@@ -283,6 +283,16 @@ def test_a_server_that_has_changed_its_model_is_refused_at_the_next_job(echoing)
         ask(chat_for(echoing), "one")
 
 
+def test_the_name_is_checked_once_a_loading_server_is_ready(server):
+    def loading(request):
+        server.listing, server.say = Raw(200, '{"data": [{"id": "tiny"}]}'), echo
+        return Raw(503)
+
+    server.listing, server.say = Raw(503), loading
+    with pytest.raises(ModelError, match="It has tiny"):
+        ask(chat_for(server), "one")
+
+
 def test_a_slow_server_is_named(server):
     released = threading.Event()
     server.say = lambda request: (released.wait(30), echo(request))[1]
