@@ -137,7 +137,3 @@ def in_halves(
             return [give_up(items[0], error)]
         middle = len(items) // 2
         return in_halves(ask, items[:middle], give_up) + in_halves(ask, items[middle:], give_up)
-
-
-def batches(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
-    return [items[start : start + size] for start in range(0, len(items), size)]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from foilsmith.core.chat import batches
+from foilsmith.core.batching import batches
 from foilsmith.core.completion import Completion, Method
 from foilsmith.core.distractors import Proposer
 from foilsmith.core.documents import Document

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from foilsmith.core.batching import batches
 from foilsmith.core.cancellation import stop_if_cancelled
-from foilsmith.core.chat import batches
 from foilsmith.core.generation import Candidate
 from foilsmith.core.protocols import Embedder
 from foilsmith.core.questions import Question

@@ -8,6 +8,7 @@ from typing import IO, Any
 from sqlalchemy import JSON, BigInteger, ColumnElement, Double, Index, exists, insert, literal
 from sqlmodel import Field, Session, SQLModel, col, delete, select, update
 
+from foilsmith.core.batching import batches
 from foilsmith.storage.database import Database, find, mark_erased, missing, now
 from foilsmith.storage.paging import PAGE_SIZE, Page, paginate
 from foilsmith.storage.tables import _NO_REUSE, Numbered, StoredQuestion, _owner
@@ -66,9 +67,9 @@ def is_new(format: str) -> ColumnElement[bool]:
 def mark_exported(session: Session, format: str, versions: Mapping[int, int]) -> None:
     """Marks each (question id, version), but not one that has changed. The caller holds the bank's lock."""
     ids, question_id = sorted(versions), col(StoredQuestion.id)
-    for start in range(0, len(ids), _BATCH):
+    for batch in batches(ids, _BATCH):
         query = select(question_id, StoredQuestion.version, StoredQuestion.exported_at)
-        rows = session.exec(query.where(question_id.in_(ids[start : start + _BATCH]))).all()
+        rows = session.exec(query.where(question_id.in_(batch))).all()
         voided = [number for number, _, exported_at in rows if exported_at is None]
         session.exec(delete(ExportMark).where(col(ExportMark.question_id).in_(voided)))
         current = question_id.in_([number for number, version, _ in rows if version == versions[number]])

@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, Table, case, event, exists, or_, true
 from sqlalchemy.orm import ORMExecuteState
 from sqlmodel import Session, SQLModel, select
 
+from foilsmith.core.batching import batches
 from foilsmith.core.jobs import MAX_ID
 from foilsmith.storage import uploads
 from foilsmith.storage.accounts import Account
@@ -123,8 +124,7 @@ def _refused(session: Session, account: Account, right: Right, table: Table, ids
     if not has_rule(table):
         yield from ids
         return
-    for start in range(0, len(ids), _BATCH):
-        batch = ids[start : start + _BATCH]
+    for batch in batches(ids, _BATCH):
         possible = table.c.id.in_([each for each in batch if 0 < each <= MAX_ID])
         granted = set(session.exec(select(table.c.id).where(possible, allowed(table, account, right))))
         yield from (each for each in batch if each not in granted)

@@ -39,13 +39,6 @@ def citations(session: Session, scope: Scope) -> Counter[tuple[int | None, int |
     return Counter((source_id, block) for source_id, block in rows)
 
 
-def added_by_others(session: Session, scope: Scope, newest_id: int) -> list[Question]:
-    """The questions after this id that the scope's own job did not make."""
-    others = col(StoredQuestion.job_id).is_distinct_from(scope.job_id)
-    query = select(StoredQuestion).where(scope.condition, StoredQuestion.id > newest_id, others)
-    return [stored.question for stored in session.exec(query)]
-
-
 def bank_style(session: Session, bank_id: int | None) -> Style:
     """The newest approved questions that are short, and the newest reasons for rejection."""
 

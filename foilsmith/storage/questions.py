@@ -179,8 +179,10 @@ def newest_id(session: Session, scope: Scope) -> int:
     return session.exec(select(func.max(StoredQuestion.id)).where(scope.condition)).one() or 0
 
 
-def added_since(session: Session, scope: Scope, question_id: int) -> list[Question]:
-    return _questions(session, scope.condition, StoredQuestion.id > question_id)
+def added_since(session: Session, scope: Scope, question_id: int, *, own: bool = True) -> list[Question]:
+    """`own` is whether those of the scope's job count too."""
+    others = [] if own else [col(StoredQuestion.job_id).is_distinct_from(scope.job_id)]
+    return _questions(session, scope.condition, StoredQuestion.id > question_id, *others)
 
 
 def in_reading_order(session: Session, job: Job, made: Sequence[StoredQuestion]) -> list[StoredQuestion]:

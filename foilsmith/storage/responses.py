@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import JSON, Double, UniqueConstraint, insert
 from sqlmodel import Field, Session, SQLModel, col, delete, select
 
+from foilsmith.core.batching import batches
 from foilsmith.core.item_statistics import Analysis
 from foilsmith.storage.database import mark_erased, require
 from foilsmith.storage.exams import Exam
@@ -69,8 +70,8 @@ def known_attempts(session: Session, bank_id: int, digests: Sequence[str]) -> di
     """The import that holds each of these attempts, where one does."""
     known: dict[str, int] = {}
     query = select(StoredAttempt.digest, StoredAttempt.response_import_id)
-    for start in range(0, len(digests), BATCH):
-        among = col(StoredAttempt.digest).in_(digests[start : start + BATCH])
+    for batch in batches(digests, BATCH):
+        among = col(StoredAttempt.digest).in_(batch)
         known.update(session.exec(query.where(StoredAttempt.bank_id == bank_id, among)).all())
     return known
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Index, func, insert, literal
 from sqlmodel import Session, SQLModel, col, delete, select, update
 
+from foilsmith.core.batching import batches
 from foilsmith.core.errors import InputError
 from foilsmith.core.findings import Finding
 from foilsmith.core.jobs import MAX_ID
@@ -177,12 +178,10 @@ def undo_bulk(database: Database, scope: Scope, bulk_id: str, author: str) -> Bu
     changed = select(BulkChange.question_id).where(BulkChange.bulk_id == bulk_id)
     with database.read() as session:
         ids = sorted(session.exec(changed))
-    for start in range(0, len(ids), BATCH):
+    for batch in batches(ids, BATCH):
         with database.read() as session:
             query = select(StoredQuestion, BulkChange).join(BulkChange).where(BulkChange.bulk_id == bulk_id)
-            rows = session.exec(
-                query.where(col(BulkChange.question_id).in_(ids[start : start + BATCH]))
-            ).all()
+            rows = session.exec(query.where(col(BulkChange.question_id).in_(batch))).all()
         due = defaultdict(list)
         for stored, before in rows:
             if scope.bank_id not in (None, stored.bank_id) or scope.job_id not in (None, stored.job_id):

@@ -7,6 +7,7 @@ from typing import Any, BinaryIO
 from sqlmodel import Session, col
 
 from foilsmith.core.arrangement import arrange
+from foilsmith.core.batching import batches
 from foilsmith.core.errors import InputError
 from foilsmith.core.jobs import DATASET_TYPES
 from foilsmith.core.questions import Question
@@ -45,8 +46,8 @@ def import_questions(
 ) -> Imported:
     """Commits a batch at a time, so that other work goes on. Importing again finishes one cut short."""
     added, revised, reopened = 0, [], []
-    for start in range(0, len(questions), _BATCH):
-        batch = [NewQuestion(question) for question in questions[start : start + _BATCH]]
+    for some in batches(questions, _BATCH):
+        batch = [NewQuestion(question) for question in some]
         with database.write() as session:
             result = import_batch(
                 session,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TypeVar
 
 from foilsmith.core.answering import Answerer
+from foilsmith.core.batching import batches
 from foilsmith.core.errors import ModelError
 from foilsmith.models.chat.answering import ChatAnswerer
 from foilsmith.storage import trained
@@ -40,9 +41,9 @@ def job_answerer(work: Work) -> Answerer:
 
 
 def slices(work: Work, items: Sequence[Item]) -> Iterator[Sequence[Item]]:
-    for start in range(0, len(items), _AT_ONCE):
+    for batch in batches(items, _AT_ONCE):
         work.checkpoint()
-        yield items[start : start + _AT_ONCE]
+        yield batch
 
 
 def explain_skips(skips: Sequence[tuple[str, str]], total: int) -> str | None:

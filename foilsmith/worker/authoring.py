@@ -254,7 +254,7 @@ def _take(
 ) -> Counter[int]:
     """Stores those that are still wanted, and counts the new ones by aim."""
     drafts.lock_bank(session, job)
-    unseen = precedents.added_by_others(session, Scope(job.bank_id, job.id), seen)
+    unseen = questions.added_since(session, Scope(job.bank_id, job.id), seen, own=False)
     wanted = _wanted(session, job, plan)
     plan.owed += assignment.aims.total()
     served: Counter[int] = Counter()

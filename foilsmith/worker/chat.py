@@ -7,7 +7,8 @@ from itertools import chain
 
 from sqlalchemy.exc import IntegrityError
 
-from foilsmith.core.chat import PREFIX, Item, Result, batches
+from foilsmith.core.batching import batches
+from foilsmith.core.chat import PREFIX, Item, Result
 from foilsmith.core.errors import ModelError
 from foilsmith.core.jobs import JobState
 from foilsmith.methods.gate.solver import chat_gate

@@ -4,7 +4,7 @@ from pydantic import BaseModel
 from sqlmodel import Session
 
 from foilsmith.core.arrangement import arrange
-from foilsmith.core.chat import batches
+from foilsmith.core.batching import batches
 from foilsmith.core.jobs import CheckSpec
 from foilsmith.core.questions import Flag, Question
 from foilsmith.methods.check import check

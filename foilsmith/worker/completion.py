@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlmodel import Session
 
-from foilsmith.core.chat import batches
+from foilsmith.core.batching import batches
 from foilsmith.core.completion import Completion, Resources, TrainedGenerator
 from foilsmith.core.generation import Candidate, rejection
 from foilsmith.core.jobs import (

@@ -5,7 +5,8 @@ from itertools import groupby
 
 from sqlmodel import Session
 
-from foilsmith.core.chat import NoReplyError, batches
+from foilsmith.core.batching import batches
+from foilsmith.core.chat import NoReplyError
 from foilsmith.core.completion import Resources
 from foilsmith.core.errors import InputError
 from foilsmith.core.generation import Request

@@ -21,9 +21,7 @@ def trial_question(settings: ChatSettings) -> Question:
     """Raises `ModelError` unless one is written and passes the gate. It waits for no outage."""
     author, checker = chat_clients(settings.model_copy(update={"outage_seconds": 0}), Journal())
     request = Request({Kind.QUESTION: 1}, substitutes=(Kind.QUESTION,), levels={Level.APPLY: 1})
-    batch = generate(
-        Author(author, Style()), chat_gate(checker), [Document.of_text(_TEXT)], request, lambda _: ()
-    )
+    batch = generate(Author(author, Style()), chat_gate(checker), [Document.of_text(_TEXT)], request)
     if not batch.questions:
         why = batch.rejections[-1].flag.message if batch.rejections else "It wrote none."
         raise ModelError(f"{settings.model} replies, but no question of its own passed the checks. {why}")

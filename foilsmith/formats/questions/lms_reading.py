@@ -8,7 +8,6 @@ from typing import Any
 from lxml.html import defs
 
 from foilsmith.core import markup
-from foilsmith.core.markup.parsing import MAY_BE_MARKED
 from foilsmith.core.questions import Evidence
 from foilsmith.formats.questions.lms_html import EVIDENCE, PASSAGE
 from foilsmith.formats.questions.pictures import Pictures, from_base64
@@ -30,11 +29,6 @@ _CLOSED = re.compile(r"</([A-Za-z][\w:-]*+)")
 _NAMED_DATA = re.compile(r'(<img src="data:image/\w+)(;base64,[^"]*+" alt="[^"]*+") data-name="([^";]*+)"')
 _DATA = re.compile(r"data:[^;,]*+(?:;name=([^;]*+))?;base64,")
 _TRANSLATIONS = re.compile(r"(?:\{mlang [\w, -]+\}(?:(?!\{mlang).)*+\{mlang\}\s*){2,}", re.DOTALL)
-
-
-def literal(text: str) -> str:
-    """As `markup.escape`, but quick for the many texts that have no sign in them."""
-    return markup.escape(text) if MAY_BE_MARKED.search(text) else text
 
 
 def nowhere(address: str) -> None:
@@ -68,7 +62,7 @@ class HtmlReader:
                 break
             inner = only
         if len(inner) == 0 and not _NEEDS_LAYOUT.search(words := inner.text or ""):
-            return literal(words.strip())
+            return markup.escape(words.strip())
         return markup.from_element(element, self.pictures.losses, self._image)
 
     def stem(self, content: Element) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from foilsmith.core import markup
 from foilsmith.core.questions import Question
 from foilsmith.formats.questions.labels import category_of, read_category
-from foilsmith.formats.questions.lms_reading import HtmlReader, literal
+from foilsmith.formats.questions.lms_reading import HtmlReader
 
 _SURELY_HTML = re.compile(r"</\w+>|<(?:br|hr|p|img)\b[^<>]*>|&(?:[a-z]+|#\d+);", re.IGNORECASE)
 _MAX_CATEGORY_NAME = 255  # the width of Moodle's column
@@ -46,7 +46,9 @@ class MoodleText(NamedTuple):
     def _plain(self) -> str:
         """Moodle displays formulas in every format."""
         text = self.content.strip()
-        return markup.write(markup.with_formulas(text)) if "\\" in text or "$$" in text else literal(text)
+        return (
+            markup.write(markup.with_formulas(text)) if "\\" in text or "$$" in text else markup.escape(text)
+        )
 
 
 class Category(NamedTuple):

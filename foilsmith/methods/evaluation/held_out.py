@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from foilsmith.core.chat import batches
+from foilsmith.core.batching import batches
 from foilsmith.core.distractors import Proposer
 from foilsmith.core.estimates import Estimate
 from foilsmith.core.questions import Question

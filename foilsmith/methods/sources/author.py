@@ -9,7 +9,8 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field, OnErrorOmit, StringConstraints
 
 from foilsmith.core import markup
-from foilsmith.core.chat import Chat, NoReplyError, Shape, batches, in_halves
+from foilsmith.core.batching import batches
+from foilsmith.core.chat import Chat, NoReplyError, Shape, in_halves
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Aim, Request, Style
 from foilsmith.core.questions import BLANK, Evidence, Kind, Level, Provenance, Question

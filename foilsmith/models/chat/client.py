@@ -98,7 +98,7 @@ class ChatClient:
 
     def ask(self, request: ChatRequest, shape: type[Reply]) -> Reply:
         for attempt in (request, request._replace(instructions=request.instructions + _AGAIN)):
-            if (reply := _read(self._text(attempt, shape), shape)) is not None:
+            if (reply := self._reply(attempt, shape)) is not None:
                 self._unusable = 0
                 return reply
         self._unusable += 1
@@ -126,13 +126,13 @@ class ChatClient:
                 if started:
                     self._journal.abandon()
 
-    def _text(self, request: ChatRequest, shape: type[Shape]) -> str:
+    def _reply(self, request: ChatRequest, shape: type[Reply]) -> Reply | None:
         asked = [self._model, self._settings.reasoning_effort, request, _schema(shape)]
         digest = hashlib.sha256(json.dumps(asked).encode()).hexdigest()
         stored = self._journal.find(digest)
-        return self._call(digest, request, shape) if stored is None else stored
+        return self._call(digest, request, shape) if stored is None else _read(stored, shape)
 
-    def _call(self, digest: str, request: ChatRequest, shape: type[Shape]) -> str:
+    def _call(self, digest: str, request: ChatRequest, shape: type[Reply]) -> Reply | None:
         failed_at, failures = 0.0, 0
         while True:
             with self._throttle.slot() as limit:
@@ -151,12 +151,12 @@ class ChatClient:
                     if outage.overloaded:
                         self._throttle.overloaded(limit)
                 else:
-                    readable = _read(reply.text, shape) is not None
-                    self._journal.save(digest, reply if readable else reply._replace(text=""))
+                    parsed = _read(reply.text, shape)
+                    self._journal.save(digest, reply._replace(text="") if parsed is None else reply)
                     self._throttle.succeeded()
                     self._replied_at = time.monotonic()
                     self._journal.report_outage(None)
-                    return reply.text
+                    return parsed
             failed_at, failures = failed_at or time.monotonic(), failures + 1
             self._wait_out(outage, max(failed_at, self._replied_at), failures)
 

@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from foilsmith.core.batching import batches
 from foilsmith.core.cancellation import stop_if_cancelled
-from foilsmith.core.chat import batches
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Candidate
 from foilsmith.core.protocols import Embedder

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
 
-from foilsmith.core.chat import batches
+from foilsmith.core.batching import batches
 from foilsmith.core.completion import Completion, Resources
 from foilsmith.core.documents import count_words
 from foilsmith.core.instruct import InstructModel
