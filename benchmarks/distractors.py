@@ -14,7 +14,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from benchmarks.distractor_sets import BASE, DEFAULT_DATA, SECOND_STAGES, generator, read, training_questions
-from foilsmith.core.completion import Lender, Resources
+from foilsmith.core.completion import ApprovedQuestions, Resources
 from foilsmith.core.questions import Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import occurs_in
@@ -22,7 +22,7 @@ from foilsmith.methods.evaluation.held_out import score_generator
 from foilsmith.methods.evaluation.matches import item_scores, summarise
 from foilsmith.methods.model_cache import cached_models
 from foilsmith.models.loading import load_models
-from foilsmith.worker.distractor_kit import ModelDistractorKit
+from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline
 
 # The paper's best outputs, with the key and repeats removed: P@1 and F1@3.
 PUBLISHED = {"sciq": (0.236, 0.161), "dgen": (0.236, 0.145)}
@@ -44,11 +44,11 @@ def report(label: str, questions: Sequence[Question], predicted: Sequence[Sequen
     return [scores["p_at_1"].value, scores["f1_at_3"].value]
 
 
-def ablation(kit: ModelDistractorKit, folder: Path, work: Path, base: str) -> None:
+def ablation(pipeline: ModelDistractorPipeline, folder: Path, work: Path, base: str) -> None:
     for stage in SECOND_STAGES:
         trained = generator(folder, work, base, stage)
         for part, questions in (("held-out", trained.held_out), ("test", read(folder, "test"))):
-            scores = score_generator(kit.proposer(trained), trained.template, questions, lambda: None)
+            scores = score_generator(pipeline.proposer(trained), trained.template, questions, lambda: None)
             cells = [
                 f"{name} {each.value:.3f} ({each.low:.3f} to {each.high:.3f})"
                 for name, each in scores.items()
@@ -68,9 +68,9 @@ def main() -> None:
     options = parser.parse_args()
     settings, folder = Settings(), options.data / options.set
     models = load_models(settings.models, settings.model_cache)
-    kit = ModelDistractorKit(cached_models(models), settings.model_cache)
+    pipeline = ModelDistractorPipeline(cached_models(models), settings.model_cache)
     if options.ablation:
-        return ablation(kit, folder, options.work, options.base)
+        return ablation(pipeline, folder, options.work, options.base)
     bank, test = training_questions(folder), read(folder, "test")
     hidden = [question.model_copy(update={"distractors": ()}) for question in test]
     unseen = [index for index, seen in enumerate(occurs_in(test, bank)) if not seen]
@@ -78,8 +78,10 @@ def main() -> None:
     for method in options.methods:
         untrained = method in ("reuse", "fill", "rules")
         trained = None if untrained else generator(folder, options.work, options.base, options.second_stage)
-        resources = Resources(Lender(f"benchmark {options.set}", lambda: bank), trained, method=method)
-        completions = kit.complete(hidden, 3, resources, lambda: None)
+        resources = Resources(
+            ApprovedQuestions(f"benchmark {options.set}", lambda: bank), trained, method=method
+        )
+        completions = pipeline.complete(hidden, 3, resources, lambda: None)
         made = [(*each.question.distractors, *each.question.spares) for each in completions]
         scores = report(method, test, made)
         report(f"{method}, before the gate", test, [each.before_gate for each in completions])

@@ -14,8 +14,8 @@ from foilsmith.core.documents import count_words
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.worker.handler import Toolkit
-from foilsmith.worker.toolkit import ModelToolkit
+from foilsmith.worker.handler import Pipelines
+from foilsmith.worker.pipelines import ModelPipelines
 from tests.scripted import run_job
 from tests.stocking import submit_generate
 
@@ -30,14 +30,14 @@ class _Cost(NamedTuple):
     gigabytes: float
 
 
-def _cost(queue: JobQueue, toolkit: Toolkit, files: Sequence[Path], count: int | None = None) -> _Cost:
+def _cost(queue: JobQueue, pipelines: Pipelines, files: Sequence[Path], count: int | None = None) -> _Cost:
     """Of reading the files as one, and asking for questions in proportion to its length."""
     with peak_memory() as peak:
         started = time.process_time()
         text = read_document(files[0].name, b"\n\n".join(file.read_bytes() for file in files))
         words = sum(count_words(block.text) for block in text.blocks)
         count = count or round(words / WORDS_A_QUESTION)
-        job = run_job(queue, submit_generate(queue, [text], count), toolkit).job
+        job = run_job(queue, submit_generate(queue, [text], count), pipelines).job
         seconds = time.process_time() - started
     if job.state != "succeeded":
         raise RuntimeError(job.error)
@@ -49,12 +49,12 @@ def textbook_growth(book: Path = DEFAULT_FOLDER / "concepts-of-biology", number:
     import torch
 
     torch.set_num_threads(min(2, os.cpu_count() or 1))  # only so that it ends sooner
-    toolkit = ModelToolkit(Settings())
+    pipelines = ModelPipelines(Settings())
     with tempfile.TemporaryDirectory() as home:
         queue = JobQueue(Settings(home=Path(home), database_url="", broker_url=""))
-        _cost(queue, toolkit, [EXAMPLE], 4)  # loads the models
-        chapter = _cost(queue, toolkit, [chapter_path(book, number)])
-        whole = _cost(queue, toolkit, sorted((book / "chapters").glob("*.md")))
+        _cost(queue, pipelines, [EXAMPLE], 4)  # loads the models
+        chapter = _cost(queue, pipelines, [chapter_path(book, number)])
+        whole = _cost(queue, pipelines, sorted((book / "chapters").glob("*.md")))
         queue.database.close()
     size = whole.words / chapter.words
     return [

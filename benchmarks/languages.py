@@ -30,8 +30,8 @@ from foilsmith.models.loading import load_models
 from foilsmith.storage.sources import add_source
 from foilsmith.tasks.exchange import export_job
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.worker.runner import see_through
-from foilsmith.worker.toolkit import ModelToolkit
+from foilsmith.worker.pipelines import ModelPipelines
+from foilsmith.worker.runner import run_until_done
 
 ASKED = 10
 SAMPLE = 30
@@ -46,11 +46,11 @@ TUNED = (
 TUNED_DRCD = 18
 
 
-def generate(queue: JobQueue, toolkit: ModelToolkit, documents: Sequence[Document]) -> list[Question]:
+def generate(queue: JobQueue, pipelines: ModelPipelines, documents: Sequence[Document]) -> list[Question]:
     with queue.database.write() as session:
         source_ids = [add_source(session, document).id for document in documents]
     job = queue.submit(GenerateSpec(source_ids=source_ids, count=ASKED), "benchmark")
-    see_through(queue, job.id, toolkit, lambda status: None)
+    run_until_done(queue, job.id, pipelines, lambda status: None)
     stream = io.BytesIO()
     export_job(queue.database, job.id, stream, "jsonl", "benchmark")
     return list(read_questions("made.jsonl", stream.getvalue()).questions)
@@ -68,7 +68,7 @@ def poorest(documents: Sequence[Document], code: str, settings: Settings) -> lis
     return sorted(documents, key=supply)[:3]
 
 
-def measure(folder: Path, out: Path, tuned: bool, queue: JobQueue, toolkit: ModelToolkit) -> None:
+def measure(folder: Path, out: Path, tuned: bool, queue: JobQueue, pipelines: ModelPipelines) -> None:
     paths = sorted(folder.glob("*.md"))
     documents = [read_document(path.name, path.read_bytes()) for path in paths]
     chosen = [
@@ -78,7 +78,7 @@ def measure(folder: Path, out: Path, tuned: bool, queue: JobQueue, toolkit: Mode
     ]
     random.Random(SEED).shuffle(chosen)
     started = time.process_time()
-    runs = [generate(queue, toolkit, chosen[first : first + 3]) for first in range(0, len(chosen) - 2, 3)]
+    runs = [generate(queue, pipelines, chosen[first : first + 3]) for first in range(0, len(chosen) - 2, 3)]
     seconds = (time.process_time() - started) / len(runs)
     made = [question for run in runs for question in run]
     keys = [question.answer for question in made if question.kind is Kind.CLOZE]
@@ -94,7 +94,7 @@ def measure(folder: Path, out: Path, tuned: bool, queue: JobQueue, toolkit: Mode
         (out / f"{name}.jsonl").write_text(lines, encoding="utf-8")
     hardest = poorest(documents, folder.name, Settings())
     print(
-        f"  The poorest three of all {len(documents)}: {len(generate(queue, toolkit, hardest))}", flush=True
+        f"  The poorest three of all {len(documents)}: {len(generate(queue, pipelines, hardest))}", flush=True
     )
 
 
@@ -108,9 +108,9 @@ def main() -> None:
     arguments.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
         settings = Settings(home=Path(home), cache_dir=Settings().model_cache)
-        queue, toolkit = JobQueue(settings), ModelToolkit(settings)
+        queue, pipelines = JobQueue(settings), ModelPipelines(settings)
         for name in arguments.languages:
-            measure(arguments.prose / name, arguments.out, arguments.tuned, queue, toolkit)
+            measure(arguments.prose / name, arguments.out, arguments.tuned, queue, pipelines)
         queue.database.close()
 
 

@@ -32,7 +32,7 @@ from foilsmith.methods.sources.seq2seq.templates import READING
 from foilsmith.methods.text.language import question_language
 from foilsmith.methods.text.reading_kinds import kind_of_stem
 from foilsmith.models.loading import load_models
-from foilsmith.worker.distractor_kit import ModelDistractorKit
+from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline
 
 BASE = "google/flan-t5-small"
 RECIPE = DistractorRecipe(
@@ -58,16 +58,16 @@ def read(folder: Path, part: str, size: int | None) -> list[Question]:
     return random.Random(0).sample(questions, len(questions))[:size]
 
 
-def train(kit: ModelDistractorKit, data: Path, work: Path, examples: int) -> None:
+def train(pipeline: ModelDistractorPipeline, data: Path, work: Path, examples: int) -> None:
     split = Split(read(data / "race", "train", examples), read(data / "race", "valid", VALIDATION))
     began = time.process_time()
-    progress = kit.trainer(BASE, split, READING, RECIPE).advance(None, work / "model", lambda _: False)
+    progress = pipeline.trainer(BASE, split, READING, RECIPE).advance(None, work / "model", lambda _: False)
     minutes = (time.process_time() - began) / 60
     print(f"{examples} examples in {minutes:.1f} processor minutes; loss {progress.best_validation:.2f}")
 
 
 def report(
-    kit: ModelDistractorKit, label: str, gold: list[Question], predicted: list[Any], bert: bool
+    pipeline: ModelDistractorPipeline, label: str, gold: list[Question], predicted: list[Any], bert: bool
 ) -> list[float]:
     """Returns each question's chrF."""
     texts = [aligned(options, each.distractors) for each, options in zip(gold, predicted, strict=True)]
@@ -76,7 +76,7 @@ def report(
     if bert:
         settings = Settings()
         scores["bertscore"] = mean_of(
-            kit.bert_scores(settings.bertscore_model, settings.bertscore_layer, texts)
+            pipeline.bert_scores(settings.bertscore_model, settings.bertscore_layer, texts)
         )
     cells = [f"{name} {each.value:.1%} ({each.low:.1%} to {each.high:.1%})" for name, each in scores.items()]
     full = sum(len(options) >= 3 for options in predicted)
@@ -84,7 +84,7 @@ def report(
     return [item["chrf"] for item in items]
 
 
-def score(kit: ModelDistractorKit, arguments: argparse.Namespace) -> None:
+def score(pipeline: ModelDistractorPipeline, arguments: argparse.Namespace) -> None:
     folder, work = arguments.data / arguments.set, arguments.work
     gold = read(folder, arguments.part or ("valid" if folder.name == "muserc" else "test"), arguments.sample)
     hidden = [each.model_copy(update={"distractors": (), "answer_index": None}) for each in gold]
@@ -97,17 +97,19 @@ def score(kit: ModelDistractorKit, arguments: argparse.Namespace) -> None:
         }
     if arguments.untuned:
         runs["untuned"] = Resources(untuned=arguments.untuned)
-    chrfs = {"floor": report(kit, "floor", gold, shuffled_references(gold), arguments.bertscore)}
+    chrfs = {"floor": report(pipeline, "floor", gold, shuffled_references(gold), arguments.bertscore)}
     for label, resources in runs.items():
         began = time.process_time()
-        made = kit.complete(hidden, 3, resources, lambda: None)
+        made = pipeline.complete(hidden, 3, resources, lambda: None)
         print(f"{label}: {(time.process_time() - began) / len(gold):.1f} processor seconds a question")
         lines = (each.question.model_dump_json(exclude_defaults=True) + "\n" for each in made)
         (work / f"{folder.name}-{label}.jsonl").write_text("".join(lines), encoding="utf-8")
         if label in ("sequence", "untuned"):
-            report(kit, f"{label}, ungated", gold, [each.before_gate for each in made], arguments.bertscore)
+            report(
+                pipeline, f"{label}, ungated", gold, [each.before_gate for each in made], arguments.bertscore
+            )
         chrfs[label] = report(
-            kit, label, gold, [each.question.distractors for each in made], arguments.bertscore
+            pipeline, label, gold, [each.question.distractors for each in made], arguments.bertscore
         )
     for other in ("untrained", "floor") if arguments.trained else ():
         gain = mean_of([ours - theirs for ours, theirs in zip(chrfs["trained"], chrfs[other], strict=True)])
@@ -128,11 +130,13 @@ def main() -> None:
     parser.add_argument("--bertscore", action="store_true")
     arguments, settings = parser.parse_args(), Settings()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    kit = ModelDistractorKit(load_models(settings.models, settings.model_cache), settings.model_cache)
+    pipeline = ModelDistractorPipeline(
+        load_models(settings.models, settings.model_cache), settings.model_cache
+    )
     if arguments.task == "train":
-        train(kit, arguments.data, arguments.work, arguments.examples)
+        train(pipeline, arguments.data, arguments.work, arguments.examples)
     else:
-        score(kit, arguments)
+        score(pipeline, arguments)
 
 
 if __name__ == "__main__":

@@ -34,10 +34,10 @@ from foilsmith.storage.tables import Chunk, Job
 from foilsmith.tasks.exchange import import_questions
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker import runner
-from foilsmith.worker.handler import Outcome, Toolkit
-from foilsmith.worker.toolkit import ModelToolkit
+from foilsmith.worker.handler import Outcome, Pipelines
+from foilsmith.worker.pipelines import ModelPipelines
 from tests.cluster import Cluster, ready, servers
-from tests.scripted import ROOT, ScriptedToolkit, chapter
+from tests.scripted import ROOT, ScriptedPipelines, chapter
 from tests.stocking import make_bank, stored, submit_generate
 
 EXAMPLE = ROOT / "examples" / "restless-earth.md"
@@ -66,7 +66,7 @@ def _seconds_of(queue: JobQueue, job_ids: Sequence[int]) -> float:
 # The store
 
 
-class _TrivialChecks(ScriptedToolkit):
+class _TrivialChecks(ScriptedPipelines):
     """In its process, a check job's chunk does nothing but count itself."""
 
     def __init__(self) -> None:
@@ -190,18 +190,18 @@ def repeat_costs(embedder: Embedder | None = None, small: int = 10_000, checks: 
 _WARM_UP = {Kind.CLOZE: 1, Kind.QUESTION: 1, Kind.FALSE_STATEMENT: 1, Kind.TRUE_STATEMENT: 1}
 
 
-def _warm_toolkit() -> Toolkit:
+def _warm_pipelines() -> Pipelines:
     """Its models are loaded, so that no timing includes that."""
-    toolkit = ModelToolkit(Settings())
-    toolkit.generate([read_document(EXAMPLE.name, EXAMPLE.read_bytes())], Request(_WARM_UP), lambda: None)
-    return toolkit
+    pipelines = ModelPipelines(Settings())
+    pipelines.generate([read_document(EXAMPLE.name, EXAMPLE.read_bytes())], Request(_WARM_UP), lambda: None)
+    return pipelines
 
 
 class _Noting:
-    """A worker's toolkit, which writes down what it is asked so that the same can be asked directly."""
+    """A worker's pipelines, which write down what they are asked so that the same can be asked directly."""
 
     def __init__(self, folder: Path) -> None:
-        self._toolkit, self._folder = _warm_toolkit(), folder
+        self._pipelines, self._folder = _warm_pipelines(), folder
 
     def generate(
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
@@ -209,7 +209,7 @@ class _Noting:
         # With no bank, the store's questions with a key are among those that the request holds.
         noted = documents, vars(request) | {"with_answer_keys": _no_questions}
         (self._folder / f"{time.time_ns()}.request").write_bytes(pickle.dumps(noted))
-        return self._toolkit.generate(documents, request, checkpoint)
+        return self._pipelines.generate(documents, request, checkpoint)
 
 
 def _no_questions(_keys: Sequence[str]) -> list[Question]:
@@ -219,9 +219,9 @@ def _no_questions(_keys: Sequence[str]) -> list[Question]:
 def _directly(folder: Path) -> float:
     calls = [pickle.loads(file.read_bytes()) for file in sorted(folder.glob("*.request"))]
     calls.sort(key=lambda call: call[0][0].name)  # each text is analysed once, whatever the worker did
-    toolkit, started = _warm_toolkit(), time.perf_counter()
+    pipelines, started = _warm_pipelines(), time.perf_counter()
     made = sum(
-        len(toolkit.generate(texts, Request(**asked), lambda: None).questions) for texts, asked in calls
+        len(pipelines.generate(texts, Request(**asked), lambda: None).questions) for texts, asked in calls
     )
     return made / (time.perf_counter() - started)
 

@@ -13,7 +13,7 @@ from foilsmith.cli.main import main
 from foilsmith.cli.services import Services
 from foilsmith.core.settings import Settings
 from foilsmith.tasks.queue import JobQueue
-from tests.scripted import ScriptedToolkit
+from tests.scripted import ScriptedPipelines
 from tests.services import Postgres, Redis
 from tests.stocking import wait_for
 
@@ -22,7 +22,7 @@ _FORKING.set_forkserver_preload(
     [
         __name__,
         *(f"foilsmith.{name}" for name in ("cli.service", "web.server")),
-        *(f"foilsmith.worker.{name}" for name in ("generation", "checking", "distractor_training")),
+        *(f"foilsmith.worker.jobs.{name}" for name in ("generation", "checking", "distractor_training")),
         *(f"celery.{name}" for name in ("app.amqp", "worker.components", "worker.consumer")),
         "kombu.transport.redis",
         "sqlalchemy.dialects.postgresql",
@@ -30,14 +30,14 @@ _FORKING.set_forkserver_preload(
 )
 
 
-def _run(arguments, environment, log, make_toolkit):
+def _run(arguments, environment, log, make_pipelines):
     os.environ.clear()
     os.environ.update(environment)
     output = os.open(log, os.O_WRONLY | os.O_APPEND)
     for stream in (1, 2):
         os.dup2(output, stream)
     services = Services()
-    services.toolkit = make_toolkit()
+    services.pipelines = make_pipelines()
     sys.argv = ["foilsmith", *arguments]
     main(services)
 
@@ -45,11 +45,11 @@ def _run(arguments, environment, log, make_toolkit):
 class Cluster:
     """One store and its processes. With a database server, each process has a home of its own.
 
-    `make_toolkit` is called in each process, so it must be picklable.
+    `make_pipelines` is called in each process, so it must be picklable.
     """
 
-    def __init__(self, folder, make_toolkit=ScriptedToolkit, **settings):
-        self.folder, self._make_toolkit, self._settings = folder, make_toolkit, settings
+    def __init__(self, folder, make_pipelines=ScriptedPipelines, **settings):
+        self.folder, self._make_pipelines, self._settings = folder, make_pipelines, settings
         self._processes, self._numbers = [], count()
         self.queue = JobQueue(
             Settings(home=folder / "home", **{"database_url": "", "broker_url": ""} | settings)
@@ -76,7 +76,7 @@ class Cluster:
         log = self.folder / f"{name}.log"
         log.touch()
         process = _FORKING.Process(
-            target=_run, args=([*map(str, arguments)], environment, log, self._make_toolkit)
+            target=_run, args=([*map(str, arguments)], environment, log, self._make_pipelines)
         )
         process.start()
         process.log, process.home = log, home

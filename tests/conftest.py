@@ -73,7 +73,7 @@ def queue(backend):
 
 @pytest.fixture
 def start(tmp_path, pytestconfig):
-    """Starts `foilsmith ...` with the scripted toolkit. The process's `log` is the path of its output."""
+    """Starts `foilsmith ...` with the scripted pipelines. The process's `log` is the path of its output."""
     from tests.scripted import COMMAND
 
     processes = []

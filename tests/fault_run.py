@@ -27,7 +27,7 @@ from foilsmith.core.jobs import OPEN_STATES
 from foilsmith.storage import accounts, chunks, jobs, sources, tokens
 from foilsmith.storage.tables import Chunk, Job, ModelVersion, Worker
 from tests.cluster import Cluster, embedded_broker, freeze, ready
-from tests.scripted import ScriptedKit, ScriptedToolkit, chapter, sentences
+from tests.scripted import ScriptedDistractors, ScriptedPipelines, chapter, sentences
 from tests.services import free_port
 from tests.stocking import examples, question_set, stored, wait_for
 
@@ -40,11 +40,11 @@ SETTINGS = {"lease_seconds": LEASE_SECONDS, "sweep_seconds": 0.4, "stretch_secon
 GOOD, VAGUE, CHECKED, STEPS = 19, 15, 200, 8
 
 
-class _SlowToolkit(ScriptedToolkit):
+class _SlowPipelines(ScriptedPipelines):
     """Its model calls take a while and notice nothing. While the file `hold` exists, they do not end."""
 
     def __init__(self, folder, fenced):
-        super().__init__(before_returning=self._call_model, kit=ScriptedKit(self._call_model))
+        super().__init__(before_returning=self._call_model, pipeline=ScriptedDistractors(self._call_model))
         self._folder = folder
         if not fenced:
             chunks._fenced = _unfenced
@@ -76,7 +76,7 @@ class Report:
 class FaultRun:
     def __init__(self, folder, seed, postgres=None, redis=None, *, fenced=True, **urls):
         self.folder, self.postgres, self.redis, self.random = folder, postgres, redis, random.Random(seed)
-        self.cluster = Cluster(folder, partial(_SlowToolkit, folder, fenced), **SETTINGS, **urls)
+        self.cluster = Cluster(folder, partial(_SlowPipelines, folder, fenced), **SETTINGS, **urls)
         self.queue, self.port = self.cluster.queue, free_port()
         self.commands = {"web": ("web", "--port", self.port), "sweeper": ("sweeper",)}
         self.commands |= dict.fromkeys(range(WORKERS), ("worker",))

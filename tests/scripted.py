@@ -1,6 +1,6 @@
-"""Foilsmith with a scripted toolkit in place of the models.
+"""Foilsmith with scripted pipelines in place of the models.
 
-`python -m tests.scripted COMMAND ...` is the real command line with that toolkit, `worker` and `serve`
+`python -m tests.scripted COMMAND ...` is the real command line with that pipelines, `worker` and `serve`
 included. It makes one question from each sentence, whose last word is the key.
 
 With SCRIPTED_GATE set to a folder, a process stops inside every chunk but a job's first, writes its pid to
@@ -25,7 +25,7 @@ from foilsmith.core.generation import Batch
 from foilsmith.core.questions import BLANK, Evidence, Flag, Provenance, Question, Rejection
 from foilsmith.core.repeats import answer_key
 from foilsmith.core.training import CurvePoint, Progress
-from foilsmith.worker.runner import see_through
+from foilsmith.worker.runner import run_until_done
 
 ROOT = Path(__file__).parent.parent
 COMMAND = (sys.executable, "-m", "tests.scripted")
@@ -71,7 +71,7 @@ class ScriptedTrainer:
         return progress
 
 
-class ScriptedKit:
+class ScriptedDistractors:
     """Offers the key, which it rejects, the bank's options for that key, and rocks unless a stem is vague."""
 
     def __init__(self, each_step=lambda step, checkpoint: None):
@@ -79,11 +79,11 @@ class ScriptedKit:
 
     def complete(self, questions, count, resources, checkpoint):
         self.calls.append((questions, resources))
-        lent = resources.lender.load() if resources.lender else ()
+        reused = resources.approved.load() if resources.approved else ()
         completions = []
         for question in questions:
             ranked = [
-                option for other in lent if other.answer == question.answer for option in other.distractors
+                option for other in reused if other.answer == question.answer for option in other.distractors
             ]
             ranked += () if "vague" in question.stem else ROCKS
             options = tuple(dict.fromkeys([*question.distractors, *ranked]))
@@ -95,8 +95,8 @@ class ScriptedKit:
         checkpoint()
         return completions
 
-    def lend(self, drafts, lender, checkpoint):
-        return [{option: 0.0 for each in lender.load() for option in each.distractors} for _ in drafts]
+    def reuse(self, drafts, approved, checkpoint):
+        return [{option: 0.0 for each in approved.load() for option in each.distractors} for _ in drafts]
 
     def translate(self, model, texts):
         """Letter for letter into Cyrillic. It cannot translate the word "illegible"."""
@@ -140,11 +140,11 @@ class ScriptedAnswerer:
         return "obvious" in option or any(option in words and numbers & words for words in texts)
 
 
-class ScriptedToolkit:
+class ScriptedPipelines:
     """A sentence with the word "vague" is rejected. `dry_kinds` yield nothing."""
 
-    def __init__(self, dry_kinds=(), before_returning=lambda request, checkpoint: None, kit=None):
-        self.distractors = kit or ScriptedKit()
+    def __init__(self, dry_kinds=(), before_returning=lambda request, checkpoint: None, pipeline=None):
+        self.distractors = pipeline or ScriptedDistractors()
         self.dry_kinds, self.before_returning = set(dry_kinds), before_returning
         self.requests, self.trained = [], []
 
@@ -220,9 +220,9 @@ class ScriptedToolkit:
         return [[flag] if stem in stems[:index] else [] for index, stem in enumerate(stems)]
 
 
-def run_job(queue, job_id, toolkit=None):
+def run_job(queue, job_id, pipelines=None):
     """Runs a job to its end in this process, and returns its status."""
-    return see_through(queue, job_id, toolkit or ScriptedToolkit(), lambda status: None)
+    return run_until_done(queue, job_id, pipelines or ScriptedPipelines(), lambda status: None)
 
 
 def wait_at_gate(due, checkpoint):
@@ -244,10 +244,12 @@ if __name__ == "__main__":
         program = COMMAND
 
         @cached_property
-        def toolkit(self):
-            return ScriptedToolkit(
+        def pipelines(self):
+            return ScriptedPipelines(
                 before_returning=lambda request, checkpoint: wait_at_gate(request.held, checkpoint),
-                kit=ScriptedKit(lambda step, checkpoint: wait_at_gate(step == GATED_STEP, checkpoint)),
+                pipeline=ScriptedDistractors(
+                    lambda step, checkpoint: wait_at_gate(step == GATED_STEP, checkpoint)
+                ),
             )
 
     main(ScriptedServices())

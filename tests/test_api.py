@@ -1,4 +1,4 @@
-"""The Python API, on the real jobs with the scripted toolkit."""
+"""The Python API, on the real jobs with the scripted pipelines."""
 
 import re
 import subprocess
@@ -10,13 +10,13 @@ import foilsmith
 from foilsmith import Question, api
 from foilsmith.cli.services import Services
 from foilsmith.storage.banks import bank_status
-from tests.scripted import ScriptedToolkit, sentences
+from tests.scripted import ScriptedPipelines, sentences
 
 
 @pytest.fixture(autouse=True)
 def services(monkeypatch, tmp_path):
     services = Services()
-    services.toolkit = ScriptedToolkit()
+    services.pipelines = ScriptedPipelines()
     monkeypatch.setattr(api, "_services", services)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "notes.md").write_text("\n\n".join(sentences(12)), encoding="utf-8")
@@ -50,7 +50,7 @@ def test_completing_keeps_the_order_and_what_each_question_has():
 def test_checking_gives_each_question_its_flags(services, monkeypatch):
     flag = foilsmith.Flag(rule="second-key", option="b", message="No.")
     monkeypatch.setattr(
-        services.toolkit, "check_each", lambda some, _: [[flag] * (q.stem == "Q60?") for q in some]
+        services.pipelines, "check_each", lambda some, _: [[flag] * (q.stem == "Q60?") for q in some]
     )
     flags = foilsmith.check(
         [Question(stem=f"Q{n}?", answer=f"a{n}", distractors=["b"]) for n in range(70)], sources="notes.md"

@@ -104,12 +104,12 @@ def _models(services: Services) -> str:
 
 
 def _author(services: Services) -> str:
-    from foilsmith.worker.trial import trial_question
+    from foilsmith.worker.sample_question import sample_question
 
     chat = services.settings.chat
     if not chat.model:
         return "the built-in models; FOILSMITH_CHAT__MODEL would name a chat model"
-    question = trial_question(chat)
+    question = sample_question(chat)
     return (
         f"{chat.model} wrote, and its checker passed: {' '.join(question.stem.split())} ({question.answer})"
     )

@@ -98,7 +98,7 @@ def generate_command(
     documents = read_documents(paths)
     aims = _read_objectives(objectives) if objectives else []
     if model:
-        from foilsmith.worker.morphology import require_documents  # slow to import
+        from foilsmith.worker.jobs.morphology import require_documents  # slow to import
 
         with services.database.read() as session:
             folder = trained.resolve(session, model, TrainMorphologySpec.family).version.folder

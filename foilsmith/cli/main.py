@@ -93,7 +93,7 @@ def cli() -> None:
 
 
 def main(services: object = None) -> None:
-    """`services` is a `foilsmith.cli.services.Services`, for a program that brings its own toolkit."""
+    """`services` is a `foilsmith.cli.services.Services`, for a program that brings its own pipelines."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     # Imports make a great many objects and no garbage. Looking through them again and again, and once more

@@ -40,7 +40,7 @@ def run_job(services: Services, spec: JobSpec) -> Job:
 
 def watch_job(services: Services, job_id: int) -> Job:
     """Returns a job that succeeded at least in part, having said what is missing. Raises for any other."""
-    from foilsmith.worker.runner import see_through  # slow to import
+    from foilsmith.worker.runner import run_until_done  # slow to import
 
     unit = parse_spec(services.queue.status(job_id).job.spec).unit
     console = Console(stderr=True)
@@ -72,7 +72,7 @@ def watch_job(services: Services, job_id: int) -> Job:
                     said.add(line)
                     note(line)
 
-        status = see_through(services.queue, job_id, services.toolkit, report)
+        status = run_until_done(services.queue, job_id, services.pipelines, report)
     job, usage = status.job, status.usage
     if usage.calls:
         note(f"The chat model took {counted(usage.calls, 'call')} and {counted(usage.tokens, 'token')}.")

@@ -106,4 +106,4 @@ def worker_command(services: Services, queues: tuple[str, ...], device: str | No
     start_logging(services.settings)
     if supervised:
         end_with_supervisor()
-    run_worker(services.queue, services.toolkit, [queue for queue in Queue if queue in queues])
+    run_worker(services.queue, services.pipelines, [queue for queue in Queue if queue in queues])

@@ -16,7 +16,7 @@ from foilsmith.core.settings import Settings
 from foilsmith.storage.banks import bank_named
 from foilsmith.storage.database import Database
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.worker.handler import Toolkit
+from foilsmith.worker.handler import Pipelines
 
 AnySettings = TypeVar("AnySettings", bound=BaseSettings)
 
@@ -42,11 +42,11 @@ class Services:
         return JobQueue(self.settings)
 
     @cached_property
-    def toolkit(self) -> Toolkit:
-        from foilsmith.worker.toolkit import ModelToolkit  # slow to import, and few commands compute
+    def pipelines(self) -> Pipelines:
+        from foilsmith.worker.pipelines import ModelPipelines  # slow to import, and few commands compute
 
         self.prepare_device()
-        return ModelToolkit(self.settings)
+        return ModelPipelines(self.settings)
 
     def prepare_device(self) -> None:
         from foilsmith.models.residency import LOADED_MODELS, MEGABYTE

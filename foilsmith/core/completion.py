@@ -17,7 +17,7 @@ Method = Literal["ranked", "reuse", "terms", "fill", "rules", "sequence", "beam"
 
 
 @dataclass(frozen=True)
-class Lender:
+class ApprovedQuestions:
     """A bank's approved questions. `version` changes whenever they do, and no two banks share one."""
 
     version: str
@@ -34,7 +34,7 @@ class TrainedGenerator:
 
 @dataclass(frozen=True)
 class Resources:
-    lender: Lender | None = None
+    approved: ApprovedQuestions | None = None
     generator: TrainedGenerator | None = None
     documents: Sequence[Document] = ()
     method: Method = "ranked"
@@ -49,14 +49,14 @@ class Completion:
     flags: tuple[Flag, ...]  # the candidates that the gate turned down
 
 
-class DistractorKit(Protocol):
+class DistractorPipeline(Protocol):
     def complete(
         self, questions: Sequence[Question], count: int, resources: Resources, checkpoint: Callable[[], None]
     ) -> list[Completion]:
         """Brings each question up to `count` distractors, or as near as sound candidates allow."""
 
-    def lend(
-        self, drafts: Sequence[Question], lender: Lender, checkpoint: Callable[[], None]
+    def reuse(
+        self, drafts: Sequence[Question], approved: ApprovedQuestions, checkpoint: Callable[[], None]
     ) -> list[dict[str, float]]:
         """The options that the bank is fairly sure of, with their log-odds. No gate has seen them."""
 

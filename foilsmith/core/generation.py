@@ -43,7 +43,7 @@ class Request:
     elongate: bool = True
     verify: bool = True
     # What a bank's approved questions offer each draft, with the log-odds that its teachers would have too.
-    lend: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
+    reuse: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
     ranker: Mapping[str, float] | None = None  # a bank's own weights for the local model's drafts
     language: str = "en"  # the text's, as a code; an author is given one only if the user named it
     # For an author. A level or an aim with a count of 0 is allowed too.

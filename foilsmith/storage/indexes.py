@@ -60,7 +60,7 @@ class Indexes:
         self._delete_rankers()
 
     def _delete_rankers(self) -> None:
-        """Their names begin "STORE-BANK-"; see `worker.lending`."""
+        """Their names begin "STORE-BANK-"; see `worker.approved`."""
         if files := list(self._rankers.glob(f"{self._store}-*")):
             with self._database.read() as session:
                 banks = set(map(str, session.exec(select(Bank.id))))

@@ -173,9 +173,9 @@ def _check(session: Session, spec: CheckSpec) -> None:
 
 def _completion(session: Session, spec: CompletionSpec) -> None:
     require(session, QuestionSet, spec.question_set_id)
-    nothing_to_lend = spec.bank_id and why_nothing_is_approved(session, spec.bank_id)
-    if spec.method == "reuse" and (nothing_to_lend or spec.bank_id is None):
-        raise InputError(nothing_to_lend or 'The method "reuse" needs a bank to lend distractors.')
+    none_approved = spec.bank_id and why_nothing_is_approved(session, spec.bank_id)
+    if spec.method == "reuse" and (none_approved or spec.bank_id is None):
+        raise InputError(none_approved or 'The method "reuse" needs a bank to lend distractors.')
     chosen = trained.resolve(session, spec.model, *COMPLETING_FAMILIES) if spec.model else None
     if chosen and chosen.model.family == TrainMorphologySpec.family:
         if spec.bank_id or spec.source_ids or spec.method != "ranked":

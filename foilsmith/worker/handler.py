@@ -9,7 +9,7 @@ from sqlmodel import Session
 
 from foilsmith.core.answerers import AnswererRecipe
 from foilsmith.core.answering import Answerer
-from foilsmith.core.completion import DistractorKit
+from foilsmith.core.completion import DistractorPipeline
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.questions import Flag, Question
@@ -22,11 +22,11 @@ from foilsmith.storage.folders import Folders
 from foilsmith.storage.tables import Job
 
 
-class Toolkit(Protocol):
+class Pipelines(Protocol):
     """Everything a handler needs models for."""
 
     @property
-    def distractors(self) -> DistractorKit: ...
+    def distractors(self) -> DistractorPipeline: ...
 
     def generate(
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]
@@ -46,7 +46,7 @@ class Toolkit(Protocol):
 class Work:
     claim: Claim
     database: Database
-    toolkit: Toolkit
+    pipelines: Pipelines
     checkpoint: Callable[[], None]  # raises when the work should be dropped; call it often
     settings: Settings
     folders: Folders

@@ -18,7 +18,7 @@ _TRUSTED = [
 
 
 def cached(folder: Path, identity: tuple[object, ...], make: Callable[[], Any]) -> Any:
-    """`identity` begins with the lender's version, so that the file can be deleted with its bank."""
+    """`identity` begins with the bank's version, so that the file can be deleted with its bank."""
     versions = [version(package) for package in ("foilsmith", "scikit-learn", "skops")]
     digest = hashlib.sha256(repr((identity, versions)).encode()).hexdigest()[:24]
     path = folder / f"{identity[0]}-{digest}.skops"

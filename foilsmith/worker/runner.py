@@ -23,8 +23,8 @@ from foilsmith.storage.database import now, outage
 from foilsmith.storage.tables import Chunk, Job
 from foilsmith.tasks.presence import presence_file, presence_lock
 from foilsmith.tasks.queue import JobQueue, log_setback
-from foilsmith.worker.handler import Handler, Outcome, Toolkit, Work
-from foilsmith.worker.training import Training
+from foilsmith.worker.handler import Handler, Outcome, Pipelines, Work
+from foilsmith.worker.jobs.training import Training
 
 # The module of each job type. Some take seconds to import, so each waits until it has work.
 HANDLERS = {
@@ -63,7 +63,7 @@ def _warn(work: Work, text: str) -> None:
 
 
 def _handler(job_type: str) -> Handler:
-    module = import_module(f"foilsmith.worker.{HANDLERS[job_type]}")
+    module = import_module(f"foilsmith.worker.jobs.{HANDLERS[job_type]}")
     return Training(module) if job_type in TRAINING_TYPES else module
 
 
@@ -71,14 +71,14 @@ class Runner:
     def __init__(
         self,
         queue: JobQueue,
-        toolkit: Toolkit,
+        pipelines: Pipelines,
         only_job_id: int | None = None,
         queues: Collection[Queue] = tuple(Queue),
     ) -> None:
         self.id = uuid.uuid4().hex[:12]
         self.stopping = False  # set it to have the chunk in hand given back
         self._database, self._settings = queue.database, queue.settings
-        self._toolkit, self._only_job_id = toolkit, only_job_id
+        self._pipelines, self._only_job_id = pipelines, only_job_id
         self._folders, self._queues = queue.folders, () if only_job_id else queues
         self._dispatch = queue.dispatch
         self._fanned_out = False  # the last chunk may have added work for other workers
@@ -184,7 +184,7 @@ class Runner:
             work = Work(
                 claim,
                 self._database,
-                self._toolkit,
+                self._pipelines,
                 self._checkpoint,
                 self._settings,
                 self._folders,
@@ -279,8 +279,8 @@ def _reporting(report: Callable[[], None]) -> Iterator[None]:
         thread.join()
 
 
-def see_through(
-    queue: JobQueue, job_id: int, toolkit: Toolkit, report: Callable[[jobs.JobStatus], None]
+def run_until_done(
+    queue: JobQueue, job_id: int, pipelines: Pipelines, report: Callable[[jobs.JobStatus], None]
 ) -> jobs.JobStatus:
     """Waits for a job to end, and does the work itself whenever no worker serves its queue."""
     while True:
@@ -291,7 +291,7 @@ def see_through(
             unattended = all(needed not in worker.queues for worker in workers.live_workers(session))
             waiting = chunks.waiting_chunks(session, 1, job_id)
         if unattended and waiting:
-            runner = Runner(queue, toolkit, job_id)
+            runner = Runner(queue, pipelines, job_id)
             with runner.alive(), _reporting(lambda: report(queue.status(job_id))):
                 while waiting:
                     report(queue.status(job_id))

@@ -10,15 +10,15 @@ from celery.worker import state
 from foilsmith.core.jobs import Queue
 from foilsmith.tasks.broker import QUEUE_NAMES, RUN_CHUNK, top_up
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.worker.handler import Toolkit
+from foilsmith.worker.handler import Pipelines
 from foilsmith.worker.runner import Runner
 
 logger = logging.getLogger(__name__)
 
 
-def run_worker(queue: JobQueue, toolkit: Toolkit, queues: Collection[Queue]) -> None:
+def run_worker(queue: JobQueue, pipelines: Pipelines, queues: Collection[Queue]) -> None:
     """Serves the queues until SIGINT or SIGTERM, then hands its chunk back. A second Ctrl-C kills it."""
-    app, runner, stopped = queue.celery, Runner(queue, toolkit, queues=queues), threading.Event()
+    app, runner, stopped = queue.celery, Runner(queue, pipelines, queues=queues), threading.Event()
 
     def run_chunk(chunk_id: int) -> None:
         runner.serve(chunk_id)

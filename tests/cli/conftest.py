@@ -3,7 +3,7 @@ from click.testing import CliRunner
 
 from foilsmith.cli.main import cli
 from foilsmith.cli.services import Services
-from tests.scripted import ScriptedToolkit, sentences
+from tests.scripted import ScriptedPipelines, sentences
 
 
 @pytest.fixture
@@ -15,9 +15,9 @@ def run(tmp_path, monkeypatch):
         "No key here?,a1,b1,c1,\nWhich is red?,sky,blood,snow,B\n"
     )
 
-    def run(line, *more, status=0, toolkit=None):
+    def run(line, *more, status=0, pipelines=None):
         services = Services()
-        services.toolkit = toolkit or ScriptedToolkit()
+        services.pipelines = pipelines or ScriptedPipelines()
         result = CliRunner().invoke(cli, [*line.split(), *more], obj=services, catch_exceptions=False)
         assert result.exit_code == status, result.output
         return result

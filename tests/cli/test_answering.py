@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from foilsmith.core import extras
-from tests.scripted import ScriptedToolkit
+from tests.scripted import ScriptedPipelines
 from tests.stocking import examples, question, rad_questions, write_lines
 
 VERDICTS = ("discriminating", "guessable", "not-answerable", "suspect-key")
@@ -99,14 +99,14 @@ def test_the_retriever_is_a_setting_and_says_what_it_lacks(run, monkeypatch):
 
 
 def test_an_answerer_takes_over_only_if_it_is_no_worse(run):
-    toolkit = ScriptedToolkit()
+    pipelines = ScriptedPipelines()
     line = "train answerer train.jsonl --name Solver"
-    first = run(f"{line} --epochs 1 --loss cross-entropy --trials 2 --base roberta-base", toolkit=toolkit)
-    base, split, recipe = toolkit.trained[0]
+    first = run(f"{line} --epochs 1 --loss cross-entropy --trials 2 --base roberta-base", pipelines=pipelines)
+    base, split, recipe = pipelines.trained[0]
     assert (base, recipe.loss, recipe.trials) == ("FacebookAI/roberta-base", "cross-entropy", 2)
     assert (len(split.training), len(split.held_out)) == (50, 10) and "accuracy" in first.stdout
-    assert "became the current version" in run(f"{line} --epochs 3 --seed 5", toolkit=toolkit).stderr
-    assert toolkit.trained[1][0] == base and toolkit.trained[1][1].held_out == split.held_out
+    assert "became the current version" in run(f"{line} --epochs 3 --seed 5", pipelines=pipelines).stderr
+    assert pipelines.trained[1][0] == base and pipelines.trained[1][1].held_out == split.held_out
     assert "(0.0% against 100.0%)" in run(f"{line} --epochs 2").stderr
     assert "at equal accuracy" in run(f"{line} --epochs 4").stderr
     assert run("models").stdout.splitlines()[1].split()[:3] == ["Solver", "answerer", "4"]

@@ -6,7 +6,7 @@ import pytest
 
 from foilsmith.cli.reference import reference
 from foilsmith.core.errors import ModelError
-from tests.scripted import ROOT, ScriptedToolkit, sentences
+from tests.scripted import ROOT, ScriptedPipelines, sentences
 
 
 def lines(text):
@@ -76,22 +76,24 @@ def no_model(*_):
 
 
 @pytest.mark.parametrize(
-    ("toolkit", "cause"),
+    ("pipelines", "cause"),
     [
-        (ScriptedToolkit(before_returning=no_model), "model x"),
-        (ScriptedToolkit(dry_kinds=["cloze"]), "0 of 20"),
+        (ScriptedPipelines(before_returning=no_model), "model x"),
+        (ScriptedPipelines(dry_kinds=["cloze"]), "0 of 20"),
     ],
 )
-def test_producing_nothing_is_an_error_that_leaves_out_alone(run, tmp_path, toolkit, cause):
+def test_producing_nothing_is_an_error_that_leaves_out_alone(run, tmp_path, pipelines, cause):
     (tmp_path / "quiz.xml").write_text("last week's")
     before = set(tmp_path.iterdir())
-    (line,) = run("generate cells.md --kind cloze -o quiz.xml", status=1, toolkit=toolkit).stderr.splitlines()
+    (line,) = run(
+        "generate cells.md --kind cloze -o quiz.xml", status=1, pipelines=pipelines
+    ).stderr.splitlines()
     assert cause in line
     assert ((tmp_path / "quiz.xml").read_text(), set(tmp_path.iterdir())) == ("last week's", before)
 
 
 def test_a_failed_job_can_be_retried_and_exported(run):
-    run("generate cells.md -n 5", status=1, toolkit=ScriptedToolkit(before_returning=no_model))
+    run("generate cells.md -n 5", status=1, pipelines=ScriptedPipelines(before_returning=no_model))
     assert "failed" in run("jobs").stdout and "model x" in run("jobs show 1").stdout
     run("jobs retry 1")
     assert len(lines(run("jobs export 1 --format jsonl").stdout)) == 5

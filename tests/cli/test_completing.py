@@ -9,7 +9,7 @@ from foilsmith.core.errors import ModelError
 from foilsmith.formats.questions import read_questions
 from foilsmith.storage import review
 from tests.formats.questions.support import shared
-from tests.scripted import ScriptedKit, ScriptedToolkit
+from tests.scripted import ScriptedDistractors, ScriptedPipelines
 from tests.stocking import examples, make_bank, question, stored, write_lines
 
 
@@ -28,8 +28,8 @@ def test_complete_keeps_ids_order_and_every_other_field(run):
     }
     records[1] |= {"distractors": ["9", "2", "5", "1"], "answer": "3"}
     write_lines("in.jsonl", records)
-    toolkit = ScriptedToolkit()
-    result = run("complete in.jsonl -o out.jsonl", toolkit=toolkit)
+    pipelines = ScriptedPipelines()
+    result = run("complete in.jsonl -o out.jsonl", pipelines=pipelines)
     written = read_lines("out.jsonl")
     assert [line["stem"] for line in written] == [record["stem"] for record in records]
     assert [line["id"] for line in written] == [record["id"] for record in records]
@@ -38,7 +38,7 @@ def test_complete_keeps_ids_order_and_every_other_field(run):
         "spares": ["basalt", "slate"],
     }
     assert written[1] == records[1]
-    assert [len(questions) for questions, _ in toolkit.distractors.calls] == [99, 100, 50]
+    assert [len(questions) for questions, _ in pipelines.distractors.calls] == [99, 100, 50]
     assert "Added 746 distractors" in result.stderr and "same-as-key 249" in result.stderr
 
 
@@ -59,14 +59,14 @@ def test_adding_nothing_is_an_error(run):
 
 
 def test_a_job_that_fails_half_way_still_writes_every_question(run):
-    class Failing(ScriptedKit):
+    class Failing(ScriptedDistractors):
         def complete(self, *arguments):
             if self.calls:
                 raise ModelError("The model is gone.")
             return super().complete(*arguments)
 
     write_lines("in.jsonl", [question(n, distractors=()) for n in range(130)])
-    result = run("complete in.jsonl -o out.jsonl", toolkit=ScriptedToolkit(kit=Failing()))
+    result = run("complete in.jsonl -o out.jsonl", pipelines=ScriptedPipelines(pipeline=Failing()))
     assert "Stopped at 100 of 130" in result.stderr
     assert [len(line["distractors"]) for line in read_lines("out.jsonl")] == [3] * 100 + [0] * 30
 
@@ -76,20 +76,20 @@ def test_a_bank_lends_only_approved_questions_and_is_not_changed(run, queue):
     make_bank(queue, "B", stock=[draft], approved=[approved])
     make_bank(queue, "Twin", stock=[draft], approved=[approved])
     write_lines("in.jsonl", [question(1, distractors=())] * 101)
-    before, toolkit = stored(queue, bank_id=1), ScriptedToolkit()
+    before, pipelines = stored(queue, bank_id=1), ScriptedPipelines()
 
-    def lend(bank):
-        run(f"complete in.jsonl --bank {bank} -o out.jsonl", toolkit=toolkit)
-        first, second = (resources.lender for _, resources in toolkit.distractors.calls[-2:])
+    def reuse(bank):
+        run(f"complete in.jsonl --bank {bank} -o out.jsonl", pipelines=pipelines)
+        first, second = (resources.approved for _, resources in pipelines.distractors.calls[-2:])
         assert first.load() is second.load()
         return first.version, read_lines("out.jsonl")[0]["distractors"][0]
 
-    version, best = lend("B")
+    version, best = reuse("B")
     assert (best, stored(queue, bank_id=1)) == ("elm", before)
-    assert lend("B")[0] == version != lend("Twin")[0]
+    assert reuse("B")[0] == version != reuse("Twin")[0]
     with queue.database.write() as session:
         review.edit_question(session, 2, 1, question(1, distractors=("ash",)), "ada")
-    edited, best = lend("B")
+    edited, best = reuse("B")
     assert (best, edited != version) == ("ash", True)
 
 
@@ -127,16 +127,16 @@ def test_evaluation_hides_the_gold_and_scores_before_and_after_the_gate(run):
         "passage": "Rocks.",
     }
     write_lines("test.jsonl", [question(1, **rocks), question(2), question(3, id="bare", distractors=())])
-    toolkit = ScriptedToolkit()
-    result = run("evaluate distractors test.jsonl --json", toolkit=toolkit)
+    pipelines = ScriptedPipelines()
+    result = run("evaluate distractors test.jsonl --json", pipelines=pipelines)
     scores = json.loads(result.stdout)
     assert scores["p_at_1"] == {"value": 0.5, "low": 0.0, "high": 1.0, "n": 2}
     values = [scores[name]["value"] for name in ("f1_at_3", "ungated_p_at_1", "ungated_mrr")]
     assert values == pytest.approx([1 / 6, 0, 0.25])
     assert (scores["key_or_repeat"]["value"], scores["ungated_key_or_repeat"]["value"]) == (0, 1)
     assert "unseen_p_at_1" not in scores and "left out: bare" in result.stderr
-    assert "50.00%" in run("evaluate distractors test.jsonl --no-passages", toolkit=toolkit).stdout
-    shown = [questions[0] for questions, _ in toolkit.distractors.calls]
+    assert "50.00%" in run("evaluate distractors test.jsonl --no-passages", pipelines=pipelines).stdout
+    shown = [questions[0] for questions, _ in pipelines.distractors.calls]
     assert shown == [question(1, id="test-1", distractors=(), passage=each) for each in ("Rocks.", None)]
 
 
@@ -161,10 +161,10 @@ def test_predictions_are_matched_by_id_and_a_missing_one_scores_nothing(run):
     write_lines(
         "given.jsonl", [*examples(1, 3), question(0, id="q0", distractors=("no", "x")), *examples(1, 1)]
     )
-    toolkit = ScriptedToolkit()
-    result = run("evaluate distractors test.jsonl --predictions given.jsonl --json", toolkit=toolkit)
+    pipelines = ScriptedPipelines()
+    result = run("evaluate distractors test.jsonl --predictions given.jsonl --json", pipelines=pipelines)
     assert json.loads(result.stdout)["mrr"]["value"] == (0.5 + 1 + 0 + 1) / 4
-    assert "score 0: q2" in result.stderr and toolkit.distractors.calls == []
+    assert "score 0: q2" in result.stderr and pipelines.distractors.calls == []
 
 
 def percentages(result, names, digits=2):

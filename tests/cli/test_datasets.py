@@ -1,4 +1,4 @@
-"""`dataset`, and training and evaluating on reading questions, with the scripted toolkit."""
+"""`dataset`, and training and evaluating on reading questions, with the scripted pipelines."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 from foilsmith.core.questions import Kind, Question
 from tests.methods.reading.texts import ENGLISH, RUSSIAN
-from tests.scripted import ScriptedToolkit
+from tests.scripted import ScriptedPipelines
 from tests.stocking import write_lines
 
 OPTIONS = ["It rained.", "It snowed.", "It froze.", "It thawed."]
@@ -59,11 +59,11 @@ def test_translating_keeps_polarity_and_the_keys_place_and_drops_what_it_damages
 
 
 def test_options_that_translate_alike_are_dropped(run, race):
-    toolkit = ScriptedToolkit()
-    toolkit.distractors.translate = lambda model, texts: [
+    pipelines = ScriptedPipelines()
+    pipelines.distractors.translate = lambda model, texts: [
         "Не так" + "о" * (len(text) // 20 * 20) for text in texts
     ]
-    said = run("dataset pick RACE --language ru", status=1, toolkit=toolkit).stderr
+    said = run("dataset pick RACE --language ru", status=1, pipelines=pipelines).stderr
     assert "same-options 4" in said and "nothing was written" in said
 
 
@@ -136,11 +136,11 @@ def reading_questions(count):
 
 def test_russian_reading_questions_choose_their_template_and_base(run):
     write_lines(Path("ru.jsonl"), reading_questions(40))
-    toolkit = ScriptedToolkit()
-    run("train distractors ru.jsonl --name ru", toolkit=toolkit)
-    run("complete ru.jsonl --model ru -o out.jsonl", toolkit=toolkit)
-    assert toolkit.distractors.trained[0][0] == "ai-forever/ruT5-base"
-    assert toolkit.distractors.calls[0][1].generator.template == "reading"
+    pipelines = ScriptedPipelines()
+    run("train distractors ru.jsonl --name ru", pipelines=pipelines)
+    run("complete ru.jsonl --model ru -o out.jsonl", pipelines=pipelines)
+    assert pipelines.distractors.trained[0][0] == "ai-forever/ruT5-base"
+    assert pipelines.distractors.calls[0][1].generator.template == "reading"
 
 
 def test_sentences_are_scored_beside_a_floor(run):
@@ -148,12 +148,12 @@ def test_sentences_are_scored_beside_a_floor(run):
     scores = json.loads(run("evaluate distractors ru.jsonl --predictions ru.jsonl --json").stdout)
     for name in ("bleu", "chrf", "meteor", "rouge_l", "bertscore"):
         assert scores[name]["value"] > 0.99 and scores[f"floor_{name}"]["value"] < 0.9
-    toolkit = ScriptedToolkit()
+    pipelines = ScriptedPipelines()
     scores = json.loads(
         run(
             "evaluate distractors ru.jsonl --untuned rugpt3small_based_on_gpt2 --no-bertscore --json",
-            toolkit=toolkit,
+            pipelines=pipelines,
         ).stdout
     )
-    assert toolkit.distractors.calls[0][1].untuned == "ai-forever/rugpt3small_based_on_gpt2"
+    assert pipelines.distractors.calls[0][1].untuned == "ai-forever/rugpt3small_based_on_gpt2"
     assert "bertscore" not in scores and scores["ungated_chrf"]["value"] < scores["floor_chrf"]["value"]

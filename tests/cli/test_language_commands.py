@@ -1,7 +1,7 @@
 import pytest
 
 from tests.methods.multilingual.texts import DUTCH, DUTCH_ENTRY, RUSSIAN, TRADITIONAL
-from tests.scripted import ScriptedToolkit
+from tests.scripted import ScriptedPipelines
 
 
 @pytest.fixture(autouse=True)
@@ -10,7 +10,7 @@ def lessons(run, tmp_path):
         (tmp_path / f"{name}.md").write_text(text, encoding="utf-8")
 
 
-class Recording(ScriptedToolkit):
+class Recording(ScriptedPipelines):
     def __init__(self):
         super().__init__()
         self.asked = {}
@@ -22,17 +22,17 @@ class Recording(ScriptedToolkit):
 
 
 def test_each_language_is_a_part_of_its_own(run):
-    toolkit = Recording()
-    run("generate ru.md cells.md zh.md -n 30", toolkit=toolkit)
-    assert set(toolkit.asked) == {("ru", "ru.md"), ("en", "cells.md"), ("zh-Hant", "zh.md")}
+    pipelines = Recording()
+    run("generate ru.md cells.md zh.md -n 30", pipelines=pipelines)
+    assert set(pipelines.asked) == {("ru", "ru.md"), ("en", "cells.md"), ("zh-Hant", "zh.md")}
 
 
 def test_a_bank_is_replenished_in_its_language(run):
-    toolkit = Recording()
+    pipelines = Recording()
     run("sources add ru.md --bank History")
     run("targets 4 --bank History")
-    assert "Added 4" in run("replenish --bank History --language ru", toolkit=toolkit).stderr
-    assert list(toolkit.asked) == [("ru", "ru.md")]
+    assert "Added 4" in run("replenish --bank History --language ru", pipelines=pipelines).stderr
+    assert list(pipelines.asked) == [("ru", "ru.md")]
 
 
 @pytest.mark.parametrize(
@@ -50,6 +50,6 @@ def test_a_refusal_comes_before_any_work(run, line, cause):
 def test_an_added_language_reaches_the_generator(run, tmp_path, monkeypatch):
     (tmp_path / "more.toml").write_text(DUTCH_ENTRY, encoding="utf-8")
     monkeypatch.setenv("FOILSMITH_LANGUAGE_FILE", str(tmp_path / "more.toml"))
-    toolkit = Recording()
-    run("generate nl.md -n 2", toolkit=toolkit)
-    assert toolkit.asked == {("nl", "nl.md"): {"cloze", "false-statement"}}
+    pipelines = Recording()
+    run("generate nl.md -n 2", pipelines=pipelines)
+    assert pipelines.asked == {("nl", "nl.md"): {"cloze", "false-statement"}}

@@ -1,4 +1,4 @@
-"""The commands with the real toolkit: local answerers, and a chat server as one."""
+"""The commands with the real pipelines: local answerers, and a chat server as one."""
 
 import json
 from pathlib import Path
@@ -7,7 +7,7 @@ import pytest
 
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.settings import Settings
-from foilsmith.worker import toolkit
+from foilsmith.worker import pipelines
 from tests.models.chat.mock_server import MODEL
 from tests.stocking import examples, write_lines
 
@@ -29,7 +29,7 @@ def town(name, stem, answer):
 
 @pytest.fixture
 def real(run, models, monkeypatch):
-    monkeypatch.setattr(toolkit, "load_models", lambda names, cache: models)
+    monkeypatch.setattr(pipelines, "load_models", lambda names, cache: models)
     Path("island.md").write_text(TEXT)
     write_lines(
         "quiz.jsonl",
@@ -38,7 +38,7 @@ def real(run, models, monkeypatch):
             town("moved", "What is the capital of the island of Vessary?", "Kestrin"),
         ],
     )
-    return lambda line, **options: run(line, toolkit=toolkit.ModelToolkit(Settings()), **options)
+    return lambda line, **options: run(line, pipelines=pipelines.ModelPipelines(Settings()), **options)
 
 
 def verdicts(result):

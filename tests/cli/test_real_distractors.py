@@ -1,4 +1,4 @@
-"""Train, complete and evaluate on the real kit. The base is a tiny T5, so that training takes a moment."""
+"""Train, complete and evaluate on real models. The base is a tiny T5, so that training takes a moment."""
 
 import json
 from pathlib import Path
@@ -9,7 +9,7 @@ from transformers import AutoTokenizer, T5Config, T5ForConditionalGeneration
 
 from foilsmith.core.questions import Question
 from foilsmith.models.hub import fetch
-from foilsmith.worker.distractor_kit import ModelDistractorKit
+from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline
 from tests.stocking import write_lines
 
 # Within a group, each answer is a distractor for the others. The last question of each is the test.
@@ -64,7 +64,7 @@ def make_tiny_t5(folder, tokenizer_of):
 def test_train_then_complete_then_evaluate(run, queue, models, home, monkeypatch):
     monkeypatch.setenv("FOILSMITH_STRETCH_SECONDS", "0")
     make_tiny_t5("tiny", models.names.writer)
-    toolkit = SimpleNamespace(distractors=ModelDistractorKit(models, home / "converted"))
+    pipelines = SimpleNamespace(distractors=ModelDistractorPipeline(models, home / "converted"))
     test = questions(slice(2, 3))[::4]
     write_lines("train.jsonl", questions(slice(2)))
     write_lines("test.jsonl", test)
@@ -73,16 +73,16 @@ def test_train_then_complete_then_evaluate(run, queue, models, home, monkeypatch
     )
     run("import train.jsonl --bank B --approve")
 
-    trained = run("train distractors --bank B --name M --base tiny --learning-rate 0.03", toolkit=toolkit)
+    trained = run("train distractors --bank B --name M --base tiny --learning-rate 0.03", pipelines=pipelines)
     curve = queue.status(1).job.plan["progress"]["curve"]
     assert "Trained M@1" in trained.stderr and curve[-1]["validation"] < curve[0]["validation"]
 
-    run("complete stems.jsonl --bank B --model M -o out.jsonl", toolkit=toolkit)
+    run("complete stems.jsonl --bank B --model M -o out.jsonl", pipelines=pipelines)
     written = [json.loads(line) for line in Path("out.jsonl").read_text().splitlines()]
     assert [line["id"] for line in written] == [each.answer for each in test]
     assert all(len({line["answer"], *line["distractors"]}) == 4 for line in written)
 
-    result = run("evaluate distractors test.jsonl --bank B --model M --json", toolkit=toolkit)
+    result = run("evaluate distractors test.jsonl --bank B --model M --json", pipelines=pipelines)
     scores = json.loads(result.stdout)
     assert scores["f1_at_3"]["value"] > 0.5 and scores["key_or_repeat"]["value"] == 0
     assert "4 of the 4 test questions overlap the training data of M@1" in result.stderr

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.scripted import ScriptedToolkit
+from tests.scripted import ScriptedPipelines
 from tests.stocking import examples, make_bank, question, write_lines
 
 
@@ -37,7 +37,7 @@ def test_what_cannot_be_trained_is_refused_before_a_job_starts(run, queue, line,
 
 def test_options_reach_the_recipe_and_any_base_can_be_named(run, tmp_path):
     (tmp_path / "mine").mkdir()
-    toolkit = ScriptedToolkit()
+    pipelines = ScriptedPipelines()
     for options in (
         "",
         "--base flan-t5-small --loss triplet --dropout",
@@ -45,8 +45,8 @@ def test_options_reach_the_recipe_and_any_base_can_be_named(run, tmp_path):
         "--base mine",
         "--base org/other",
     ):
-        run(f"train distractors train.jsonl --name M {options}", toolkit=toolkit)
-    bases, _, recipes = zip(*toolkit.distractors.trained, strict=True)
+        run(f"train distractors train.jsonl --name M {options}", pipelines=pipelines)
+    bases, _, recipes = zip(*pipelines.distractors.trained, strict=True)
     small = "google/flan-t5-small"
     assert bases == ("google/flan-t5-base", small, small, str(tmp_path / "mine"), "org/other")
     assert [(recipe.loss, recipe.dropout) for recipe in recipes[:2]] == [
@@ -63,9 +63,9 @@ def test_questions_without_distractors_are_reported_and_the_rest_trained_on(run)
 
 def test_versions_are_compared_rolled_back_and_deleted(run, home):
     def used(reference):
-        toolkit = ScriptedToolkit()
-        run(f"complete bank.csv --model {reference}", toolkit=toolkit)
-        return toolkit.distractors.calls[0][1].generator.name
+        pipelines = ScriptedPipelines()
+        run(f"complete bank.csv --model {reference}", pipelines=pipelines)
+        return pipelines.distractors.calls[0][1].generator.name
 
     said = [run(f"train distractors train.jsonl --name Bio --epochs {n}").stderr for n in (2, 1, 3)]
     assert "Version 1 stayed current" in said[1] and "became the current" in said[2]

@@ -120,10 +120,10 @@ def test_under_a_third_of_the_keys_are_numbers():
 
 
 def test_a_topic_a_cloze_and_the_banks_options():
-    def lend(drafts):
+    def reuse(drafts):
         return [{"spring": 0.0} for _ in drafts]
 
-    [question] = draft(WORDS, 2, topics=("x7y",), substitutes=(Kind.CLOZE,), lend=lend).questions
+    [question] = draft(WORDS, 2, topics=("x7y",), substitutes=(Kind.CLOZE,), reuse=reuse).questions
     assert (question.stem, question.kind, question.topic) == (f"{BLANK} names gadget x7y.", Kind.CLOZE, "x7y")
     assert question.distractors[0] == "spring"
 

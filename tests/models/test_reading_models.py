@@ -18,7 +18,7 @@ from foilsmith.models.cues import CueTokens
 from foilsmith.models.hub import fetch
 from foilsmith.models.runtime import PLAIN, Runtime
 from foilsmith.models.translating import Translator
-from foilsmith.worker.distractor_kit import ModelDistractorKit
+from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline
 from tests.methods.reading.texts import RUSSIAN
 from tests.models import russian
 
@@ -44,9 +44,9 @@ def copies(tmp_path, monkeypatch):
 @pytest.mark.parametrize("build", [russian.t5, russian.gpt2])
 def test_a_russian_base_learns_the_template_and_its_options_pass_the_gate(models, tmp_path, build):
     (tmp_path / "base").mkdir()
-    base, kit = build(TEXTS, tmp_path / "base"), ModelDistractorKit(models, tmp_path)
+    base, pipeline = build(TEXTS, tmp_path / "base"), ModelDistractorPipeline(models, tmp_path)
     hidden = QUESTION.model_copy(update={"distractors": ()})
-    (untuned,) = kit.complete([hidden], 2, Resources(untuned=base), lambda: None)
+    (untuned,) = pipeline.complete([hidden], 2, Resources(untuned=base), lambda: None)
     assert untuned.question.distractors == ()
 
     recipe = DistractorRecipe(
@@ -58,13 +58,13 @@ def test_a_russian_base_learns_the_template_and_its_options_pass_the_gate(models
         patience=0,
         checks_per_epoch=1,
     )
-    trainer = kit.trainer(base, Split([QUESTION] * 3, [QUESTION]), "reading", recipe)
+    trainer = pipeline.trainer(base, Split([QUESTION] * 3, [QUESTION]), "reading", recipe)
     trainer.advance(None, tmp_path / "model", lambda _: False)
     generator = TrainedGenerator("ru@1", tmp_path / "model", "reading", [QUESTION])
-    scores = kit.held_out_scores(generator, lambda: None)
+    scores = pipeline.held_out_scores(generator, lambda: None)
     # Either option may come first, so the best is log 0.5. A model far below it passes only by luck.
     assert scores["likelihood"].value > -1.2 and scores["chrf"].value > 0.9
-    (made,) = kit.complete([hidden], 2, Resources(generator=generator, method="beam"), lambda: None)
+    (made,) = pipeline.complete([hidden], 2, Resources(generator=generator, method="beam"), lambda: None)
     assert made.question.distractors and set(made.question.distractors) <= set(WRONG)
     assert made.question.provenance.model == "ru@1"
 

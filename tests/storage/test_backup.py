@@ -23,7 +23,7 @@ from foilsmith.storage.questions import NewQuestion
 from foilsmith.tasks import editing
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker.runner import Runner
-from tests.scripted import ScriptedToolkit, run_job
+from tests.scripted import ScriptedPipelines, run_job
 from tests.services import on_both_backends
 from tests.stocking import bank_status, examples, make_bank, question, stored, submit
 from tests.storage.released import FOLDER, fill
@@ -148,7 +148,7 @@ def test_a_training_goes_on_after_a_restore(new_store, monkeypatch, backend, rep
     def take_chunk():
         with source.database.read() as session:
             (chunk_id,) = chunks.waiting_chunks(session, 1, job_id)
-        Runner(source, ScriptedToolkit(), job_id).run(chunk_id)
+        Runner(source, ScriptedPipelines(), job_id).run(chunk_id)
 
     def open_late(name):
         del source.folders.open

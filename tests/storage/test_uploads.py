@@ -5,7 +5,7 @@ from foilsmith.core.jobs import CheckSpec, GenerateSpec
 from foilsmith.storage import adoption, banks, schedules, sources, texts
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.tables import Job, QuestionSet, Source, SourceText, StoredText
-from tests.scripted import ScriptedToolkit, chapter, run_job
+from tests.scripted import ScriptedPipelines, chapter, run_job
 from tests.services import on_both_backends, on_embedded
 from tests.stocking import examples, make_bank, question_set, stored, submit, submit_generate
 
@@ -86,7 +86,7 @@ def test_a_job_that_planned_from_a_removed_source_can_be_retried(queue):
 
     bank_id = make_bank(queue, documents=[chapter(3)], target=2)
     job_id = submit(queue, "replenish", bank_id=bank_id)
-    assert run_job(queue, job_id, ScriptedToolkit(before_returning=fail)).job.state == "failed"
+    assert run_job(queue, job_id, ScriptedPipelines(before_returning=fail)).job.state == "failed"
     write(queue, sources.detach_source, bank_id, 1)
     let_a_week_pass(queue)
     queue.retry(job_id)
@@ -107,9 +107,9 @@ def test_a_source_that_a_job_may_be_planning_from_is_deleted_later(queue):
 def test_a_model_keeps_its_data_but_a_training_that_made_none_does_not(queue):
     bank_id = make_bank(queue, approved=examples())
     run_job(queue, submit(queue, "train-distractors", name="Kept", bank_id=bank_id))
-    toolkit = ScriptedToolkit()
-    toolkit.distractors.each_step = lambda step, checkpoint: 1 / 0
-    run_job(queue, submit(queue, "train-distractors", name="Failed", bank_id=bank_id), toolkit)
+    pipelines = ScriptedPipelines()
+    pipelines.distractors.each_step = lambda step, checkpoint: 1 / 0
+    run_job(queue, submit(queue, "train-distractors", name="Failed", bank_id=bank_id), pipelines)
     assert len(names(queue, QuestionSet)) == 4
     write(queue, banks.delete_bank, bank_id)
     assert names(queue, QuestionSet) == ["held_out of job 1", "training of job 1"]

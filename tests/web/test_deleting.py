@@ -10,7 +10,7 @@ from foilsmith.storage import backup, replies
 from foilsmith.storage.errors import ConflictError, NotFoundError
 from foilsmith.storage.tables import Source
 from foilsmith.worker.ranker_cache import cached
-from tests.scripted import ScriptedToolkit, run_job, sentences
+from tests.scripted import ScriptedPipelines, run_job, sentences
 from tests.services import on_both_backends, on_embedded
 from tests.stocking import bank_status, make_bank, rad_questions, stored
 from tests.web.clients import upload
@@ -47,7 +47,7 @@ def use_in_every_way(queue, amy):
     failed = amy.api.post("/api/jobs", json={"type": "generate", "source_ids": [source_id]}).json["id"]
     with queue.database.write() as session:
         session.add(replies.StoredReply(job_id=failed, request="digest", text=SECRET, tokens=1200))
-    assert run_job(queue, failed, ScriptedToolkit(before_returning=lambda *_: 1 / 0)).job.state == "failed"
+    assert run_job(queue, failed, ScriptedPipelines(before_returning=lambda *_: 1 / 0)).job.state == "failed"
     return [
         failed,
         run(queue, amy.api, "generate", source_ids=[source_id], count=6),
@@ -197,7 +197,7 @@ def test_a_job_that_is_deleted_while_it_runs_stores_nothing(queue, amy):
     spec = {"type": "generate", "source_ids": [send(amy, "sources", secret_document())]}
     job_id = amy.api.post("/api/jobs", json=spec).json["id"]
     with pytest.raises(NotFoundError, match=f"no job {job_id}"):
-        run_job(queue, job_id, ScriptedToolkit(before_returning=lambda *_: queue.delete(job_id)))
+        run_job(queue, job_id, ScriptedPipelines(before_returning=lambda *_: queue.delete(job_id)))
     assert traces(queue) == []
 
 

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.scripted import ScriptedKit, ScriptedToolkit, run_job
+from tests.scripted import ScriptedDistractors, ScriptedPipelines, run_job
 from tests.stocking import examples, make_bank
 from tests.web.clients import chapter_file, upload
 
@@ -18,9 +18,9 @@ def test_upload_watch_and_download(editor, queue):
     for _ in range(2):
         started = editor.submit(form, file=upload(STEMS, "stems.csv"), sources=chapter_file())
     assert started.address == "/jobs/1" and "row 4: the question has no key; left out" in started.text
-    toolkit = ScriptedToolkit()
-    run_job(queue, 1, toolkit)
-    assert [document.name for document in toolkit.distractors.calls[0][1].documents] == ["cells.md"]
+    pipelines = ScriptedPipelines()
+    run_job(queue, 1, pipelines)
+    assert [document.name for document in pipelines.distractors.calls[0][1].documents] == ["cells.md"]
     page = editor.get("/jobs/1")
     assert all(words in page.text for words in ("row 4", "granite", "3 missing", "Same as key 2"))
     with editor.client.get("/jobs/1/download?format=jsonl") as response:
@@ -46,10 +46,10 @@ def test_train_watch_compare_roll_back_and_schedule(admin, queue):
         admin.submit(form, name="Bio", files=examples_file(), epochs=2, dropout="True").address == "/jobs/1"
     )
     live = []
-    kit = ScriptedKit(lambda step, _: step == 2 and live.append(admin.get("/jobs/1")))
-    run_job(queue, 1, ScriptedToolkit(kit=kit))
+    pipeline = ScriptedDistractors(lambda step, _: step == 2 and live.append(admin.get("/jobs/1")))
+    run_job(queue, 1, ScriptedPipelines(pipeline=pipeline))
     assert "1 of 8 steps" in live[0].text and live[0].tree.xpath("//polyline")
-    assert kit.trained[0][2].model_dump(exclude_defaults=True) == {"epochs": 2, "dropout": True}
+    assert pipeline.trained[0][2].model_dump(exclude_defaults=True) == {"epochs": 2, "dropout": True}
     page = admin.get("/jobs/1")
     assert len(page.tree.xpath("//polyline[@class='training']/@points")[0].split()) == 8
     assert "Trained Bio@1" in page.text

@@ -5,7 +5,7 @@ import pytest
 from foilsmith.core.errors import ModelError
 from foilsmith.formats.questions import read_questions
 from foilsmith.storage import schedules
-from tests.scripted import ScriptedToolkit, run_job, sentences
+from tests.scripted import ScriptedPipelines, run_job, sentences
 from tests.stocking import bank_status, make_bank, question, stored
 from tests.web.clients import chapter_file, upload
 
@@ -65,7 +65,7 @@ def test_a_failure_is_explained_and_can_be_retried(admin, queue):
         raise ModelError("The model cannot be fetched.")
 
     admin.submit(first_form(admin), files=chapter_file(), count="2")
-    run_job(queue, 1, ScriptedToolkit(before_returning=fail))
+    run_job(queue, 1, ScriptedPipelines(before_returning=fail))
     failed = admin.get("/jobs/1")
     assert "The job failed. The model cannot be fetched." in failed.text
     retried = admin.submit(failed.form("/retry"))

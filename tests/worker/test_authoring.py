@@ -17,7 +17,7 @@ from foilsmith.storage import review, sources, workers
 from foilsmith.storage.replies import StoredReply
 from foilsmith.storage.tables import Job, QuestionState
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.worker.runner import Runner, see_through
+from foilsmith.worker.runner import Runner, run_until_done
 from tests.models.chat.mock_server import Raw, completion, error
 from tests.models.chat.tutor import task_of, wrong
 from tests.scripted import chapter, sentences
@@ -33,8 +33,8 @@ def queue(backend, server):
 
 
 def run(queue, job_id):
-    """With no toolkit, so that no built-in model can take part."""
-    return see_through(queue, job_id, None, lambda status: None)
+    """With no pipelines, so that no built-in model can take part."""
+    return run_until_done(queue, job_id, None, lambda status: None)
 
 
 def with_settings(queue, **changes):
@@ -313,8 +313,8 @@ def test_check_uses_the_solver_past_one_call_and_one_chunk(queue, server):
     stock[3] = asking(30, answer="cell31")
     stock[37] = asking(370, distractors=("x", "the cell370 itself"))
     bank_id = make_bank(queue, documents=[chapter(400)], stock=stock)
-    toolkit = type("Toolkit", (), {"find_repeats": lambda self, questions: [[] for _ in questions]})()
-    see_through(queue, submit(queue, "check", bank_id=bank_id), toolkit, lambda status: None)
+    pipelines = type("Pipelines", (), {"find_repeats": lambda self, questions: [[] for _ in questions]})()
+    run_until_done(queue, submit(queue, "check", bank_id=bank_id), pipelines, lambda status: None)
     flags = {
         each.question.answer: each.flags[0].rule for each in stored(queue, bank_id=bank_id) if each.flags
     }

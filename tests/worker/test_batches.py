@@ -12,8 +12,8 @@ from foilsmith.storage import chunks, jobs, permissions, rad
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.members import Right
 from foilsmith.storage.tables import StoredQuestion
-from foilsmith.worker import answering, checking, completion, datasets, distractor_evaluation
-from foilsmith.worker.distractor_kit import ModelDistractorKit
+from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline
+from foilsmith.worker.jobs import answering, checking, completion, datasets, distractor_evaluation
 from tests.methods.reading.texts import ENGLISH
 from tests.scripted import chapter, run_job
 from tests.stocking import examples, make_bank, question, question_set, rad_questions, submit
@@ -112,7 +112,7 @@ def test_each_round_of_completing_goes_back_to_its_own_questions(models, tmp_pat
     given = [question(1), terms[0], reading[0], terms[1], reading[1]]
     made = [
         each.question
-        for each in ModelDistractorKit(models, tmp_path).complete(given, 3, Resources(), lambda: None)
+        for each in ModelDistractorPipeline(models, tmp_path).complete(given, 3, Resources(), lambda: None)
     ]
     assert [each.stem for each in made] == [each.stem for each in given] and made[0] == given[0]
     assert [{option[-2:] for option in each.distractors} for each in made[1::2]] == [{"km"}, {"kg"}]

@@ -15,8 +15,8 @@ from foilsmith.formats.questions import read_questions
 from foilsmith.storage import review, sources
 from foilsmith.storage.tables import QuestionState as State
 from foilsmith.tasks.exchange import export_job, import_questions
-from foilsmith.worker.runner import see_through
-from tests.scripted import ScriptedToolkit, chapter, run_job
+from foilsmith.worker.runner import run_until_done
+from tests.scripted import ScriptedPipelines, chapter, run_job
 from tests.services import on_both_backends
 from tests.stocking import bank_status, make_bank, question, stored, submit_generate
 
@@ -29,13 +29,13 @@ def long_chapter(count, subject, words=20_000):
     return Document(name=f"{subject}.md", blocks=[*chapter(count, subject).blocks, *filler])
 
 
-def generate(queue, documents, count, toolkit=None, **options):
-    job = run_job(queue, submit_generate(queue, documents, count, **options), toolkit).job
+def generate(queue, documents, count, pipelines=None, **options):
+    job = run_job(queue, submit_generate(queue, documents, count, **options), pipelines).job
     return job, [row.question for row in stored(queue, job_id=job.id)]
 
 
-def replenish(queue, bank_id, toolkit=None, **options):
-    return run_job(queue, queue.submit(ReplenishSpec(bank_id=bank_id, **options), "ada").id, toolkit).job
+def replenish(queue, bank_id, pipelines=None, **options):
+    return run_job(queue, queue.submit(ReplenishSpec(bank_id=bank_id, **options), "ada").id, pipelines).job
 
 
 def by(field, questions):
@@ -43,11 +43,11 @@ def by(field, questions):
 
 
 def test_the_default_mix_favours_terms_and_each_chunk_knows_the_earlier_ones(queue):
-    toolkit = ScriptedToolkit()
-    job, made = generate(queue, [chapter(40)], 24, toolkit)
+    pipelines = ScriptedPipelines()
+    job, made = generate(queue, [chapter(40)], 24, pipelines)
     assert (job.state, job.done, job.total, job.shortfall) == ("succeeded", 24, 24, None)
     assert by("kind", made) == dict(zip(GENERATED_KINDS, (9, 8, 5, 2), strict=True))
-    assert [(len(r.held), len(r.tried)) for r in toolkit.requests] == [(n, n) for n in range(0, 24, 5)]
+    assert [(len(r.held), len(r.tried)) for r in pipelines.requests] == [(n, n) for n in range(0, 24, 5)]
 
 
 def test_a_quiz_of_four_has_one_of_each_kind(queue):
@@ -59,7 +59,7 @@ def test_a_default_job_shows_its_progress_and_its_quiz_follows_the_text(queue):
     documents, shown, out = [chapter(30, "gene"), chapter(30, "cell")], [], io.BytesIO()
     generate(queue, documents[1:], 1)  # so that the sources' ids are not in reading order
     job_id = submit_generate(queue, documents, 20)
-    see_through(queue, job_id, ScriptedToolkit(), lambda status: shown.append(status.job.done))
+    run_until_done(queue, job_id, ScriptedPipelines(), lambda status: shown.append(status.job.done))
     assert sorted(set(shown)) == [0, 5, 10, 15, 20]
     export_job(queue.database, job_id, out, "jsonl", "Quiz")
     text = [block.text for document in documents for block in document.blocks]
@@ -69,14 +69,14 @@ def test_a_default_job_shows_its_progress_and_its_quiz_follows_the_text(queue):
 
 def test_a_dry_kinds_share_goes_to_the_other_allowed_kinds(queue):
     kinds = [Kind.CLOZE, Kind.QUESTION, Kind.TRUE_STATEMENT]
-    _, made = generate(queue, [chapter(40)], 20, ScriptedToolkit(dry_kinds=[Kind.QUESTION]), kinds=kinds)
+    _, made = generate(queue, [chapter(40)], 20, ScriptedPipelines(dry_kinds=[Kind.QUESTION]), kinds=kinds)
     assert by("kind", made) == {Kind.CLOZE: 16, Kind.TRUE_STATEMENT: 4}
 
 
 def test_parts_are_asked_by_size_and_one_after_the_other(queue):
-    toolkit = ScriptedToolkit()
+    pipelines = ScriptedPipelines()
     _, made = generate(
-        queue, [long_chapter(40, "cell", 24_000), long_chapter(40, "gene", 12_000)], 36, toolkit
+        queue, [long_chapter(40, "cell", 24_000), long_chapter(40, "gene", 12_000)], 36, pipelines
     )
     assert [each.topic for each in made] == ["cell"] * 24 + ["gene"] * 12
     assert len(by("kind", made[24:])) == 4
@@ -88,9 +88,11 @@ def test_a_dry_parts_share_goes_to_the_others(queue):
 
 
 def test_a_topic_is_asked_only_of_parts_that_mention_it(queue):
-    toolkit = ScriptedToolkit()
-    _, made = generate(queue, [long_chapter(9, "cell"), long_chapter(9, "gene")], 6, toolkit, topics=["Gene"])
-    assert (by("topic", made), len(toolkit.requests)) == ({"Gene": 6}, 2)
+    pipelines = ScriptedPipelines()
+    _, made = generate(
+        queue, [long_chapter(9, "cell"), long_chapter(9, "gene")], 6, pipelines, topics=["Gene"]
+    )
+    assert (by("topic", made), len(pipelines.requests)) == ({"Gene": 6}, 2)
 
 
 def test_a_shortfall_is_explained_and_not_padded(queue):
@@ -101,7 +103,7 @@ def test_a_shortfall_is_explained_and_not_padded(queue):
 
 
 def test_exact_repeats_across_parts_are_dropped_and_made_up(queue):
-    class Forgetful(ScriptedToolkit):
+    class Forgetful(ScriptedPipelines):
         def generate(self, documents, request, checkpoint):
             return super().generate(documents, replace(request, with_answer_keys=lambda keys: ()), checkpoint)
 
@@ -112,7 +114,7 @@ def test_exact_repeats_across_parts_are_dropped_and_made_up(queue):
 
 
 def test_a_generator_that_gives_nothing_and_never_says_so_ends_the_job(queue):
-    class Mute(ScriptedToolkit):
+    class Mute(ScriptedPipelines):
         def generate(self, documents, request, checkpoint):
             return Batch()
 
@@ -139,14 +141,14 @@ def test_a_missing_model_fails_the_job_at_once_and_retry_resumes_it(queue):
         if request.held:
             raise ModelError("The model x cannot be fetched.")
 
-    job, made = generate(queue, [chapter(40)], 20, ScriptedToolkit(before_returning=fail_later))
+    job, made = generate(queue, [chapter(40)], 20, ScriptedPipelines(before_returning=fail_later))
     assert (job.state, job.error, len(made)) == ("failed", "The model x cannot be fetched.", 5)
     queue.retry(job.id)
     assert run_job(queue, job.id).job.done == len({row.label for row in stored(queue, job_id=job.id)}) == 20
 
 
 def test_a_chunk_that_always_raises_fails_alone_with_its_cause(queue):
-    class Buggy(ScriptedToolkit):
+    class Buggy(ScriptedPipelines):
         def generate(self, documents, request, checkpoint):
             if documents[0].name == "cell.md":
                 raise KeyError("oops")
@@ -158,7 +160,9 @@ def test_a_chunk_that_always_raises_fails_alone_with_its_cause(queue):
 
 
 def test_a_chunk_finished_after_cancelling_stores_nothing(queue):
-    job, made = generate(queue, [chapter(9)], 5, ScriptedToolkit(before_returning=lambda *_: queue.cancel(1)))
+    job, made = generate(
+        queue, [chapter(9)], 5, ScriptedPipelines(before_returning=lambda *_: queue.cancel(1))
+    )
     assert (job.state, made) == ("cancelled", [])
 
 
@@ -191,9 +195,9 @@ def test_topic_targets_are_met_first_and_count_towards_the_overall_one(queue):
     documents = [chapter(20, "cell"), chapter(20, "gene"), chapter(2, "leaf")]
     stock = [question(1, topic="GENE")]
     bank_id = make_bank(queue, documents=documents, stock=stock, target=12, topics={"Gene": 6, "Leaf": 4})
-    toolkit = ScriptedToolkit()
-    job = replenish(queue, bank_id, toolkit)
-    asked = [(request.topics, sum(request.counts.values())) for request in toolkit.requests]
+    pipelines = ScriptedPipelines()
+    job = replenish(queue, bank_id, pipelines)
+    asked = [(request.topics, sum(request.counts.values())) for request in pipelines.requests]
     assert (asked[0], asked[-1]) == ((("Gene",), 5), ((), 4))
     assert bank_status(queue, bank_id).overall.live == 12
     assert 'no more on "Leaf"' in job.shortfall
@@ -209,7 +213,7 @@ def test_two_runs_at_once_neither_overshoot_nor_repeat(queue, seeds):
             if not request.held:
                 both_have_worked.wait()
 
-        return replenish(queue, bank_id, ScriptedToolkit(before_returning=meet), seed=seed)
+        return replenish(queue, bank_id, ScriptedPipelines(before_returning=meet), seed=seed)
 
     with ThreadPoolExecutor(2) as pool:
         done = list(pool.map(race, seeds))
@@ -225,7 +229,7 @@ def test_a_reworded_repeat_stored_while_a_chunk_ran_is_dropped(queue):
     def import_meanwhile(_request, _checkpoint):
         import_questions(queue.database, bank_id, [question(1, answer="cell1")], False)
 
-    replenish(queue, bank_id, ScriptedToolkit(before_returning=import_meanwhile))
+    replenish(queue, bank_id, ScriptedPipelines(before_returning=import_meanwhile))
     assert sorted(row.answer_key for row in stored(queue, bank_id=bank_id)) == ["cell0", "cell1", "cell2"]
 
 
@@ -240,11 +244,11 @@ def test_checking_a_bank_keeps_flags_for_review(queue):
 
 
 def test_only_approved_questions_lend_to_generation(queue):
-    for name, approved, lent in (
+    for name, approved, reused in (
         ("Drafts", [], None),
         ("Both", [question(2, distractors=("ash",))], [{"ash": 0}]),
     ):
-        toolkit, bank = ScriptedToolkit(), make_bank(queue, name, stock=[question(1)], approved=approved)
-        generate(queue, [chapter(4)], 1, toolkit, bank_id=bank)
-        lend = toolkit.requests[0].lend
-        assert (lend and lend([question(3)])) == lent
+        pipelines, bank = ScriptedPipelines(), make_bank(queue, name, stock=[question(1)], approved=approved)
+        generate(queue, [chapter(4)], 1, pipelines, bank_id=bank)
+        reuse = pipelines.requests[0].reuse
+        assert (reuse and reuse([question(3)])) == reused

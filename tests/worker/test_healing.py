@@ -20,8 +20,8 @@ from foilsmith.storage.tables import QuestionState
 from foilsmith.tasks import editing, healing
 from foilsmith.tasks.authors import compare_authors
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.worker.toolkit import ModelToolkit
-from tests.scripted import ROOT, ScriptedToolkit, chapter, run_job
+from foilsmith.worker.pipelines import ModelPipelines
+from tests.scripted import ROOT, ScriptedPipelines, chapter, run_job
 from tests.services import on_both_backends
 from tests.stocking import bank_status, examples, make_bank, question_set, stored, submit
 from tests.worker.test_authoring import asking
@@ -68,8 +68,8 @@ def ailing_bank(queue, faults=("wrong key", "dead", "random", "sound"), document
     return bank_id
 
 
-def heal(queue, toolkit=None):
-    return run_job(queue, submit(queue, "heal", bank_id=1), toolkit).job
+def heal(queue, pipelines=None):
+    return run_job(queue, submit(queue, "heal", bank_id=1), pipelines).job
 
 
 def proposed(queue):
@@ -192,7 +192,7 @@ def test_a_chat_model_is_told_the_evidence_and_writes_the_replacements(server):
     queue = JobQueue(Settings())
     with closing(queue.database):
         ailing_bank(queue, ["dead", "random"])
-        assert heal(queue, toolkit=object()).state == "succeeded"
+        assert heal(queue, pipelines=object()).state == "succeeded"
         dead, bad = (each.proposed for each in proposed(queue).values())
     assert server.tutor.asked["distract"][0]["questions"][0]["turned_down"] == [
         "Almost no student chose “z”."
@@ -211,9 +211,9 @@ def test_the_built_in_models_replace_a_dead_distractor_and_a_bad_question(queue,
     crust = Question(stem="What lies under our feet?", answer="crust", distractors=("air", "cloud", "rain"))
     documents = read_documents([ROOT / "examples" / "restless-earth.md"])
     give_results(queue, make_bank(queue, documents=documents, approved=[frothy, crust]), ["dead", "random"])
-    toolkit = ModelToolkit(queue.settings)
-    toolkit._models = models
-    heal(queue, toolkit)
+    pipelines = ModelPipelines(queue.settings)
+    pipelines._models = models
+    heal(queue, pipelines)
     mended, new = (each.proposed for each in proposed(queue).values())
     assert mended.distractors[:2] == ("basalt", "granite") and mended.distractors[2] not in frothy.options
     assert "crust" in new.evidence.text and len(new.distractors) == 3
@@ -236,10 +236,10 @@ def test_a_bank_lends_the_distractors_that_students_chose(queue):
 
 
 def test_retraining_leaves_out_dead_distractors(queue):
-    bank_id, toolkit = make_bank(queue, approved=examples()), ScriptedToolkit()
+    bank_id, pipelines = make_bank(queue, approved=examples()), ScriptedPipelines()
     give_results(queue, bank_id, ["dead"] * 10)
-    run_job(queue, submit(queue, "train-distractors", name="Rocks", bank_id=bank_id), toolkit)
-    training, held_out = toolkit.distractors.trained[0][1]
+    run_job(queue, submit(queue, "train-distractors", name="Rocks", bank_id=bank_id), pipelines)
+    training, held_out = pipelines.distractors.trained[0][1]
     learnt = Counter(each.distractors for each in (*training, *held_out))
     assert learnt == {("y", "x"): 10, ("x", "y", "z"): 30}
 

@@ -3,12 +3,12 @@ from foilsmith.core.questions import Provenance
 from foilsmith.methods.ranking import built_in_weights
 from foilsmith.storage import review
 from foilsmith.storage.tables import QuestionState as State
-from tests.scripted import ScriptedToolkit, chapter, run_job
+from tests.scripted import ScriptedPipelines, chapter, run_job
 from tests.services import on_both_backends
 from tests.stocking import make_bank, stored, submit_generate
 
 
-class Featured(ScriptedToolkit):
+class Featured(ScriptedPipelines):
     """Every other key is a number."""
 
     def generate(self, documents, request, checkpoint):
@@ -34,5 +34,5 @@ def test_a_banks_reviews_refit_the_ranker_for_its_next_job(queue):
 
 
 def test_a_notice_is_shown_once_on_the_job(queue):
-    toolkit = ScriptedToolkit(before_returning=lambda *_: notify("Fetching."))
-    assert run_job(queue, submit_generate(queue, [chapter(30)], 10), toolkit).job.warnings == ["Fetching."]
+    pipelines = ScriptedPipelines(before_returning=lambda *_: notify("Fetching."))
+    assert run_job(queue, submit_generate(queue, [chapter(30)], 10), pipelines).job.warnings == ["Fetching."]

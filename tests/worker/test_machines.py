@@ -8,16 +8,16 @@ import pytest
 
 from foilsmith.storage import pieces, trained
 from tests.cluster import Cluster, ready
-from tests.scripted import ScriptedToolkit, chapter, wait_at_gate
+from tests.scripted import ScriptedPipelines, chapter, wait_at_gate
 from tests.services import on_both_backends, on_servers
 from tests.stocking import examples, make_bank, question_set, rad_questions, submit, submit_generate, wait_for
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 
 
-def cluster_of(queue, folder, make_toolkit=ScriptedToolkit, **settings):
+def cluster_of(queue, folder, make_pipelines=ScriptedPipelines, **settings):
     urls = queue.settings.model_dump(include={"database_url", "broker_url"})
-    return Cluster(folder, make_toolkit, sweep_seconds=0.2, **urls, **settings)
+    return Cluster(folder, make_pipelines, sweep_seconds=0.2, **urls, **settings)
 
 
 def finished(queue, job_id):
@@ -77,12 +77,12 @@ def test_a_worker_that_could_not_acknowledge_its_message_still_gets_the_next(que
         assert finished(queue, submit_generate(queue, [chapter(5)], 2)).done == 2
 
 
-class Gated(ScriptedToolkit):
+class Gated(ScriptedPipelines):
     def __init__(self):
         super().__init__(before_returning=lambda _, checkpoint: wait_at_gate(True, checkpoint))
 
 
-class Crashing(ScriptedToolkit):
+class Crashing(ScriptedPipelines):
     def check_each(self, questions, sources):
         if questions[0].id == "q50":
             os._exit(1)

@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from foilsmith.core.documents import Block, Document
-from foilsmith.worker.parts import Span, part_documents, split_sources
+from foilsmith.worker.jobs.parts import Span, part_documents, split_sources
 
 
 def document(*blocks):

@@ -12,7 +12,7 @@ from foilsmith.tasks.broker import top_up
 from foilsmith.tasks.queue import JobQueue
 from foilsmith.worker import runner as runner_module
 from foilsmith.worker.runner import Runner
-from tests.scripted import ScriptedToolkit, chapter, run_job
+from tests.scripted import ScriptedPipelines, chapter, run_job
 from tests.services import on_both_backends, on_embedded, on_servers
 from tests.stocking import evaluate_rad, examples, question_set, stored, submit, submit_generate
 
@@ -25,7 +25,7 @@ def queue(backend):
 
 
 def serve(queue, each_call=lambda: None):
-    Runner(queue, ScriptedToolkit(before_returning=lambda *_: each_call())).serve(1)
+    Runner(queue, ScriptedPipelines(before_returning=lambda *_: each_call())).serve(1)
 
 
 def chunk(queue, chunk_id):
@@ -108,7 +108,7 @@ def test_a_full_disk_fails_a_job_in_the_end_and_a_command_at_once(queue, monkeyp
     monkeypatch.setattr(runner_module, "_PATIENT_ATTEMPTS", 3)
     served = submit_generate(queue, [chapter(5)], 2)
     serve(queue, no_room)
-    own = run_job(queue, submit_generate(queue, [chapter(5)], 2), ScriptedToolkit(before_returning=no_room))
+    own = run_job(queue, submit_generate(queue, [chapter(5)], 2), ScriptedPipelines(before_returning=no_room))
     assert {queue.status(served).job.error, own.job.error} == {"The disk is full (No space left on device)."}
     assert (chunk(queue, 2).attempt, chunk(queue, 4).attempt) == (4, 2)
 
@@ -135,7 +135,7 @@ def test_an_index_goes_when_its_source_leaves_its_last_bank(queue, home):
     job_id = submit(queue, "evaluate-rad", bank_id=second)
     with queue.database.read() as session:
         (planning,) = chunks.waiting_chunks(session, 1, job_id)
-    Runner(queue, ScriptedToolkit()).run(planning)
+    Runner(queue, ScriptedPipelines()).run(planning)
     with queue.database.write() as session:
         sources.detach_source(session, second, 1)
     queue.sweep()

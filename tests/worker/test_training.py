@@ -1,4 +1,4 @@
-"""Training jobs on the scripted kit: stretches, folders, queues, schedules and promotion."""
+"""Training jobs on the scripted pipeline: stretches, folders, queues, schedules and promotion."""
 
 import json
 from types import SimpleNamespace
@@ -17,10 +17,10 @@ from foilsmith.tasks.broker import top_up
 from foilsmith.tasks.examples import retraining
 from foilsmith.tasks.exchange import import_questions
 from foilsmith.tasks.queue import JobQueue
-from foilsmith.worker import training
-from foilsmith.worker.distractor_training import compare
+from foilsmith.worker.jobs import training
+from foilsmith.worker.jobs.distractor_training import compare
 from foilsmith.worker.runner import Runner
-from tests.scripted import GATED_STEP, ScriptedKit, ScriptedToolkit, chapter, run_job
+from tests.scripted import GATED_STEP, ScriptedDistractors, ScriptedPipelines, chapter, run_job
 from tests.services import on_both_backends
 from tests.stocking import (
     examples,
@@ -42,7 +42,7 @@ def train(queue, name="M", **recipe):
 
 
 def at_each_step(action):
-    return ScriptedToolkit(kit=ScriptedKit(lambda step, _: action(step)))
+    return ScriptedPipelines(pipeline=ScriptedDistractors(lambda step, _: action(step)))
 
 
 def folders(home):
@@ -70,8 +70,8 @@ def stepwise(backend):
 @on_both_backends
 def test_each_stretch_resumes_the_last_and_deletes_its_checkpoint(stepwise, home):
     seen = []
-    toolkit = at_each_step(lambda step: seen.append((step, len(folders(home)))))
-    job = run_job(stepwise, train(stepwise), toolkit).job
+    pipelines = at_each_step(lambda step: seen.append((step, len(folders(home)))))
+    job = run_job(stepwise, train(stepwise), pipelines).job
     assert seen == [(step, int(step > 1)) for step in ALL_STEPS]
     assert (job.state, job.done, job.total, steps_of_the_model(home)) == ("succeeded", 12, 12, ALL_STEPS)
 
@@ -131,8 +131,8 @@ def test_training_gives_way_only_to_work_that_nobody_else_can_take(queue, monkey
     if other:
         with queue.database.write() as session:
             workers.record_heartbeat(session, "elsewhere", None, 600, [other])
-    toolkit = at_each_step(lambda step: step == 3 and submit_generate(queue, [chapter(5)], 2))
-    runner = Runner(queue, toolkit, queues=own)
+    pipelines = at_each_step(lambda step: step == 3 and submit_generate(queue, [chapter(5)], 2))
+    runner = Runner(queue, pipelines, queues=own)
     with runner.alive():
         for _ in range(3):  # the plan, a stretch, and whatever comes next
             with queue.database.read() as session:
@@ -193,9 +193,9 @@ def test_one_worker_serves_both_queues_and_general_work_passes_training(queue, s
 @on_both_backends
 def test_a_schedule_skips_unchanged_data_and_keeps_the_held_out_set(queue):
     bank_id = make_bank(queue, stock=examples(5, start=100), approved=examples(50))
-    toolkit = ScriptedToolkit()
+    pipelines = ScriptedPipelines()
     first = {"name": "M", "bank_id": bank_id, "base": "facebook/bart-base", "recipe": {"epochs": 2}}
-    run_job(queue, submit(queue, "train-distractors", **first), toolkit)
+    run_job(queue, submit(queue, "train-distractors", **first), pipelines)
     with queue.database.read() as session:
         spec = retraining(session, "m", bank_id)
     queue.schedule(spec, "0 3 * * *", "UTC", "ada")
@@ -203,10 +203,10 @@ def test_a_schedule_skips_unchanged_data_and_keeps_the_held_out_set(queue):
     def fire(job_id):
         execute(queue, f"UPDATE schedule SET next_due = {job_id}")
         queue.sweep()
-        return run_job(queue, job_id, toolkit).job.summary
+        return run_job(queue, job_id, pipelines).job.summary
 
     assert "unchanged since M@1" in fire(2)
-    ((_, before, _),) = toolkit.distractors.trained
+    ((_, before, _),) = pipelines.distractors.trained
     by_id = {row.label: row for row in stored(queue, bank_id=bank_id)}
     edited, retired = (by_id[each.id] for each in before.training[:2])
     with queue.database.write() as session:
@@ -217,7 +217,7 @@ def test_a_schedule_skips_unchanged_data_and_keeps_the_held_out_set(queue):
     twin = before.held_out[0].model_copy(update={"id": "twin", "stem": "In other words?"})
     import_questions(queue.database, bank_id, [twin, question(200, id="new")], approve=True)
     assert "Trained M@2. It became the current version" in fire(3)
-    base, after, recipe = toolkit.distractors.trained[1]
+    base, after, recipe = pipelines.distractors.trained[1]
     assert (base, recipe.epochs, after.held_out) == ("facebook/bart-base", 2, before.held_out)
     learned = {each.id: each for each in after.training}
     assert set(learned) == {each.id for each in before.training} - {retired.label} | {"new"}
@@ -249,7 +249,7 @@ def test_a_job_keeps_its_version_and_that_version_cannot_be_deleted_meanwhile(qu
     for epochs in (1, 2):
         run_job(queue, train(queue, epochs=epochs))
 
-    class Meddling(ScriptedKit):
+    class Meddling(ScriptedDistractors):
         def complete(self, *arguments):
             with queue.database.write() as session:
                 trained.make_current(session, 1, 1, "ada")
@@ -257,10 +257,10 @@ def test_a_job_keeps_its_version_and_that_version_cannot_be_deleted_meanwhile(qu
                     trained.delete_version(session, 1, 2)
             return super().complete(*arguments)
 
-    kit = Meddling()
+    pipeline = Meddling()
     job_id = submit(queue, "complete", question_set_id=question_set(queue, examples(101)), model="M", count=4)
-    run_job(queue, job_id, ScriptedToolkit(kit=kit))
-    assert [resources.generator.name for _, resources in kit.calls] == ["M@2", "M@2"]
+    run_job(queue, job_id, ScriptedPipelines(pipeline=pipeline))
+    assert [resources.generator.name for _, resources in pipeline.calls] == ["M@2", "M@2"]
 
 
 @on_both_backends

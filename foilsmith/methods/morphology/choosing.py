@@ -82,7 +82,7 @@ def same_ending(one: str, other: str) -> bool:
     return all(ends) and ends[0][-1] == ends[1][-1]
 
 
-class _Hearing:
+class _FormChecks:
     def __init__(self, model: Morphology, blank: Blank) -> None:
         self._model, self._blank = model, blank
         self._key = key = model.plain(blank.key)
@@ -172,12 +172,12 @@ class _Hearing:
 
 def choose(model: Morphology, blank: Blank, taken: Sequence[str] = ()) -> Choice:
     """`taken` are the distractors that the question already has."""
-    hearing = _Hearing(model, blank)
-    ranked = hearing.forms()
+    checks = _FormChecks(model, blank)
+    ranked = checks.forms()
     spellings = {unaccented(model.plain(option)) for option in taken}
     sound, flags = [], []
     for form in ranked:
-        if flag := hearing.fault(form):
+        if flag := checks.fault(form):
             flags.append(flag)
         elif unaccented(form.plain) not in spellings:
             sound.append(form)

@@ -8,8 +8,8 @@ from foilsmith.core.documents import Block, Document
 from foilsmith.core.questions import Evidence, Question
 from foilsmith.core.rad import RadScore, RadSkip, RadVerdict
 from foilsmith.methods.rad.matching import StringMatcher
-from foilsmith.methods.rad.posing import pose, summing_up
 from foilsmith.methods.rad.references import retrieve, unrelated
+from foilsmith.methods.rad.stems import about_other_options, pose
 from foilsmith.methods.rad.verdicts import decide, find_grounds
 from foilsmith.methods.retrieval.bm25 import Bm25Retriever
 from foilsmith.methods.retrieval.library import Library
@@ -18,7 +18,7 @@ from foilsmith.methods.text.language import language_of, primary
 _WHOLE_PASSAGE = 2000  # characters; a longer passage is searched like a source
 
 
-class _Trial(NamedTuple):
+class _Case(NamedTuple):
     question: Question
     language: str
     references: list[Evidence]
@@ -52,7 +52,7 @@ def _from_passage(passage: str, choice: Choice, language: str, in_context: bool)
     return retrieve(choice.stem, choice.options, library, in_context)
 
 
-def _prepare(question: Question, library: Library | None, in_context: bool) -> _Trial:
+def _prepare(question: Question, library: Library | None, in_context: bool) -> _Case:
     if library and not _has_passage(question):
         language = library.language
     else:
@@ -66,7 +66,7 @@ def _prepare(question: Question, library: Library | None, in_context: bool) -> _
         references += [reference for reference in found if reference.text not in own]
     texts = tuple(reference.text for reference in references)
     others = tuple(unrelated(closed, texts, library, language))
-    return _Trial(
+    return _Case(
         question,
         language,
         references,
@@ -76,40 +76,40 @@ def _prepare(question: Question, library: Library | None, in_context: bool) -> _
     )
 
 
-def _score(trial: _Trial, closed: list[float], opened: list[float], control: list[float]) -> RadScore:
-    options = trial.question.options
-    key = options.index(trial.question.answer)
+def _score(case: _Case, closed: list[float], opened: list[float], control: list[float]) -> RadScore:
+    options = case.question.options
+    key = options.index(case.question.answer)
     favoured = max(range(len(options)), key=lambda index: (opened[index], options[index]))
     # When the key is "All of the above", the source is right to favour any other option.
     grounds = None
-    if options[key] not in summing_up(options):
-        grounds = find_grounds(trial.closed_book, key, favoured, trial.references, trial.language)
+    if options[key] not in about_other_options(options):
+        grounds = find_grounds(case.closed_book, key, favoured, case.references, case.language)
     verdict = decide(closed, opened, key, grounds is not None)
     suspect = verdict is RadVerdict.SUSPECT_KEY
     return RadScore(
-        id=trial.question.id,
+        id=case.question.id,
         options=tuple(options),
         key=key,
         closed_book=tuple(closed),
         open_book=tuple(opened),
         unrelated=tuple(control),
-        matching=tuple(StringMatcher().answer([trial.open_book])[0]),
-        references=tuple(trial.references),
+        matching=tuple(StringMatcher().answer([case.open_book])[0]),
+        references=tuple(case.references),
         verdict=verdict,
         favoured=options[favoured] if suspect else None,
         grounds=grounds if suspect else None,
     )
 
 
-def _run(trials: Sequence[_Trial], answerer: Answerer) -> list[RadScore | RadSkip]:
-    choices = [each for trial in trials for each in (trial.closed_book, trial.open_book, trial.unrelated)]
+def _run(cases: Sequence[_Case], answerer: Answerer) -> list[RadScore | RadSkip]:
+    choices = [each for case in cases for each in (case.closed_book, case.open_book, case.unrelated)]
     try:
         answers = answerer.answer(choices) if choices else []
     except UnreadableError as error:
-        if len(trials) == 1:
-            return [RadSkip(id=trials[0].question.id, reason=str(error))]
-        return [result for trial in trials for result in _run([trial], answerer)]
-    return [_score(trial, *answers[3 * place : 3 * place + 3]) for place, trial in enumerate(trials)]
+        if len(cases) == 1:
+            return [RadSkip(id=cases[0].question.id, reason=str(error))]
+        return [result for case in cases for result in _run([case], answerer)]
+    return [_score(case, *answers[3 * place : 3 * place + 3]) for place, case in enumerate(cases)]
 
 
 def evaluate(

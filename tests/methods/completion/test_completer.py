@@ -4,7 +4,7 @@ import itertools
 
 import pytest
 
-from foilsmith.core.completion import Lender, Resources
+from foilsmith.core.completion import ApprovedQuestions, Resources
 from foilsmith.core.documents import Block, Document
 from foilsmith.core.generation import Candidate, Request
 from foilsmith.core.questions import Kind, Provenance, Question
@@ -16,8 +16,8 @@ from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.bank.source import BankOptions
 from foilsmith.methods.sources.bank.votes import Bank
 from foilsmith.methods.sources.offered import Offered
-from foilsmith.worker import distractor_kit
-from foilsmith.worker.distractor_kit import ModelDistractorKit
+from foilsmith.worker import distractor_pipeline
+from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline
 from tests.methods.support import Generator
 
 FAMILIES = {
@@ -38,9 +38,9 @@ PLATES = (
 )
 
 
-def complete(kit, stem, answer, count=3, fields=None, **resources):
+def complete(pipeline, stem, answer, count=3, fields=None, **resources):
     question = Question(stem=stem, answer=answer, **fields or {})
-    return kit.complete([question], count, Resources(**resources), lambda: None)[0]
+    return pipeline.complete([question], count, Resources(**resources), lambda: None)[0]
 
 
 def screen(models, stem, answer, options, text=None):
@@ -52,42 +52,44 @@ def screen(models, stem, answer, options, text=None):
 
 
 @pytest.fixture
-def kit(models, tmp_path):
-    return ModelDistractorKit(models, tmp_path)
+def pipeline(models, tmp_path):
+    return ModelDistractorPipeline(models, tmp_path)
 
 
-def test_with_no_bank_and_no_model_it_finds_siblings_and_keeps_what_the_question_has(kit):
+def test_with_no_bank_and_no_model_it_finds_siblings_and_keeps_what_the_question_has(pipeline):
     fields = {"id": "q7", "distractors": ("Perth",), "tags": ("cities",)}
-    question = complete(kit, "What is the capital of Australia?", "Canberra", fields=fields).question
+    question = complete(pipeline, "What is the capital of Australia?", "Canberra", fields=fields).question
     assert (question.id, question.tags, question.distractors[0]) == ("q7", ("cities",), "Perth")
     assert len(set(question.distractors)) == 3
     assert set(question.distractors) <= {"Perth", "Sydney", "Melbourne", "Adelaide", "Brisbane"}
 
 
-def test_numbers_come_by_rule_and_a_full_question_is_left_alone(kit):
-    made = complete(kit, "How long is the trail?", "about 42 km").question
+def test_numbers_come_by_rule_and_a_full_question_is_left_alone(pipeline):
+    made = complete(pipeline, "How long is the trail?", "about 42 km").question
     assert len(made.distractors) == 3
     assert all(option.startswith("about ") and option.endswith(" km") for option in made.distractors)
-    assert kit.complete([made], 3, Resources(), lambda: None)[0].question == made
+    assert pipeline.complete([made], 3, Resources(), lambda: None)[0].question == made
 
 
-def test_a_passage_lends_its_terms(kit):
+def test_a_passage_lends_its_terms(pipeline):
     stem, fields = "What is a deep valley in the sea floor called?", {"passage": PLATES}
-    made = complete(kit, stem, "trench", fields=fields, method="terms").question
+    made = complete(pipeline, stem, "trench", fields=fields, method="terms").question
     assert {"ridge", "fault"} & set(made.distractors)
 
 
-def test_names_that_only_the_passage_knows_are_offered(kit):
+def test_names_that_only_the_passage_knows_are_offered(pipeline):
     passage = (
         "The capital of Orland is Quenby. Wool is woven in Tarsk, and ships are built in Velmouth. "
         "The oldest mine lies under Drossel."
     )
-    made = complete(kit, "What is the capital of Orland?", "Quenby", fields={"passage": passage}).question
+    made = complete(
+        pipeline, "What is the capital of Orland?", "Quenby", fields={"passage": passage}
+    ).question
     assert len({"Tarsk", "Velmouth", "Drossel"} & set(made.distractors)) >= 2
 
 
-def test_another_language_gets_no_english_options(kit):
-    result = complete(kit, "Какой город является столицей Франции?", "Париж")
+def test_another_language_gets_no_english_options(pipeline):
+    result = complete(pipeline, "Какой город является столицей Франции?", "Париж")
     assert (result.question.distractors, [flag.rule for flag in result.flags]) == ((), ["language"])
 
 
@@ -127,16 +129,16 @@ def test_the_banks_answer_to_the_same_question_is_no_distractor(models):
 
 
 def test_a_bank_is_fitted_once_until_it_changes(models, tmp_path, monkeypatch):
-    fits, fit = [], distractor_kit.fit_trees
+    fits, fit = [], distractor_pipeline.fit_trees
     monkeypatch.setattr(
-        distractor_kit, "fit_trees", lambda *arguments: fits.append(fit(*arguments)) or fits[-1]
+        distractor_pipeline, "fit_trees", lambda *arguments: fits.append(fit(*arguments)) or fits[-1]
     )
     results = [
         complete(
-            ModelDistractorKit(models, tmp_path),
+            ModelDistractorPipeline(models, tmp_path),
             "What filters the blood and makes urine?",
             "the kidney",
-            lender=Lender(version, lambda: BANK),
+            approved=ApprovedQuestions(version, lambda: BANK),
             method="reuse",
         ).question.distractors
         for version in ("1", "1", "2")
@@ -148,11 +150,13 @@ def test_a_bank_is_fitted_once_until_it_changes(models, tmp_path, monkeypatch):
     assert {option.removeprefix("the ") for option in results[0]} <= set(FAMILIES["organ"].split())
 
 
-def test_a_small_bank_helps_where_it_can_and_does_no_harm_elsewhere(kit):
-    lender = Lender("small", lambda: BANK[::8])
-    near = complete(kit, "Which instrument has a bow and four strings?", "violin", lender=lender).question
+def test_a_small_bank_helps_where_it_can_and_does_no_harm_elsewhere(pipeline):
+    approved = ApprovedQuestions("small", lambda: BANK[::8])
+    near = complete(
+        pipeline, "Which instrument has a bow and four strings?", "violin", approved=approved
+    ).question
     assert set(near.distractors) & set(FAMILIES["instrument"].split())
-    far = complete(kit, "What is the capital of Australia?", "Canberra", lender=lender).question
+    far = complete(pipeline, "What is the capital of Australia?", "Canberra", approved=approved).question
     assert "Sydney" in far.distractors
     assert not set(far.distractors) & set(" ".join(FAMILIES.values()).split())
 
@@ -160,10 +164,10 @@ def test_a_small_bank_helps_where_it_can_and_does_no_harm_elsewhere(kit):
 def test_a_question_takes_no_part_in_its_own_features(models):
     lone = Question(stem="Which dance is shown?", answer="tango", distractors=("waltz",))
     bank = Bank([lone, *BANK[:5]], models.embedder)
-    for without, lent in ((None, True), (0, False)):
+    for without, reused in ((None, True), (0, False)):
         source = BankOptions(bank, None, models.embedder, {(lone.stem, lone.answer): without})
         [offered] = source.propose((), [Judged(lone.model_copy(update={"distractors": ()}))], 3)
-        assert (Candidate("waltz") in offered) is lent
+        assert (Candidate("waltz") in offered) is reused
 
 
 def test_the_weights_learn_which_signal_tells_the_truth():
@@ -198,22 +202,26 @@ def test_the_generators_baselines_and_its_likelihood(models):
     assert run("ranked").before_gate[0] == "granite"
 
 
-def test_a_bank_lends_to_generated_questions_through_the_gate(kit, models):
+def test_a_bank_lends_to_generated_questions_through_the_gate(pipeline, models):
     text = "An oboe is a woodwind instrument whose thin double reed gives a piercing, nasal tone. " + PLATES
     generator = Generator([Document(name="t", blocks=(Block(text=text, location="t"),))], models)
-    lender = Lender("1", lambda: BANK)
+    approved = ApprovedQuestions("1", lambda: BANK)
 
-    def lend(drafts):
-        lent = dict(
-            zip((draft.answer for draft in drafts), kit.lend(drafts, lender, lambda: None), strict=True)
+    def reuse(drafts):
+        reused = dict(
+            zip(
+                (draft.answer for draft in drafts),
+                pipeline.reuse(drafts, approved, lambda: None),
+                strict=True,
+            )
         )
-        assert lent["oboe"]
-        assert set(lent["oboe"]) <= set(FAMILIES["instrument"].split())
-        assert not lent["trench"]
-        lent["oboe"] |= dict.fromkeys(["woodwind", "trumpets", "banjo"], 3.0)
-        return [lent[draft.answer] for draft in drafts]
+        assert reused["oboe"]
+        assert set(reused["oboe"]) <= set(FAMILIES["instrument"].split())
+        assert not reused["trench"]
+        reused["oboe"] |= dict.fromkeys(["woodwind", "trumpets", "banjo"], 3.0)
+        return [reused[draft.answer] for draft in drafts]
 
-    made = generator.make(Request({Kind.CLOZE: 6}, lend=lend)).questions
+    made = generator.make(Request({Kind.CLOZE: 6}, reuse=reuse)).questions
     distractors = next(each.distractors for each in made if each.answer == "oboe")
     assert "banjo" in distractors
     assert not {"woodwind", "trumpets"} & set(distractors)

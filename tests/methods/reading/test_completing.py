@@ -6,7 +6,7 @@ from foilsmith.core.completion import Resources
 from foilsmith.core.questions import Kind, Provenance, Question
 from foilsmith.methods.reading import completer, gate, writing
 from foilsmith.methods.reading.candidates import Item
-from foilsmith.worker.distractor_kit import ModelDistractorKit
+from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline
 from tests.methods.reading.texts import CHINESE, ENGLISH, RUSSIAN
 
 FILLER = " ".join(f"Shelf {number} holds a map of district {number + 500}." for number in range(2, 150))
@@ -14,8 +14,8 @@ FILLER = " ".join(f"Shelf {number} holds a map of district {number + 500}." for 
 
 @pytest.fixture(scope="module")
 def complete(models, tmp_path_factory):
-    kit = ModelDistractorKit(models, tmp_path_factory.mktemp("cache"))
-    return lambda *questions: kit.complete(questions, 3, Resources(), lambda: None)
+    pipeline = ModelDistractorPipeline(models, tmp_path_factory.mktemp("cache"))
+    return lambda *questions: pipeline.complete(questions, 3, Resources(), lambda: None)
 
 
 def words(text):

@@ -14,7 +14,7 @@ from foilsmith.methods.text.english.forms import bare, like_key
 from foilsmith.methods.text.english.likeness import likeness
 from foilsmith.methods.text.english.words import roots
 
-_MIN_HITS = 300  # with fewer examples of a lent option being right, the plain vote ranks better
+_MIN_HITS = 300  # with fewer examples of a reused option being right, the plain vote ranks better
 _MAX_EXAMPLES = 8000
 _MISSES_KEPT = 0.3
 _CLOSE_VOTE = 2  # the column of the vote that counts the closest questions most
@@ -46,7 +46,7 @@ def describe(
 
 
 def voted_options(question: Question, query: Query, votes: Votes) -> Options | None:
-    numbers = votes.lent().tolist()
+    numbers = votes.reused().tolist()
     texts = [like_key(question.answer, votes.bank.spellings[number]) for number in numbers]
     return (
         describe(question, query, votes, texts, numbers, votes.bank.vectors.options[numbers])

@@ -140,7 +140,7 @@ class Votes:
         number = self.number(option)
         return number is not None and bool(self.tallies[number, _PAIRED].any())
 
-    def lent(self) -> Indices:
+    def reused(self) -> Indices:
         """The options worth ranking."""
         usable = self.tallies[:, _USES].sum(axis=1) > 0
         if self.own_number is not None:

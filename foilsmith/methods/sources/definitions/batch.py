@@ -15,7 +15,7 @@ from foilsmith.methods.gate.selection import Selection
 from foilsmith.methods.gate.wording import misfit
 from foilsmith.methods.model_cache import cached_models
 from foilsmith.methods.sources.definitions.analysis import TextAnalysis
-from foilsmith.methods.sources.definitions.borrowing import borrow
+from foilsmith.methods.sources.definitions.reuse import reused_options
 from foilsmith.methods.sources.definitions.siblings import rerank
 from foilsmith.methods.sources.definitions.slots import Slot
 from foilsmith.methods.sources.drafting.builder import BatchBuilder
@@ -36,7 +36,7 @@ _REFUTED_WHEN_TOLD_APART = 0.05
 class DefinitionBatch(BatchBuilder[Slot]):
     def __init__(self, analysis: TextAnalysis, models: Models, request: Request) -> None:
         self.analysis, self._index = analysis, analysis.index
-        self.borrowed = borrow(analysis, request.lend) if request.lend else {}
+        self.reused = reused_options(analysis, request.reuse) if request.reuse else {}
         models, language = cached_models(models), require_language(request.language)
         definitions = (
             [use.sentence for use in term.uses if use.mention.role >= Role.APPOSED] for term in analysis.terms

@@ -31,8 +31,8 @@ def _plausible(batch: DefinitionBatch, slot: Slot, scores: Mapping[str, float]) 
 
 def _siblings(batch: DefinitionBatch, kind: Kind, slot: Slot) -> dict[str, float]:
     # A written stem has no article for the options to agree with.
-    own, lent = batch.analysis.siblings(slot, any_article=kind is Kind.QUESTION), batch.borrowed.get(slot, {})
-    scores = own | {option: max(score, own.get(option, 0.0)) for option, score in lent.items()}
+    own, reused = batch.analysis.siblings(slot, any_article=kind is Kind.QUESTION), batch.reused.get(slot, {})
+    scores = own | {option: max(score, own.get(option, 0.0)) for option, score in reused.items()}
     return _plausible(batch, slot, dict(sorted(scores.items(), key=lambda item: -item[1])))
 
 

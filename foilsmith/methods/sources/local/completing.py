@@ -60,7 +60,7 @@ def top_up(
 
 def _start(own: Question, completed: Question, resources: Resources) -> Question:
     """A long key starts afresh if it had only masked-word fills, which seldom make sense in one."""
-    only_fills = not (resources.lender or resources.generator or own.passage)
+    only_fills = not (resources.approved or resources.generator or own.passage)
     return own if only_fills and count_words(own.answer) > MAX_KEY_WORDS else completed
 
 

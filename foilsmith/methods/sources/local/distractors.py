@@ -32,7 +32,7 @@ class LocalDistractors:
     prompts: LocalPrompts
     seed: int
     terms: Sequence[str] = ()  # those that the text teaches
-    lend: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
+    reuse: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
     # Whether the model goes on with its list when too few pass. A draft is better dropped: its stem is vague.
     persistent: bool = False
 
@@ -48,12 +48,12 @@ class LocalDistractors:
             [*question.distractors, *(flag.option for flag in flags if flag.option)]
             for question, flags in questions
         ]
-        lent = self.lend(asked) if self.lend else [{} for _ in asked]
+        reused = self.reuse(asked) if self.reuse else [{} for _ in asked]
         taught = set(map(answer_key, self.terms))
         keys = [each.answer for each in asked]
         siblings, offers = find_siblings(keys, self.terms, self.prompts.language, self.embedder), []
         for question, old, from_bank, alike, written in zip(
-            asked, judged, lent, siblings, self._written(asked, judged), strict=True
+            asked, judged, reused, siblings, self._written(asked, judged), strict=True
         ):
             ranked = [
                 *sorted(from_bank, key=from_bank.__getitem__, reverse=True),

@@ -66,7 +66,7 @@ class LocalWriter:
         due = [at for at, each in enumerate(drafts) if not each.flags]
         taught = self._taught(siblings)
         source = LocalDistractors(
-            self._model, self._embedder, self._prompts, request.seed, taught, request.lend
+            self._model, self._embedder, self._prompts, request.seed, taught, request.reuse
         )
         completed = complete(
             source, option_gate(self._model), [drafts[at] for at in due], DRAFT_OPTIONS - 1, spares=1

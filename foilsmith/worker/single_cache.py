@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 Value = TypeVar("Value")
 
 
-class Last(Generic[Value]):
+class SingleCache(Generic[Value]):
     """The value for the key last asked for."""
 
     def __init__(self) -> None:

@@ -12,9 +12,9 @@ from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
 from foilsmith.storage.tables import ModelVersion
 from foilsmith.tasks.examples import Examples, answerer_examples
-from foilsmith.worker.answering import slices
 from foilsmith.worker.handler import Work
-from foilsmith.worker.training import Assessment, Decision, Plan
+from foilsmith.worker.jobs.answering import slices
+from foilsmith.worker.jobs.training import Assessment, Decision, Plan
 
 _LEAST_PROBABILITY = 1e-9
 
@@ -28,11 +28,11 @@ def examples(session: Session, spec: TrainAnswererSpec) -> Examples:
 
 
 def trainer(work: Work, plan: Plan, split: Split) -> Trainer:
-    return work.toolkit.answerer_trainer(plan.base, split, AnswererRecipe(**plan.recipe))
+    return work.pipelines.answerer_trainer(plan.base, split, AnswererRecipe(**plan.recipe))
 
 
 def assess(work: Work, plan: Plan, split: Split, folder: Path) -> Assessment:
-    answerer = work.toolkit.answerer(folder)
+    answerer = work.pipelines.answerer(folder)
     rows = [row for few in slices(work, split.held_out) for row in answerer.answer([*map(as_choice, few)])]
     return Assessment(
         {

@@ -16,7 +16,7 @@ from foilsmith.storage.database import require
 from foilsmith.storage.jobs import record_rejections
 from foilsmith.storage.questions import NewQuestion, Scope
 from foilsmith.storage.tables import Bank, Job
-from foilsmith.worker.parts import Part
+from foilsmith.worker.jobs.parts import Part
 
 _REPEAT = Flag(rule="repeat", message="It repeats a question that was stored first.")
 _RULES_NAMED = 3

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from foilsmith.core.completion import Lender
+from foilsmith.core.completion import ApprovedQuestions
 from foilsmith.core.questions import Question
 from foilsmith.storage.banks import bank_status
 from foilsmith.storage.folders import store_identity
@@ -10,14 +10,14 @@ from foilsmith.storage.proven import proven_digest, proven_questions
 from foilsmith.storage.tables import QuestionState
 from foilsmith.worker.handler import Work
 
-# The last lender, and the store and job that it served. One only, because it holds a whole bank.
-_last: tuple[tuple[str, int], Lender] | None = None
+# The last ones loaded, with the store and job that they served. One entry only, as it holds a whole bank.
+_last: tuple[tuple[str, int], ApprovedQuestions] | None = None
 
 
-def bank_lender(work: Work) -> Lender | None:
+def approved_in_bank(work: Work) -> ApprovedQuestions | None:
     """None if the job has no bank, or the bank no approved questions.
 
-    A job keeps its lender from chunk to chunk, or a reviewer at work would make each fit a new ranker.
+    A job keeps the same ones from chunk to chunk, or a reviewer at work would make each fit a new ranker.
     """
     global _last
     database, bank_id = work.database, work.claim.spec.bank_id
@@ -36,6 +36,6 @@ def bank_lender(work: Work) -> Lender | None:
         with database.read() as session:
             return proven_questions(session, bank_id)
 
-    lender = _last[1] if _last and _last[1].version == version else Lender(version, load)
-    _last = (store, work.claim.job_id), lender
-    return lender
+    approved = _last[1] if _last and _last[1].version == version else ApprovedQuestions(version, load)
+    _last = (store, work.claim.job_id), approved
+    return approved

@@ -37,7 +37,7 @@ def job_answerer(work: Work) -> Answerer:
         )
     if model is None and work.settings.answers_by_chat:
         return ChatAnswerer(JobChat(work, work.settings.chat.model).author)
-    return work.toolkit.answerer(work.folders.open(model.version.folder) if model else None)
+    return work.pipelines.answerer(work.folders.open(model.version.folder) if model else None)
 
 
 def slices(work: Work, items: Sequence[Item]) -> Iterator[Sequence[Item]]:

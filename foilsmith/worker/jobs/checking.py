@@ -51,7 +51,7 @@ def _load(work: Work) -> list[_Item]:
 def _plan(work: Work) -> Outcome:
     items = _load(work)
     questions = [item.question for item in items]
-    for item, flags in zip(items, work.toolkit.find_repeats(questions), strict=True):
+    for item, flags in zip(items, work.pipelines.find_repeats(questions), strict=True):
         item.flags = flags
     author = work.settings.chat.model
     payloads = [
@@ -81,7 +81,7 @@ def _judge(work: Work) -> Outcome:
         chat, passages = JobChat(work, payload.author), PassageFinder(documents)
         verdicts = chat.in_calls(lambda some: check(chat.gate, some, passages), questions)
     else:
-        verdicts = work.toolkit.check_each(questions, documents)
+        verdicts = work.pipelines.check_each(questions, documents)
     for item, flags in zip(items, verdicts, strict=True):
         item.flags = [*flags, *item.flags]
 

@@ -29,10 +29,10 @@ from foilsmith.storage.database import require
 from foilsmith.storage.jobs import last_scheduled, record_rejections
 from foilsmith.storage.questions import NewQuestion, Scope
 from foilsmith.storage.tables import Job
-from foilsmith.worker import drafts
 from foilsmith.worker.chat import JobChat
 from foilsmith.worker.handler import Outcome, Work
-from foilsmith.worker.parts import Part, locate, part_documents, split_sources
+from foilsmith.worker.jobs import drafts
+from foilsmith.worker.jobs.parts import Part, locate, part_documents, split_sources
 
 _ROUND_QUESTIONS = 2000
 _TOKENS_A_QUESTION = 2500  # set aside for each that is under way, so that a budget ends between assignments

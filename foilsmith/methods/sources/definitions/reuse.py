@@ -1,4 +1,4 @@
-"""Distractors that a bank's approved questions lend to a text's own drafts."""
+"""Distractors from a bank's approved questions, for a text's own drafts."""
 
 from collections.abc import Callable, Sequence
 
@@ -9,24 +9,24 @@ from foilsmith.methods.sources.definitions.analysis import TextAnalysis
 from foilsmith.methods.sources.definitions.slots import Slot
 from foilsmith.methods.text.english.words import is_plural, words
 
-Lend = Callable[[Sequence[Question]], list[dict[str, float]]]
+Reuse = Callable[[Sequence[Question]], list[dict[str, float]]]
 
 # An option as likely as not to be a teacher's own ranks with the text's closest siblings.
 _EVEN_ODDS = 3.1
 _PER_NAT = 0.25
 
 
-def borrow(analysis: TextAnalysis, lend: Lend) -> dict[Slot, dict[str, float]]:
+def reused_options(analysis: TextAnalysis, reuse: Reuse) -> dict[Slot, dict[str, float]]:
     """With their plausibility. A term of the text that its own rules turned down stays turned down."""
     slots = [slot for slot in analysis.slots if slot.term]
-    lent = lend([Question(stem=slot.clue, answer=slot.key) for slot in slots])
+    reused = reuse([Question(stem=slot.clue, answer=slot.key) for slot in slots])
     return {
         slot: {
             option: _EVEN_ODDS + _PER_NAT * min(odds, 1.0)
             for option, odds in options.items()
             if (option in analysis.siblings(slot) if analysis.term(option) else _fits(slot, option))
         }
-        for slot, options in zip(slots, lent, strict=True)
+        for slot, options in zip(slots, reused, strict=True)
     }
 
 

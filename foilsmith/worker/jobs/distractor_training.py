@@ -13,7 +13,7 @@ from foilsmith.core.training import Trainer
 from foilsmith.storage.tables import ModelVersion
 from foilsmith.tasks.examples import Examples, distractor_examples
 from foilsmith.worker.handler import Work
-from foilsmith.worker.training import Assessment, Decision, Plan
+from foilsmith.worker.jobs.training import Assessment, Decision, Plan
 
 
 def default_recipe() -> DistractorRecipe:
@@ -25,12 +25,14 @@ def examples(session: Session, spec: TrainDistractorsSpec) -> Examples:
 
 
 def trainer(work: Work, plan: Plan, split: Split) -> Trainer:
-    return work.toolkit.distractors.trainer(plan.base, split, plan.template, DistractorRecipe(**plan.recipe))
+    return work.pipelines.distractors.trainer(
+        plan.base, split, plan.template, DistractorRecipe(**plan.recipe)
+    )
 
 
 def assess(work: Work, plan: Plan, split: Split, folder: Path) -> Assessment:
     generator = TrainedGenerator(f"job {work.claim.job_id}", folder, plan.template, split.held_out)
-    return Assessment(work.toolkit.distractors.held_out_scores(generator, work.checkpoint))
+    return Assessment(work.pipelines.distractors.held_out_scores(generator, work.checkpoint))
 
 
 def compare(new: ModelVersion, current: ModelVersion) -> Decision:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from foilsmith.core.answerers import AnswererRecipe
 from foilsmith.core.answering import Answerer
-from foilsmith.core.completion import DistractorKit
+from foilsmith.core.completion import DistractorPipeline
 from foilsmith.core.documents import Document
 from foilsmith.core.generation import Batch, Request
 from foilsmith.core.instruct import InstructModel
@@ -23,13 +23,13 @@ from foilsmith.methods.generators import BuiltInGenerator
 from foilsmith.models.loading import load_instruct, load_models
 from foilsmith.models.residency import resident
 from foilsmith.models.runtime import detect_runtime
-from foilsmith.worker.last import Last
+from foilsmith.worker.single_cache import SingleCache
 
 
-class ModelToolkit:
+class ModelPipelines:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._analysed, self._answering = Last[BuiltInGenerator](), Last[Answerer]()
+        self._analysed, self._answering = SingleCache[BuiltInGenerator](), SingleCache[Answerer]()
 
     @cached_property
     def _models(self) -> Models:
@@ -41,10 +41,10 @@ class ModelToolkit:
         return load_instruct(name, self._settings.model_cache) if name else None
 
     @cached_property
-    def distractors(self) -> DistractorKit:
-        from foilsmith.worker.distractor_kit import ModelDistractorKit  # slow to import
+    def distractors(self) -> DistractorPipeline:
+        from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline  # slow to import
 
-        return ModelDistractorKit(self._models, self._settings.model_cache, self._instruct)
+        return ModelDistractorPipeline(self._models, self._settings.model_cache, self._instruct)
 
     def generate(
         self, documents: Sequence[Document], request: Request, checkpoint: Callable[[], None]

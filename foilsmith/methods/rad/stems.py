@@ -17,7 +17,7 @@ _STATEMENT_STEMS = {
 }
 
 
-def summing_up(options: Sequence[str]) -> set[str]:
+def about_other_options(options: Sequence[str]) -> set[str]:
     """The options that are about other options."""
     return {*filter(is_catch_all, options), *naming_others(options)}
 

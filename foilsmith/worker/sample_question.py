@@ -17,7 +17,7 @@ _TEXT = (
 )
 
 
-def trial_question(settings: ChatSettings) -> Question:
+def sample_question(settings: ChatSettings) -> Question:
     """Raises `ModelError` unless one is written and passes the gate. It waits for no outage."""
     author, checker = chat_clients(settings.model_copy(update={"outage_seconds": 0}), Journal())
     request = Request({Kind.QUESTION: 1}, substitutes=(Kind.QUESTION,), levels={Level.APPLY: 1})

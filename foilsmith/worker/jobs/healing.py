@@ -28,11 +28,11 @@ from foilsmith.storage.questions import Scope
 from foilsmith.storage.tables import Job
 from foilsmith.tasks.examples import name_some
 from foilsmith.tasks.refusals import rewritable
-from foilsmith.worker import rewriting
+from foilsmith.worker.approved import approved_in_bank
 from foilsmith.worker.chat import JobChat
 from foilsmith.worker.handler import Outcome, Work
-from foilsmith.worker.lending import bank_lender
-from foilsmith.worker.parts import Span, locate, part_documents, split_sources
+from foilsmith.worker.jobs import rewriting
+from foilsmith.worker.jobs.parts import Span, locate, part_documents, split_sources
 
 CHUNK_QUESTIONS = 10
 
@@ -160,11 +160,11 @@ class _Writer:
             return len(asked[case.stored.id].distractors) + len(case.treatment.options)
 
         work, written = self._work, {}
-        resources = Resources(bank_lender(work), documents=list(self._documents.values()))
+        resources = Resources(approved_in_bank(work), documents=list(self._documents.values()))
         for wanted, group in groupby(sorted(cases, key=count), count):
             alike = list(group)
             before = [asked[case.stored.id] for case in alike]
-            after = work.toolkit.distractors.complete(before, wanted, resources, work.checkpoint)
+            after = work.pipelines.distractors.complete(before, wanted, resources, work.checkpoint)
             for case, old, new in zip(alike, before, after, strict=True):
                 written[case.stored.id] = _with_distractors(case, old, new.question)
         return written
@@ -195,7 +195,7 @@ class _Writer:
                 substitutes=kinds,
                 language=language.code,
             )
-            for new in self._work.toolkit.generate(documents, request, self._work.checkpoint).questions:
+            for new in self._work.pipelines.generate(documents, request, self._work.checkpoint).questions:
                 return new
         return None
 

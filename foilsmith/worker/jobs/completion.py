@@ -29,9 +29,9 @@ from foilsmith.storage.precedents import bank_style
 from foilsmith.storage.tables import Job
 from foilsmith.storage.trained import Trained
 from foilsmith.tasks.examples import name_some, why_nothing_is_approved
+from foilsmith.worker.approved import approved_in_bank
 from foilsmith.worker.chat import JobChat, chunk_size
 from foilsmith.worker.handler import Outcome, Work
-from foilsmith.worker.lending import bank_lender
 
 CHUNK_QUESTIONS = 100  # enough to fill the models' batches
 _SHORT_KEPT = 10
@@ -61,7 +61,7 @@ class Start:
 
     def require_readable(self, work: Work, questions: Sequence[Question]) -> None:
         if self.model and self.by_word_forms:
-            from foilsmith.worker import morphology
+            from foilsmith.worker.jobs import morphology
 
             morphology.require_keys(work.folders.open(self.model.version.folder), questions)
 
@@ -87,7 +87,7 @@ def complete(work: Work, questions: Sequence[Question], count: int) -> list[Comp
     with work.database.read() as session:
         plan = require(session, Job, work.claim.job_id).plan
     if plan.get("by_word_forms"):
-        from foilsmith.worker import morphology
+        from foilsmith.worker.jobs import morphology
 
         return morphology.complete(work, plan["model"], questions, count)
     with work.database.read() as session:
@@ -97,10 +97,10 @@ def complete(work: Work, questions: Sequence[Question], count: int) -> list[Comp
             held_out = sources.load_question_set(session, model.held_out_set_id)
             generator = TrainedGenerator(label, work.folders.open(version.folder), version.template, held_out)
     untuned = spec.untuned if isinstance(spec, EvaluateDistractorsSpec) else None
-    resources = Resources(bank_lender(work), generator, documents, spec.method, spec.seed, untuned)
+    resources = Resources(approved_in_bank(work), generator, documents, spec.method, spec.seed, untuned)
     if author := plan.get("author"):
         return _with_chat(work, JobChat(work, author), questions, count, resources)
-    return work.toolkit.distractors.complete(questions, count, resources, work.checkpoint)
+    return work.pipelines.distractors.complete(questions, count, resources, work.checkpoint)
 
 
 def _with_chat(
@@ -109,7 +109,7 @@ def _with_chat(
     """The author proposes, unless the job names a model or a method. Its checker judges either way."""
     source: CandidateSource
     if resources.generator or resources.untuned or resources.method != "ranked":
-        ranked = work.toolkit.distractors.complete(questions, count, resources, work.checkpoint)
+        ranked = work.pipelines.distractors.complete(questions, count, resources, work.checkpoint)
         model = resources.generator.name if resources.generator else resources.untuned or ""
         source = Offered(
             questions,

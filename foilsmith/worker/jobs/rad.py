@@ -27,10 +27,10 @@ from foilsmith.storage.indexes import Indexes, plan_index
 from foilsmith.storage.jobs import record_scores
 from foilsmith.storage.tables import Job
 from foilsmith.tasks.answering import chosen_answerer, rad_source_ids, rad_test
-from foilsmith.worker import answering
-from foilsmith.worker.final_scores import SCORING_CHUNK, add_scoring_chunk
 from foilsmith.worker.handler import Outcome, Work
-from foilsmith.worker.overlap import find_overlap, training_data
+from foilsmith.worker.jobs import answering
+from foilsmith.worker.jobs.final_scores import SCORING_CHUNK, add_scoring_chunk
+from foilsmith.worker.jobs.overlap import find_overlap, training_data
 
 conclude = add_scoring_chunk
 

@@ -25,7 +25,7 @@ from foilsmith.storage.tables import Job, QuestionState
 from foilsmith.tasks.refusals import NO_AUTHOR, question_to_rewrite
 from foilsmith.worker.chat import JobChat
 from foilsmith.worker.handler import Outcome, Work
-from foilsmith.worker.parts import Span, locate
+from foilsmith.worker.jobs.parts import Span, locate
 
 # What a new wording replaces. The rest, such as the topic, the tags and the points, is the teacher's.
 _WORDING = (

@@ -21,11 +21,11 @@ from foilsmith.storage.jobs import record_rejections, record_scores
 from foilsmith.storage.tables import Job
 from foilsmith.storage.trained import Trained
 from foilsmith.tasks.predictions import load_test
-from foilsmith.worker.completion import CHUNK_QUESTIONS, Start, complete, deal, rejections
-from foilsmith.worker.final_scores import SCORING_CHUNK, add_scoring_chunk
+from foilsmith.worker.approved import approved_in_bank
 from foilsmith.worker.handler import Outcome, Work
-from foilsmith.worker.lending import bank_lender
-from foilsmith.worker.overlap import find_overlap, training_data
+from foilsmith.worker.jobs.completion import CHUNK_QUESTIONS, Start, complete, deal, rejections
+from foilsmith.worker.jobs.final_scores import SCORING_CHUNK, add_scoring_chunk
+from foilsmith.worker.jobs.overlap import find_overlap, training_data
 
 _COUNT = 3
 
@@ -60,8 +60,8 @@ class _Scorer:
             **resemblance.text_scores(texts, self.language),
         }
         if self.bertscore:
-            kit = self.work.toolkit.distractors
-            (scores["bertscore"],) = kit.bert_scores(
+            pipeline = self.work.pipelines.distractors
+            (scores["bertscore"],) = pipeline.bert_scores(
                 settings.bertscore_model, settings.bertscore_layer, [texts]
             )
         return scores
@@ -106,8 +106,8 @@ def _plan(work: Work, spec: EvaluateDistractorsSpec) -> Outcome:
 def _overlap(
     work: Work, questions: Sequence[Question], model: Trained | None
 ) -> tuple[list[bool], list[str]]:
-    lender = bank_lender(work)
-    places = ({"the bank": lender.load()} if lender else {}) | training_data(work, model)
+    approved = approved_in_bank(work)
+    places = ({"the bank": approved.load()} if approved else {}) | training_data(work, model)
     return find_overlap(questions, places)
 
 

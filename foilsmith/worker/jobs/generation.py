@@ -26,11 +26,11 @@ from foilsmith.storage.questions import NewQuestion, Scope
 from foilsmith.storage.tables import Job
 from foilsmith.storage.verdicts import reviewed_features
 from foilsmith.tasks.refusals import refuse_without_author
-from foilsmith.worker import authoring, drafts
+from foilsmith.worker.approved import approved_in_bank
 from foilsmith.worker.handler import Outcome, Work
-from foilsmith.worker.lending import bank_lender
-from foilsmith.worker.parts import Part, locate, part_documents, split_sources
-from foilsmith.worker.quotas import Goal, next_chunk, weigh_parts
+from foilsmith.worker.jobs import authoring, drafts
+from foilsmith.worker.jobs.parts import Part, locate, part_documents, split_sources
+from foilsmith.worker.jobs.quotas import Goal, next_chunk, weigh_parts
 
 
 class _Plan(BaseModel):
@@ -73,7 +73,7 @@ def _plan(work: Work) -> Outcome:
         model = trained.resolve(session, spec.model, TrainMorphologySpec.family) if spec.model else None
         reviewed = reviewed_features(session, spec.bank_id) if spec.bank_id else []
     if model:
-        from foilsmith.worker import morphology
+        from foilsmith.worker.jobs import morphology
 
         morphology.require_documents(work.folders.open(model.version.folder), list(documents.values()))
     parts, languages = (split_sources(documents), []) if model else _by_language(documents, spec)
@@ -143,16 +143,16 @@ def _make(work: Work) -> Outcome:
     if not asked:
         batch = Batch()
     elif plan.model:
-        from foilsmith.worker import morphology
+        from foilsmith.worker.jobs import morphology
 
         batch = morphology.generate(work, plan.model, part_documents(part, documents), request)
     else:
         language = require_language(plan.languages[claim.lane])
         request = replace(request, language=language.code, ranker=plan.ranker)
-        if language.is_english and (lender := bank_lender(work)):  # the ranker reads English
-            lend = partial(work.toolkit.distractors.lend, lender=lender, checkpoint=work.checkpoint)
-            request = replace(request, lend=lend)
-        batch = work.toolkit.generate(part_documents(part, documents), request, work.checkpoint)
+        if language.is_english and (approved := approved_in_bank(work)):  # the ranker reads English
+            reuse = partial(work.pipelines.distractors.reuse, approved=approved, checkpoint=work.checkpoint)
+            request = replace(request, reuse=reuse)
+        batch = work.pipelines.generate(part_documents(part, documents), request, work.checkpoint)
     batch.tried -= tried
     labels: dict[str, object] = {"level": Level.RECALL}
     if len(goal.topics) == 1 and spec.bank_id is not None:  # so that they count towards that topic

@@ -11,14 +11,14 @@ from foilsmith.core.jobs import ConvertExamSpec, DatasetSpec, PickQuestionsSpec
 from foilsmith.core.questions import Flag, Kind, Question, Rejection
 from foilsmith.core.repeats import fingerprint
 from foilsmith.methods.datasets.multiple_keys import single_key
-from foilsmith.methods.datasets.picking import picked, translated
+from foilsmith.methods.datasets.selection import picked, translated
 from foilsmith.methods.text.reading_kinds import reading_kind
 from foilsmith.storage import chunks, sources
 from foilsmith.storage.jobs import record_rejections
 from foilsmith.storage.tables import Job
 from foilsmith.tasks.refusals import translator_for
-from foilsmith.worker.completion import as_data
 from foilsmith.worker.handler import Outcome, Work
+from foilsmith.worker.jobs.completion import as_data
 
 _CHUNK_QUESTIONS = 50
 _TEXTS_A_CALL = 64
@@ -93,7 +93,7 @@ def _translate(work: Work, model: str, texts: Sequence[str]) -> list[str | None]
     said: list[str | None] = []
     for start in range(0, len(texts), _TEXTS_A_CALL):
         work.checkpoint()
-        said += work.toolkit.distractors.translate(model, texts[start : start + _TEXTS_A_CALL])
+        said += work.pipelines.distractors.translate(model, texts[start : start + _TEXTS_A_CALL])
     return said
 
 

@@ -15,8 +15,8 @@ from foilsmith.storage import sources, texts
 from foilsmith.storage.tables import ModelVersion
 from foilsmith.tasks.examples import Examples, morphology_examples
 from foilsmith.worker.handler import Work
-from foilsmith.worker.morphology import model_in
-from foilsmith.worker.training import Assessment, Decision, Plan
+from foilsmith.worker.jobs.morphology import model_in
+from foilsmith.worker.jobs.training import Assessment, Decision, Plan
 
 
 def default_recipe() -> MorphologyRecipe:

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from foilsmith.core.completion import Completion, Lender, Resources, TrainedGenerator
+from foilsmith.core.completion import ApprovedQuestions, Completion, Resources, TrainedGenerator
 from foilsmith.core.distractors import DistractorRecipe, Proposer
 from foilsmith.core.errors import InputError
 from foilsmith.core.estimates import Estimate
@@ -28,8 +28,8 @@ from foilsmith.methods.text.language import question_language
 from foilsmith.methods.text.reading_kinds import reading_kind
 from foilsmith.models.residency import resident
 from foilsmith.models.runtime import Runtime, detect_runtime
-from foilsmith.worker.last import Last
 from foilsmith.worker.ranker_cache import cached
+from foilsmith.worker.single_cache import SingleCache
 
 if TYPE_CHECKING:
     from foilsmith.models.bertscore import BertScorer
@@ -48,13 +48,13 @@ class _FittedBank:
     places: Places  # of the judges, in the bank
 
 
-class ModelDistractorKit:
+class ModelDistractorPipeline:
     def __init__(self, models: Models, cache_dir: Path, instruct: InstructModel | None = None) -> None:
         self._models, self._cache_dir, self._instruct = models, cache_dir, instruct
-        self._bank, self._proposer = Last[_FittedBank](), Last[Proposer]()
-        self._translator: Last[Translator] = Last()
-        self._scorer: Last[BertScorer] = Last()
-        self._lent = Last[list[dict[str, float]]]()
+        self._bank, self._proposer = SingleCache[_FittedBank](), SingleCache[Proposer]()
+        self._translator: SingleCache[Translator] = SingleCache()
+        self._scorer: SingleCache[BertScorer] = SingleCache()
+        self._reused = SingleCache[list[dict[str, float]]]()
 
     @cached_property
     def _runtime(self) -> Runtime:
@@ -70,12 +70,12 @@ class ModelDistractorKit:
         return self._load(str(generator.folder), generator.folder / "converted")
 
     def _fit(
-        self, lender: Lender, generator: TrainedGenerator | None, checkpoint: Callable[[], None]
+        self, approved: ApprovedQuestions, generator: TrainedGenerator | None, checkpoint: Callable[[], None]
     ) -> _FittedBank:
-        identity = lender.version, generator and str(generator.folder), self._models.names.model_dump_json()
+        identity = approved.version, generator and str(generator.folder), self._models.names.model_dump_json()
 
         def fit() -> _FittedBank:
-            questions, embedder = lender.load(), self._models.embedder
+            questions, embedder = approved.load(), self._models.embedder
             size = min(_MAX_JUDGES, int(_JUDGE_SHARE * len(questions)))
             judges = (
                 generator.held_out[:_MAX_JUDGES] if generator else random.Random(0).sample(questions, size)
@@ -146,8 +146,8 @@ class ModelDistractorKit:
         if generator:
             completer = replace(completer, proposer=self.proposer(generator), template=generator.template)
         weights = completer.fixed_weights()
-        if resources.lender and method in ("ranked", "reuse"):
-            fitted = self._fit(resources.lender, generator, checkpoint)
+        if resources.approved and method in ("ranked", "reuse"):
+            fitted = self._fit(resources.approved, generator, checkpoint)
             completer = replace(completer, bank=fitted.bank, trees=fitted.trees)
             if method == "ranked":
                 weights = cached(
@@ -160,15 +160,15 @@ class ModelDistractorKit:
         provenance = Provenance(method=f"complete: {method}", model=", ".join(writers), seed=resources.seed)
         return completer.complete(questions, count, method, weights, provenance)
 
-    def lend(
-        self, drafts: Sequence[Question], lender: Lender, checkpoint: Callable[[], None]
+    def reuse(
+        self, drafts: Sequence[Question], approved: ApprovedQuestions, checkpoint: Callable[[], None]
     ) -> list[dict[str, float]]:
         def offer() -> list[dict[str, float]]:
-            fitted = self._fit(lender, None, checkpoint)
+            fitted = self._fit(approved, None, checkpoint)
             return BankOptions(fitted.bank, fitted.trees, self._models.embedder).confident(drafts)
 
         # Every chunk of a text asks about the same drafts.
-        return self._lent.get((lender.version, drafts), offer)
+        return self._reused.get((approved.version, drafts), offer)
 
     def translate(self, model: str, texts: Sequence[str]) -> list[str | None]:
         from foilsmith.models.translating import Translator

@@ -1,0 +1,1 @@
+"""One module a job type, and what several of them share."""
