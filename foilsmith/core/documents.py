@@ -6,14 +6,15 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-_HAN = re.compile(r"[\u3400-\u9fff]")
+HAN = "\u3400-\u9fff"  # for a character class. Stored search indexes are split by it.
+HAN_CHARACTER = re.compile(f"[{HAN}]")
 
 BlockKind = Literal["prose", "row", "code", "formula", "table", "image"]
 
 
 def count_words(text: str) -> int:
     """Chinese has no spaces, and about two characters to a word."""
-    return len(text.split()) + (0 if text.isascii() else len(_HAN.findall(text)) // 2)
+    return len(text.split()) + (0 if text.isascii() else len(HAN_CHARACTER.findall(text)) // 2)
 
 
 class Block(BaseModel):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from foilsmith.core.questions import Flag, Question
 from foilsmith.methods.gate.gate import Context, Gate
-from foilsmith.methods.text.passages import PassageFinder
+from foilsmith.methods.retrieval.passages import PassageFinder
 
 
 def check(

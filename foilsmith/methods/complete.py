@@ -10,7 +10,7 @@ from foilsmith.core.generation import Candidate
 from foilsmith.core.questions import Flag, Question
 from foilsmith.methods.gate.gate import UNCHECKED, Context, Gate, Offer
 from foilsmith.methods.protocols import CandidateSource, Judged
-from foilsmith.methods.text.passages import PassageFinder
+from foilsmith.methods.retrieval.passages import PassageFinder
 
 SPARES = 2
 

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from string import ascii_uppercase
 
+from foilsmith.core.documents import HAN
 from foilsmith.core.languages import is_in_latin_letters
 from foilsmith.core.options import is_catch_all, naming_others, numeric_values
 from foilsmith.core.questions import Flag, Question
@@ -21,7 +22,7 @@ _LONGER_BY_RATIO = 1.5
 _LONGER_BY_WORDS = 3
 _COMMON_WORD = 5.4  # Zipf frequency; an echo of "which" or "people" is no clue
 
-_WORD = re.compile(r"[\u3400-\u9fff]{1,2}|[^\s\u3400-\u9fff]+")
+_WORD = re.compile(rf"[{HAN}]{{1,2}}|[^\s{HAN}]+")
 _ABOUT_WRITING = re.compile(r"capitali[sz]|capital letter|punctuat|(?:upper|lower)[- ]?case", re.IGNORECASE)
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+", re.IGNORECASE)
 _ABSOLUTE = re.compile(

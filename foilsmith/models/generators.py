@@ -6,6 +6,7 @@ from typing import Any
 import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
 
+from foilsmith.core.batching import batches
 from foilsmith.core.protocols import Likelihood, Prompt
 from foilsmith.models.encoders import load_torch
 from foilsmith.models.runtime import Runtime
@@ -31,7 +32,7 @@ class TorchWriter:
                 do_sample=False,
             )
             texts = self._tokenizer.batch_decode(output, skip_special_tokens=True)
-            return [texts[first : first + replies] for first in range(0, len(texts), replies)]
+            return batches(texts, replies)
 
         # A batch must share one opening.
         written: dict[Prompt, list[str]] = {}

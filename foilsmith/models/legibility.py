@@ -8,6 +8,8 @@ from typing import Any
 
 import regex
 
+from foilsmith.core.batching import batches
+
 # A vocabulary with fewer pieces in a script spells its words letter by letter, or byte by byte.
 _MIN_PIECES = 300
 _DECODED_AT_ONCE = 5000
@@ -36,9 +38,8 @@ class Legibility:
 
     def _has_pieces_of(self, script: str) -> bool:
         """Stops early, since a multilingual vocabulary takes seconds to decode."""
-        found, size = 0, len(self._tokenizer)
-        for first in range(0, size, _DECODED_AT_ONCE):
-            tokens = range(first, min(first + _DECODED_AT_ONCE, size))
+        found = 0
+        for tokens in batches(range(len(self._tokenizer)), _DECODED_AT_ONCE):
             spellings = filter(None, map(_letters, self._tokenizer.batch_decode([[each] for each in tokens])))
             found += sum(_script(letters[0]) == script for letters in spellings)
             if found >= _MIN_PIECES:

@@ -10,6 +10,7 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer
 from transformers.modeling_outputs import BaseModelOutput
 
+from foilsmith.core.batching import batches
 from foilsmith.core.distractors import Cue
 from foilsmith.models.cues import CueTokens, Limits
 from foilsmith.models.encoders import load_torch
@@ -71,7 +72,7 @@ class TorchProposer:
             self._model.generation_config = settings
             output = self._model.generate(input_ids=ids, attention_mask=mask)
             rows = output[:, ids.shape[1] if self._tokens.causal else 1 :].tolist()
-            return [rows[first : first + kept] for first in range(0, len(rows), kept)]
+            return batches(rows, kept)
 
         return self._runtime.in_batches(cues, [len(cue) for cue in cues], generate)
 
@@ -128,4 +129,4 @@ def _by_length(
     options: list[tuple[int, int, list[int]]], size: int
 ) -> list[list[tuple[int, int, list[int]]]]:
     options.sort(key=lambda each: len(each[2]))
-    return [options[start : start + size] for start in range(0, len(options), size)]
+    return batches(options, size)

@@ -8,6 +8,7 @@ from sqlalchemy import Text, cast
 from sqlmodel import Session, col, delete, select, update
 
 from foilsmith.core.documents import Document
+from foilsmith.core.jobs.references import ids_in
 from foilsmith.core.questions import Evidence
 from foilsmith.core.rad import RadVerdict
 from foilsmith.storage.database import ROW_LOCK
@@ -89,7 +90,7 @@ def _forget_in_flags(session: Session, text: str) -> None:
 def _forget_drafts(session: Session, source_id: int) -> None:
     """Those that a bank's finished jobs wrote from the source and turned down. Their counts stay."""
     for job in session.exec(select(Job).where(col(Job.type).in_(("generate", "replenish")))).all():
-        if any(span[0] == source_id for part in job.plan.get("parts", ()) for span in part):
+        if source_id in ids_in(job.plan)["source_ids"]:
             session.exec(delete(StoredRejection).where(col(StoredRejection.job_id) == job.id))
             session.exec(update(Chunk).where(col(Chunk.job_id) == job.id).values(payload={}, result={}))
             job.plan = {name: part for name, part in job.plan.items() if name != "failed"}

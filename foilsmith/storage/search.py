@@ -10,6 +10,7 @@ from typing import Any
 from sqlalchemy import column, false, func, literal_column, table
 from sqlmodel import Session, col, select
 
+from foilsmith.core.documents import HAN_CHARACTER
 from foilsmith.core.item_statistics import ItemRule
 from foilsmith.core.markup import to_plain
 from foilsmith.core.questions import Kind, Level, Question
@@ -27,7 +28,6 @@ from foilsmith.storage.tables import QuestionState, StoredQuestion, Tally
 _INDEX = table("question_search", column("rowid"), column("question_search"))
 # PostgreSQL's, a generated column.
 _VECTOR: Any = column("question_search")
-_HAN = re.compile(r"([\u3400-\u9fff])")
 _WORD = re.compile(r"\w+")
 _MAX_WORDS = 20
 _MAX_LISTED_TOPICS = 200
@@ -60,7 +60,7 @@ def _folded(text: str) -> str:
     """CO₂ is indexed as co2. Chinese has no spaces, so each of its characters is indexed as a word."""
     if not unicodedata.is_normalized("NFKC", text):
         text = _WORD.sub(lambda word: unicodedata.normalize("NFKC", word[0]), text)  # not signs, such as ™
-    return _HAN.sub(r" \1 ", text.casefold().replace("\0", " "))
+    return HAN_CHARACTER.sub(r" \g<0> ", text.casefold().replace("\0", " "))
 
 
 def _label_words(labelled: Question | QuestionFilter) -> list[str]:

@@ -12,6 +12,7 @@ from sqlalchemy import Double
 from sqlmodel import Field, Session, SQLModel, col, delete, func, select, update
 
 from foilsmith.core.jobs import JobSpec, JobState
+from foilsmith.core.jobs.references import ids_in
 from foilsmith.storage.accounts import acting
 from foilsmith.storage.database import Database, advisory_lock, mark_erased, missing, now
 from foilsmith.storage.quotations import forget_source
@@ -59,23 +60,6 @@ class UploadOwner(SQLModel, table=True):
 
 def table_named_by(field: str) -> type[Upload] | None:
     return next((table for table, endings in _FIELDS.items() if field.endswith(endings)), None)
-
-
-def ids_in(data: Any) -> dict[str, set[int]]:
-    """The numbers in specs or plans, at any depth, by their field's name."""
-    found: dict[str, set[int]] = defaultdict(set)
-    pending = [("", data)]
-    while pending:
-        field, value = pending.pop()
-        if field == "parts":  # of a generation's plan; a span begins with its source's id
-            found["source_ids"].update(span[0] for part in value for span in part)
-        elif isinstance(value, dict):
-            pending += value.items()
-        elif isinstance(value, list):
-            pending += ((field, each) for each in value)
-        elif isinstance(value, int):
-            found[field].add(value)
-    return found
 
 
 def named_in(data: Any) -> dict[type[Upload], set[int]]:

@@ -3,6 +3,7 @@
 from sqlmodel import Session, select
 
 from foilsmith.core.jobs import JobSpec, TrainingSpec
+from foilsmith.core.jobs.references import ids_in
 from foilsmith.storage import trained, uploads
 from foilsmith.storage.accounts import Account
 from foilsmith.storage.errors import ConflictError, NotFoundError
@@ -16,7 +17,7 @@ def require_spec(session: Session, author: str, spec: JobSpec, *, again: bool = 
     account = session.exec(select(Account).where(Account.name == author)).first()
     if account is None or account.is_administrator:
         return
-    for field, ids in uploads.ids_in(spec.model_dump(mode="json")).items():
+    for field, ids in ids_in(spec.model_dump(mode="json")).items():
         if (table := table_named_by(field)) is not None and not (again and uploads.table_named_by(field)):
             require_right(session, account, Right.EDIT, table, ids)
     name = (getattr(spec, "model", None) or "").partition("@")[0]

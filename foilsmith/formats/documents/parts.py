@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby, zip_longest
 from typing import Literal, TypeVar
 
-from foilsmith.core.documents import BlockKind
+from foilsmith.core.documents import HAN, BlockKind
 from foilsmith.core.markup import (
     Code,
     CodeBlock,
@@ -24,7 +24,7 @@ from foilsmith.core.markup.nodes import Nodes, nested
 
 Script = Literal["sub", "sup"] | None
 
-UNSPACED = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"  # Chinese and Japanese put no space between words
+UNSPACED = f"\u3000-\u30ff{HAN}\uff00-\uffef"  # Chinese and Japanese put no space between words
 BULLET = re.compile(r"(?:[•◦▪▫■□●○‣⁃∙➢➤►▶✓✔❖\ue000-\uf8ff]\s*|[-–—*+·]\s+)")
 LIST_LABEL = re.compile(r"\(?(?:\d{1,3}|[a-hA-H]|[ivx]{2,4})[.)]\s+")
 

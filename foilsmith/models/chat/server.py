@@ -10,6 +10,7 @@ import openai
 from pydantic import BaseModel, Field, ValidationError
 
 from foilsmith.core.chat import PREFIX, ChatRequest, ChatSettings, NoReplyError, TooLongError
+from foilsmith.core.documents import HAN_CHARACTER
 from foilsmith.core.errors import ModelError
 from foilsmith.models.chat.backend import (
     ContextFullError,
@@ -31,7 +32,6 @@ _REFUSALS = {
 }
 _PROBE = ChatRequest("Reply in JSON.", "Say OK.", 16)
 _SMALLEST_CUT = 1000  # Ollama cuts a prompt to half its window, and has none under 2,048 tokens
-_HAN = re.compile(r"[\u3400-\u9fff]")
 _QUOTED_CHARACTERS = 200
 _MOST_TOKENS = 10**9  # what a database column holds
 _NAMES_SHOWN = 10
@@ -252,7 +252,7 @@ def _overflows(error: openai.APIStatusError) -> bool:
 def _fewest_tokens(request: ChatRequest) -> int:
     """No tokenizer makes fewer of it."""
     text = f"{request.instructions} {request.data}"
-    return len(text.split()) + len(_HAN.findall(text)) // 5
+    return len(text.split()) + len(HAN_CHARACTER.findall(text)) // 5
 
 
 def _tokens(request: ChatRequest, completion: _Completion) -> int:

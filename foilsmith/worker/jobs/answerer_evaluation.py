@@ -7,6 +7,7 @@ from sqlmodel import Session
 
 from foilsmith.core.answerers import as_choice, marks
 from foilsmith.core.answering import Answerer, UnreadableError
+from foilsmith.core.batching import batches
 from foilsmith.core.errors import InputError
 from foilsmith.core.estimates import mean_of
 from foilsmith.core.jobs import EvaluateAnswererSpec
@@ -37,8 +38,8 @@ def _plan(work: Work) -> Outcome:
         model, (questions, warnings) = chosen_answerer(session, spec), answerer_test(session, spec)
     seen, overlaps = find_overlap(questions, training_data(work, model))
     payloads = [
-        {"questions": as_data(questions[start : start + size]), "seen": seen[start : start + size]}
-        for start in range(0, len(questions), size)
+        {"questions": as_data(some), "seen": own}
+        for some, own in zip(batches(questions, size), batches(seen, size), strict=True)
     ]
 
     def store(session: Session, job: Job) -> None:

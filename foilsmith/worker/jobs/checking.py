@@ -9,7 +9,7 @@ from foilsmith.core.jobs import CheckSpec
 from foilsmith.core.questions import Flag, Question
 from foilsmith.methods.check import check
 from foilsmith.methods.flaws import guessing_scores
-from foilsmith.methods.text.passages import PassageFinder
+from foilsmith.methods.retrieval.passages import PassageFinder
 from foilsmith.storage import chunks, review, sources
 from foilsmith.storage.search import QuestionFilter, question_batches
 from foilsmith.storage.tables import LIVE_STATES, Job, Score

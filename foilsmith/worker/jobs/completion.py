@@ -18,10 +18,10 @@ from foilsmith.core.jobs import (
 )
 from foilsmith.core.questions import Kind, Provenance, Question, Rejection
 from foilsmith.methods.complete import complete as complete_questions
+from foilsmith.methods.retrieval.passages import PassageFinder
 from foilsmith.methods.sources import CandidateSource, Judged
 from foilsmith.methods.sources.author import Author
 from foilsmith.methods.sources.offered import Offered
-from foilsmith.methods.text.passages import PassageFinder
 from foilsmith.storage import chunks, sources, trained
 from foilsmith.storage.database import require
 from foilsmith.storage.jobs import record_rejections

@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from foilsmith.core.batching import batches
 from foilsmith.core.jobs import ConvertExamSpec, DatasetSpec, PickQuestionsSpec
 from foilsmith.core.questions import Flag, Kind, Question, Rejection
 from foilsmith.core.repeats import fingerprint
@@ -76,9 +77,8 @@ def _sorted_out(
 
 def _plan(work: Work, spec: DatasetSpec) -> Outcome:
     kept, dropped, outcomes = _sorted_out(spec, _offered(work, spec))
-    starts = range(0, len(kept), _CHUNK_QUESTIONS)
     # Not under "questions", or an export would take those that await translation for finished.
-    payloads = [{"waiting": as_data(kept[start : start + _CHUNK_QUESTIONS])} for start in starts]
+    payloads = [{"waiting": as_data(some)} for some in batches(kept, _CHUNK_QUESTIONS)]
 
     def store(session: Session, job: Job) -> None:
         job.total, job.plan = len(kept), {"outcomes": dict(outcomes), "kept": 0}
@@ -91,9 +91,9 @@ def _plan(work: Work, spec: DatasetSpec) -> Outcome:
 
 def _translate(work: Work, model: str, texts: Sequence[str]) -> list[str | None]:
     said: list[str | None] = []
-    for start in range(0, len(texts), _TEXTS_A_CALL):
+    for some in batches(texts, _TEXTS_A_CALL):
         work.checkpoint()
-        said += work.pipelines.distractors.translate(model, texts[start : start + _TEXTS_A_CALL])
+        said += work.pipelines.distractors.translate(model, some)
     return said
 
 

@@ -18,10 +18,10 @@ from foilsmith.core.notation import as_marked
 from foilsmith.core.questions import GENERATED_KINDS, Evidence, Flag, Kind, Question
 from foilsmith.core.repeats import fingerprint
 from foilsmith.core.wording import counted
+from foilsmith.methods.retrieval.passages import PassageFinder
 from foilsmith.methods.retrieval.questions import QuestionIndex
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.author import Author
-from foilsmith.methods.text.passages import PassageFinder
 from foilsmith.storage import chunks, precedents, proposals, questions, sources
 from foilsmith.storage.proposals import Case, Proposal
 from foilsmith.storage.questions import Scope

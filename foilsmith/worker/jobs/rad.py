@@ -12,6 +12,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from foilsmith.core.batching import batches
 from foilsmith.core.documents import Document
 from foilsmith.core.jobs import EvaluateRadSpec
 from foilsmith.core.rad import RadScore, RadSkip
@@ -80,9 +81,9 @@ def _plan(work: Work, spec: EvaluateRadSpec) -> Outcome:
 
     def store(session: Session, job: Job) -> None:
         job.total, job.plan, job.warnings = len(entries), plan, [*job.warnings, *warnings]
-        ids, size = rad.enter(session, job.id, entries), answering.CHUNK_QUESTIONS
-        for lane, start in enumerate(range(0, len(ids), size)):
-            chunks.add_chunk(session, job.id, lane, {"rows": list(ids[start : start + size])})
+        ids = rad.enter(session, job.id, entries)
+        for lane, rows in enumerate(batches(ids, answering.CHUNK_QUESTIONS)):
+            chunks.add_chunk(session, job.id, lane, {"rows": rows})
 
     return Outcome(store)
 

@@ -15,10 +15,10 @@ from foilsmith.methods.complete import complete
 from foilsmith.methods.flaws import find_flaws
 from foilsmith.methods.gate.gate import Context, Gate
 from foilsmith.methods.generate import rewrite
+from foilsmith.methods.retrieval.passages import PassageFinder
 from foilsmith.methods.retrieval.questions import QuestionIndex
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.author import Author
-from foilsmith.methods.text.passages import PassageFinder
 from foilsmith.storage import precedents, questions, review, sources
 from foilsmith.storage.questions import Scope
 from foilsmith.storage.tables import Job, QuestionState

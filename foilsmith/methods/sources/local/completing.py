@@ -15,11 +15,11 @@ from foilsmith.methods.complete import complete
 from foilsmith.methods.gate.options import option_gate
 from foilsmith.methods.gate.wording import speaks_of_options
 from foilsmith.methods.prompts.local import LocalPrompts
+from foilsmith.methods.retrieval.passages import PassageFinder
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.local.distractors import LocalDistractors
 from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS
 from foilsmith.methods.text.language import question_language, table_entry
-from foilsmith.methods.text.passages import PassageFinder
 from foilsmith.methods.text.polarity import is_negative
 
 _STATEMENT_TOKENS = 56
