@@ -31,7 +31,7 @@ from foilsmith.methods.evaluation.resemblance import (
 from foilsmith.methods.sources.seq2seq.templates import READING
 from foilsmith.methods.text.language import question_language
 from foilsmith.methods.text.reading_kinds import kind_of_stem
-from foilsmith.models.loading import load_models
+from foilsmith.models.loading import load_instruct, load_models
 from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline
 
 BASE = "google/flan-t5-small"
@@ -130,9 +130,9 @@ def main() -> None:
     parser.add_argument("--bertscore", action="store_true")
     arguments, settings = parser.parse_args(), Settings()
     arguments.work.mkdir(parents=True, exist_ok=True)
-    pipeline = ModelDistractorPipeline(
-        load_models(settings.models, settings.model_cache), settings.model_cache
-    )
+    cache, name = settings.model_cache, settings.instruct_model
+    local = load_instruct(name, cache) if name else None
+    pipeline = ModelDistractorPipeline(load_models(settings.models, cache), cache, local)
     if arguments.task == "train":
         train(pipeline, arguments.data, arguments.work, arguments.examples)
     else:

@@ -16,9 +16,9 @@ from foilsmith.core.protocols import Models
 from foilsmith.core.questions import Provenance, Question
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Trainer
+from foilsmith.methods import reading_completion as reading
 from foilsmith.methods.builtin_completion import TermCompleter
 from foilsmith.methods.evaluation.held_out import score_generator
-from foilsmith.methods.reading import completer as reading
 from foilsmith.methods.sources.bank.source import BankOptions, Places
 from foilsmith.methods.sources.bank.trees import fit_trees
 from foilsmith.methods.sources.bank.votes import Bank, BankVectors
@@ -97,46 +97,49 @@ class ModelDistractorPipeline:
     def complete(
         self, questions: Sequence[Question], count: int, resources: Resources, checkpoint: Callable[[], None]
     ) -> list[Completion]:
-        """A title or a statement is a matter of reading. An English answer is so only if terms fall short."""
+        """Each step takes the questions that suit it and are still short of distractors."""
         readable = [resources.method in reading.METHODS and reading.can_read(each) for each in questions]
         if resources.untuned and not all(readable):
             raise InputError("An untuned model is a baseline for questions about a passage only.")
         results = [Completion(question, (), ()) for question in questions]
-        writer = resources.untuned or (resources.generator and resources.generator.template == READING)
-        by_terms = [
-            index
-            for index, each in enumerate(questions)
-            if not readable[index] or not (writer or reading_kind(each) or question_language(each) != "en")
-        ]
-        if by_terms:
-            made = self._by_terms([questions[index] for index in by_terms], count, resources, checkpoint)
-            for index, completion in zip(by_terms, made, strict=True):
-                results[index] = completion
-        left = [i for i, each in enumerate(results) if readable[i] and len(each.question.distractors) < count]
-        if left:
-            made = self._by_reading([results[i].question for i in left], count, resources, checkpoint)
-            for index, new in zip(left, made, strict=True):
-                old = results[index]
-                results[index] = Completion(
+        generator, local = resources.generator, self._instruct
+        reads = resources.untuned or (generator and generator.template == READING)
+        only_local = local is not None and not (resources.approved or generator)
+
+        def suits_terms(question: Question) -> bool:
+            sentences = reading_kind(question) or (only_local and reading.needs_sentences(question))
+            return not (reads or sentences) and question_language(question) == "en"
+
+        if due := [at for at, each in enumerate(questions) if not readable[at] or suits_terms(each)]:
+            made = self._by_terms([questions[at] for at in due], count, resources, checkpoint)
+            for at, new in zip(due, made, strict=True):
+                results[at] = new
+        if due := [
+            at for at, each in enumerate(results) if readable[at] and len(each.question.distractors) < count
+        ]:
+            made = self._by_reading([results[at].question for at in due], count, resources)
+            for at, new in zip(due, made, strict=True):
+                old = results[at]
+                results[at] = Completion(
                     new.question, old.before_gate or new.before_gate, old.flags + new.flags
                 )
-        if self._instruct is not None and resources.method == "ranked" and not resources.untuned:
-            return top_up(questions, results, count, resources, self._instruct, self._models)
+        if local is not None and resources.method == "ranked" and not resources.untuned:
+            due = [at for at, each in enumerate(questions) if not reading.needs_sentences(each)]
+            asked, done = [questions[at] for at in due], [results[at] for at in due]
+            for at, new in zip(due, top_up(asked, done, count, resources, local, self._models), strict=True):
+                results[at] = new
         return results
 
     def _by_reading(
-        self, questions: Sequence[Question], count: int, resources: Resources, checkpoint: Callable[[], None]
+        self, questions: Sequence[Question], count: int, resources: Resources
     ) -> list[Completion]:
-        generator, method, proposer, names = resources.generator, resources.method, None, []
+        generator, method, proposer, name = resources.generator, resources.method, None, ""
         if untuned := resources.untuned:
-            proposer, method, names = self._load(untuned, self._cache_dir), "sequence", [untuned]
+            proposer, method, name = self._load(untuned, self._cache_dir), "sequence", untuned
         elif generator and generator.template == READING:
-            proposer, names = self.proposer(generator), [generator.name]
-        provenance = Provenance(
-            method=f"complete: reading, {method}", model=", ".join(names), seed=resources.seed
-        )
-        writers = reading.Writers(self._models, proposer)
-        return reading.complete(questions, count, writers, method, provenance, checkpoint)
+            proposer, name = self.proposer(generator), generator.name
+        completer = reading.ReadingCompleter(self._models, self._instruct, proposer, name, resources.seed)
+        return completer.complete(questions, count, method)
 
     def _by_terms(
         self, questions: Sequence[Question], count: int, resources: Resources, checkpoint: Callable[[], None]

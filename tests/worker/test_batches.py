@@ -7,13 +7,13 @@ from foilsmith.core.completion import Resources
 from foilsmith.core.questions import Question
 from foilsmith.methods import candidates
 from foilsmith.methods.evaluation import held_out
-from foilsmith.methods.reading import completer as reading_completer
 from foilsmith.storage import chunks, jobs, permissions, rad
 from foilsmith.storage.errors import NotFoundError
 from foilsmith.storage.members import Right
 from foilsmith.storage.tables import StoredQuestion
 from foilsmith.worker.distractor_pipeline import ModelDistractorPipeline
 from foilsmith.worker.jobs import answering, checking, completion, datasets, distractor_evaluation
+from tests.methods.reading.scripted import ScriptedReader
 from tests.methods.reading.texts import ENGLISH
 from tests.scripted import chapter, run_job
 from tests.stocking import examples, make_bank, question, question_set, rad_questions, submit
@@ -98,7 +98,6 @@ def test_keys_stay_evenly_placed_across_blocks(monkeypatch):
 
 def test_each_round_of_completing_goes_back_to_its_own_questions(models, tmp_path, monkeypatch):
     monkeypatch.setattr(candidates, "BATCH", 1)
-    monkeypatch.setattr(reading_completer, "_ROUND", 1)
     keys = {"How long is the trail?": "42 km", "How heavy is the sack?": "15 kg"}
     terms = [Question(stem=stem, answer=key) for stem, key in keys.items()]
     reading = [
@@ -110,10 +109,8 @@ def test_each_round_of_completing_goes_back_to_its_own_questions(models, tmp_pat
         ),
     ]
     given = [question(1), terms[0], reading[0], terms[1], reading[1]]
-    made = [
-        each.question
-        for each in ModelDistractorPipeline(models, tmp_path).complete(given, 3, Resources(), lambda: None)
-    ]
+    pipeline = ModelDistractorPipeline(models, tmp_path, ScriptedReader())
+    made = [each.question for each in pipeline.complete(given, 3, Resources(), lambda: None)]
     assert [each.stem for each in made] == [each.stem for each in given] and made[0] == given[0]
     assert [{option[-2:] for option in each.distractors} for each in made[1::2]] == [{"km"}, {"kg"}]
     assert all(each.distractors for each in made[2::2])

@@ -32,9 +32,11 @@ _TITLE = re.compile(
     r"|\bbe the (?:title|headline) ?[?.]"
     r"|(?:название|заголов|заглави|озаглав).*(?:текст|стать|рассказ|отрыв)"
     r"|(?:текст|стать|рассказ|отрыв)\w* .*(?:заголов|заглави|озаглав)|最.*[标標][题題]|[标標][题題].*最"
+    r"|^(?=.*\b(?:titel|überschrift|t[ií]tulo|titre)\b).*\b(?:passt|best|mejor|adecuad|meilleur|mieux|convien)"
 )
 _NOT_THE_TITLE = re.compile(
-    r"\b(?:why|means?|meaning|impl\w+|suggests?|paragraphs?|not|except|почему|зачем|смысл|означа\w+|не)\b"
+    r"\b(?:why|means?|meaning|impl\w+|suggests?|paragraphs?|not|except|почему|зачем|смысл|означа\w+|не"
+    r"|warum|bedeutet|nicht|por qué|significa|no|pourquoi|signifie|pas)\b"
 )
 # Matched against the stem without its negation.
 _ASKS_FOR_TRUTH = re.compile(
@@ -44,6 +46,8 @@ _ASKS_FOR_TRUTH = re.compile(
     r"|\b(?:true|correct|right|accurate) statements?\b"
     r"|^(?=.*(?:высказыван|утвержден|сужден|перечисленн|следующ)).*?\b(?:соответству|верн[оы]|истинн)"
     r"|^(?=.*(?:[说說]法|[表叙敘陈陳描]述|理解|[项項])).*?(?:正[确確]|符合)"
+    r"|^(?=.*\b(?:aussage|behauptung|afirmaci|enunciado|affirmation|énoncé)).*?"
+    r"\b(?:richtig|wahr|korrekt|stimmt|trifft|zutreffend|verdader|correct|ciert|vrai|exact)"
 )
 _DENIED = re.compile(
     r"(?:n't|\bnot) (?:be |\w+ly )*(?:true|correct|right)\b|\bexcept\b"

@@ -42,7 +42,7 @@ _METHOD_NAMES = {
     "reuse": "Only options of similar approved questions",
     "terms": "Only terms of the text",
     "fill": "Only words that fit the blank",
-    "rules": "Only rules: numbers, dates, and altering a passage",
+    "rules": "Only rules for numbers and dates",
     "sequence": "Only the trained model, writing a whole set",
     "beam": "Only the trained model, by beam search",
     "cluster": "Only the trained model, by clusters of beams",

@@ -1,1 +1,0 @@
-"""Reading comprehension: distractors that are sentences about a passage."""
