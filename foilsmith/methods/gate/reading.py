@@ -101,6 +101,7 @@ def _pairs(item: ReadingItem, offer: Offer) -> Iterator[tuple[str, str]]:
 
 
 def _check_entailment(entailer: Entailer, offers: Sequence[Offer]) -> list[Flag | None]:
+    """A false statement with one pair has only the key's: no sentence is about it."""
     items = [ReadingItem(each.question) for each in offers]
     pairs = [list(_pairs(item, offer)) for item, offer in zip(items, offers, strict=True)]
     judged, flags = iter(entailer.judge([pair for own in pairs for pair in own])), list[Flag | None]()

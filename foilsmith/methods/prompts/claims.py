@@ -45,6 +45,11 @@ def from_sentence(item: ReadingItem, sentence: str) -> Dialogue:
     return _dialogue(item, item.passage.join(item.excerpt), request, f"Sentence: {sentence}{line}")
 
 
+def false_twin(asked: Dialogue, true: str) -> Dialogue:
+    """Goes on from the true statement that the model wrote."""
+    return asked._replace(opening=f"{asked.opening} {true}{FALSE}")
+
+
 def is_right(item: ReadingItem, stem: str, option: str) -> Dialogue:
     """Whether the option answers the stem. A long passage's other sentences are added if they bear on it."""
     elsewhere = [at for at in item.passage.related(option) if at not in item.excerpt]

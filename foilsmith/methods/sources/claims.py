@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from foilsmith.core.documents import Document, count_words
 from foilsmith.core.generation import Candidate
-from foilsmith.core.instruct import InstructModel
+from foilsmith.core.instruct import Dialogue, InstructModel
 from foilsmith.core.questions import Kind, Provenance
 from foilsmith.methods.prompts import claims as prompts
 from foilsmith.methods.protocols import Judged
@@ -35,18 +35,23 @@ class Claims:
             name = item.question.stem, item.key, item.question.passage
             self._used[name] = used[name] + count - (len(item.question.distractors) - fewest)
             due += [(item, sentence) for sentence in _sentences(item)[used[name] : self._used[name]]]
+        dialogues = [prompts.from_sentence(item, sentence) for item, sentence in due]
+        first = self._lines(dialogues)
+        twinned = [at for at, (item, _) in enumerate(due) if item.kind is Kind.TRUE_STATEMENT and first[at]]
+        twins = self._lines([prompts.false_twin(dialogues[at], first[at]) for at in twinned])
+        written = dict(enumerate(first)) | dict(zip(twinned, twins, strict=True))
         found: dict[ReadingItem, list[tuple[float, Candidate]]] = {item: [] for item in items}
-        for lines in (1, 2):  # a false statement is the line after its true twin
-            some = [pair for pair in due if (pair[0].kind is Kind.TRUE_STATEMENT) == (lines == 2)]
-            dialogues = [prompts.from_sentence(*pair) for pair in some]
-            replies = self._model.write(dialogues, lines * _TOKENS, lines * "\n") if some else []
-            for (item, sentence), reply in zip(some, replies, strict=True):
-                true, _, false = reply.text.partition(prompts.FALSE)
-                if reply.ended and (text := item.styled(true if lines == 1 else false)):
-                    # Three plain denials would give the key away, so a twin that only adds words comes last.
-                    only_adds = bool(false) and set(split_words(true)) < set(split_words(false))
-                    found[item].append((item.length_gap(text) + only_adds, Candidate(text, premise=sentence)))
+        for at, (item, sentence) in enumerate(due):
+            if text := item.styled(written[at]):
+                # Three plain denials would give the key away, so a twin that only adds words comes last.
+                only_adds = set(split_words(first[at])) < set(split_words(text))
+                found[item].append((item.length_gap(text) + only_adds, Candidate(text, premise=sentence)))
         return [[each for _, each in sorted(own, key=lambda pair: pair[0])] for own in found.values()]
+
+    def _lines(self, dialogues: Sequence[Dialogue]) -> list[str]:
+        """Empty for a reply that was cut off."""
+        replies = self._model.write(dialogues, _TOKENS, "\n") if dialogues else []
+        return [each.text.strip() if each.ended else "" for each in replies]
 
 
 def _sentences(item: ReadingItem) -> list[str]:

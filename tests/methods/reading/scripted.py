@@ -29,14 +29,14 @@ class ScriptedReader:
 
     def write(self, dialogues, max_tokens, stop):
         self.asked += dialogues
-        return [Continuation(self._reply(each.opening).partition(stop)[0], 0.0, True) for each in dialogues]
+        return [Continuation(self._reply(each.opening), 0.0, True) for each in dialogues]
 
     def _reply(self, opening):
         sentence = opening.partition("\n")[0]
         true, false, title = next((row for word, row in self.known.items() if word in sentence), ("", "", ""))
         if opening.endswith(TRUE):
-            return f" {true}{FALSE} {false}"
-        return false if opening.endswith("answer:") else title
+            return true
+        return false if opening.endswith((FALSE, "answer:")) else title
 
     def agree(self, dialogues):
         self.asked += dialogues

@@ -59,7 +59,7 @@ def test_either_judge_can_turn_an_option_down(complete, question, objector):
 
 
 def test_a_false_statement_must_be_contradicted_and_not_merely_absent(complete):
-    local = ScriptedReader({"winter": ("", "The roads were narrow in winter.", "")})
+    local = ScriptedReader({"winter": ("The roads were bad.", "The roads were narrow in winter.", "")})
     (made,) = complete(WHICH_TRUE, local=local, count=9)
     assert (made.question.distractors, [flag.rule for flag in made.flags]) == ((), ["unproven"])
 
