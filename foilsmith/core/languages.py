@@ -20,7 +20,8 @@ _BUILT_IN = Path(__file__).with_suffix(".toml")
 _SAMPLE_CHARACTERS = 6000
 _TOO_SHORT_TO_TELL = 120  # characters; below it, the detector often names a neighbouring language
 _FEW_LETTERS = 20
-_ANALYSED = {"english": "en", "russian": "ru", "chinese": "zh"}
+# Fields that a language file could have before 0.4.0.
+_REMOVED = ("analyser", "siblings", "year", "examples", "cloze_heading")
 _ELSEWHERE = (
     "An administrator can add a language to the table (FOILSMITH_LANGUAGE_FILE). "
     "In a language that inflects by suffixes, `train morphology CORPUS --name NAME` and then "
@@ -37,19 +38,11 @@ class Wording(_Entry):
     false: str
     correction: str  # goes before the true statement that a false one was made from
     heading: str = "{heading}: {stem}"
-    cloze_heading: str | None = None  # if it differs
 
     def stem(self, kind: Kind, heading: str | None = None) -> str:
         stem = self.false if kind is Kind.FALSE_STATEMENT else self.true
-        return _headed(self.heading, heading, stem)
-
-    def cloze(self, clue: str, heading: str | None) -> str:
-        return _headed(self.cloze_heading or self.heading, heading, clue)
-
-
-def _headed(template: str, heading: str | None, stem: str) -> str:
-    values = {"{heading}": heading or "", "{stem}": stem}
-    return re.sub("{heading}|{stem}", lambda found: values[found[0]], template) if heading else stem
+        values = {"{heading}": heading or "", "{stem}": stem}
+        return re.sub("{heading}|{stem}", lambda found: values[found[0]], self.heading) if heading else stem
 
 
 class LanguageModels(_Entry):
@@ -67,22 +60,17 @@ class Language(_Entry):
     wording: Wording
     also: tuple[str, ...] = ()  # other tags for it
     detected_as: tuple[str, ...] = ()  # the default is the code's first part
-    analyser: Literal["english", "russian", "chinese", "plain"] = "plain"
     kinds: tuple[Kind, ...] = GENERATED_KINDS
     models: LanguageModels = LanguageModels()
     sentence_rules: str | None = None  # the language whose rules split sentences, if not its own
     conversion: Literal["t2s", "s2t", "s2tw", "s2twp", "s2hk"] | None = None  # OpenCC's, into this script
-    siblings: tuple[str, ...] = ()  # each a list of things of one sort, with commas between
     # Words, with spaces between.
     abbreviations: str = ""
     bounds: str = ""
     leaning: str = ""
-    # Regular expressions.
-    year: str = r"(?<![\d.,])(?:1\d{3}|20\d\d)(?![\d%]|[.,]\d)"
-    connectives: str = "(?!)"
-    examples: str = "(?!)"
+    connectives: str = "(?!)"  # a regular expression
 
-    @field_validator("year", "connectives", "examples")
+    @field_validator("connectives")
     @classmethod
     def _pattern(cls, pattern: str) -> str:
         try:
@@ -104,13 +92,11 @@ class Language(_Entry):
         possible = set(GENERATED_KINDS)
         if not self.kinds or not set(self.kinds) <= possible:
             raise ValueError(f"kinds: choose among {', '.join(sorted(possible))}")
-        if self.analyser != "plain" and self.primary != _ANALYSED[self.analyser]:
-            raise ValueError(f'the analyser "{self.analyser}" would damage this language; use "plain"')
         return self
 
     @property
     def is_english(self) -> bool:
-        return self.analyser == "english"
+        return self.primary == "en"
 
     @property
     def primary(self) -> str:
@@ -211,7 +197,9 @@ def _read_table(addition: Path | None) -> tuple[Language, ...]:
             except ValidationError as error:
                 first = error.errors()[0]
                 field = ".".join(map(str, (code, *first["loc"])))
-                raise InputError(f"{problem}: {field}: {first['msg']}.") from error
+                removed = first["type"] == "extra_forbidden" and first["loc"][-1] in _REMOVED
+                why = "this field is no longer used. Delete it from the file" if removed else first["msg"]
+                raise InputError(f"{problem}: {field}: {why}.") from error
     return tuple(table.values())
 
 

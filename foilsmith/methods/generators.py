@@ -14,8 +14,6 @@ from foilsmith.core.protocols import Models
 from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind, Question
 from foilsmith.methods.gate.builtin import builtin_gate
 from foilsmith.methods.generate import generate
-from foilsmith.methods.multilingual.generator import MultilingualGenerator
-from foilsmith.methods.prompts.local import has_examples
 from foilsmith.methods.sources import DraftSource
 from foilsmith.methods.sources.definitions.source import Definitions
 from foilsmith.methods.sources.local.distractors import METHOD
@@ -39,9 +37,6 @@ class BuiltInGenerator:
     @cached_property
     def _rules(self) -> Callable[[Request], Batch]:
         language, documents, models = self._language, self._documents, self._models.of(self._language)
-        if _has_multilingual_rules(language):
-            kinds = tuple(kind for kind in language.kinds if kind is not Kind.QUESTION)
-            return MultilingualGenerator(documents, language.model_copy(update={"kinds": kinds}), models).make
         source = Definitions(documents, models) if language.is_english else Tfdg(documents, language, models)
         return lambda request: generate(source, builtin_gate(self._models, documents), documents, request)
 
@@ -80,18 +75,16 @@ class BuiltInGenerator:
 
     def _rules_serve(self, made: Sequence[Question]) -> bool:
         """After the rules, the model seldom adds a question, and costs minutes and a large download."""
-        has_rules = self._language.is_english or _has_multilingual_rules(self._language)
-        return has_rules and any(each.provenance and each.provenance.method != METHOD for each in made)
+        return self._language.is_english and any(
+            each.provenance and each.provenance.method != METHOD for each in made
+        )
 
     def _for_rules(self, request: Request, allowed: Sequence[Kind], local: bool) -> Counter[Kind]:
         """The part of a request that this language's rules can serve."""
         counts, possible = Counter(request.counts), set(STATEMENT_KINDS)
         if self._language.is_english:
             return counts
-        if _has_multilingual_rules(self._language):
-            possible.add(Kind.CLOZE)
-            counts[Kind.CLOZE] += counts[Kind.QUESTION] if Kind.CLOZE in allowed else 0
-        elif local and len(allowed) == len(GENERATED_KINDS):
+        if local and len(allowed) == len(GENERATED_KINDS):
             return Counter()  # TFDG's statements are unmeasured here, so the default mix does without them
         if not local and possible.isdisjoint(allowed):
             raise InputError(
@@ -99,9 +92,3 @@ class BuiltInGenerator:
                 "and FOILSMITH_LOCAL_MODEL is off."
             )
         return +Counter({kind: count for kind, count in counts.items() if kind in possible})
-
-
-def _has_multilingual_rules(language: Language) -> bool:
-    """Russian, Chinese, and a language that an administrator has added or given siblings."""
-    added = bool(language.siblings) or not has_examples(language)
-    return not language.is_english and (language.analyser != "plain" or added)

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.methods.multilingual.texts import DUTCH, DUTCH_ENTRY, RUSSIAN, TRADITIONAL
+from tests.methods.language_texts import DUTCH, DUTCH_ENTRY, RUSSIAN, TRADITIONAL
 from tests.scripted import ScriptedPipelines
 
 

@@ -5,7 +5,7 @@ from foilsmith.core.languages import find_language, language_table, require_lang
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import Kind
 from foilsmith.methods.text.sentences import split_sentences
-from tests.methods.multilingual.texts import (
+from tests.methods.language_texts import (
     DUTCH,
     DUTCH_ENTRY,
     GERMAN,
@@ -107,10 +107,10 @@ def test_a_file_adds_a_language_and_changes_another(extend):
         ("[de", "line 1|end of document"),
         ('name = "German"', "under a language's heading"),
         ('[nl]\nname = "Dutch"\nscript = "Latin"', "nl.wording"),
-        ('[nl]\nlike = "en"', "would damage"),
-        ('[uk]\nlike = "ru"', "would damage"),
+        ('[ru]\nsiblings = ["ямб, хорей"]', "ru.siblings.*no longer used. Delete it"),
+        ('[ru]\nwording.cloze_heading = "{stem}"', "cloze_heading.*no longer used"),
         ('[de]\nlike = "xx"', "'xx'"),
-        ('[ru]\nyear = "("', "ru.year.*regular expression"),
+        ('[ru]\nconnectives = "("', "ru.connectives.*regular expression"),
         ('[ru]\nscript = "Runes"', "ru.script"),
         ('[ru]\nkinds = ["title"]', "kinds"),
         ("[ru]\nstem = 1", "ru.stem"),

@@ -1,4 +1,4 @@
-from tests.methods.multilingual.texts import RUSSIAN
+from tests.methods.language_texts import RUSSIAN
 from tests.scripted import ScriptedPipelines, run_job
 
 

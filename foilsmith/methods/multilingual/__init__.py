@@ -1,1 +1,0 @@
-"""Questions in the languages other than English: typed terms, foils of their sort, and one gate."""
