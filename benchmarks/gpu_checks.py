@@ -16,14 +16,14 @@ import numpy as np
 from benchmarks.distractor_sets import BASE, DEFAULT_DATA, TEMPLATE, read
 from foilsmith.core.answerers import DEFAULT_ANSWERER, DEFAULT_ENCODER, AnswererRecipe, as_choice
 from foilsmith.core.distractors import DistractorRecipe
-from foilsmith.core.protocols import MASK, ModelNames, Prompt
+from foilsmith.core.protocols import MASK, ModelNames
 from foilsmith.core.questions import Question
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Progress, Trainer
 from foilsmith.methods.sources.seq2seq.templates import examples
 from foilsmith.models.bertscore import BertScorer
 from foilsmith.models.encoders import ClassifierEntailer, MaskFiller, MeanEmbedder
-from foilsmith.models.generators import TorchContinuer, TorchWriter
+from foilsmith.models.generators import TorchContinuer
 from foilsmith.models.likelihood_answerer import LikelihoodAnswerer
 from foilsmith.models.proposers import TorchProposer
 from foilsmith.models.residency import release_memory
@@ -46,7 +46,6 @@ def roles(questions: Sequence[Question]) -> dict[str, Check]:
         "embedder": lambda on: MeanEmbedder(NAMES.embedder, on).embed(stems),
         "entailer": lambda on: ClassifierEntailer(NAMES.entailer, on).judge(pairs),
         "filler": lambda on: [max(each.values()) for each in MaskFiller(NAMES.filler, on).fill(blanks, 30)],
-        "writer": lambda on: TorchWriter(NAMES.writer, on).write(list(map(Prompt, stems)), 3, 8),
         "continuer's text": lambda on: TorchContinuer(NAMES.continuer, on).extend(stems, 6),
         "continuer's scores": lambda on: TorchContinuer(NAMES.continuer, on).score(stems),
         "BERTScore": lambda on: BertScorer(NAMES.filler, on).score(pairs, 10),

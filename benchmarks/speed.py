@@ -51,8 +51,7 @@ def _run(text: Document, each_kind: int, runtime: Runtime | None) -> _Run:
     request = Request(dict.fromkeys(GENERATED_KINDS, each_kind))
     models = _load(runtime)
     # Asking for a method loads its model, which is then left out of the timing.
-    _ = models.embedder.embed, models.filler.fill, models.entailer.judge
-    _ = models.writer.write, models.continuer.score
+    _ = models.embedder.embed, models.filler.fill, models.entailer.judge, models.continuer.score
     entailer = _Recorded(models.entailer)
     with peak_memory() as peak:
         started = time.process_time()

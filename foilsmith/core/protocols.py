@@ -26,7 +26,6 @@ class ModelNames(BaseModel):
     multilingual_entailer: str = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
     multilingual_embedder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     multilingual_filler: str = "FacebookAI/xlm-roberta-base"
-    writer: str = "google/flan-t5-base"
     filler: str = "FacebookAI/roberta-base"
     continuer: str = "HuggingFaceTB/SmolLM2-135M"
 
@@ -45,16 +44,6 @@ class Embedder(Protocol):
 class Entailer(Protocol):
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         """One verdict for each (premise, hypothesis)."""
-
-
-class Prompt(NamedTuple):
-    text: str
-    opening: str = ""  # words that the reply must start with
-
-
-class Writer(Protocol):
-    def write(self, prompts: Sequence[Prompt], replies: int, max_tokens: int) -> list[list[str]]:
-        """The likeliest replies to each instruction, best first."""
 
 
 class Filler(Protocol):
@@ -80,8 +69,6 @@ class Models:
     names: ModelNames
     embedder: Embedder
     entailer: Entailer
-    multilingual_entailer: Entailer
-    writer: Writer
     filler: Filler
     continuer: Continuer
     of: Callable[["Language"], "Models"]  # the same, with a language's own embedder, entailer and filler

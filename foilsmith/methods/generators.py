@@ -11,18 +11,17 @@ from foilsmith.core.generation import Batch, Request
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Models
-from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind, Question
+from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind
 from foilsmith.methods.gate.builtin import builtin_gate
 from foilsmith.methods.generate import generate
 from foilsmith.methods.sources import DraftSource
 from foilsmith.methods.sources.definitions.source import Definitions
-from foilsmith.methods.sources.local.distractors import METHOD
 from foilsmith.methods.sources.local.source import KINDS, LocalSource
 from foilsmith.methods.sources.tfdg.source import Tfdg
 
 
 class BuiltInGenerator:
-    """Rules first, since they cost little. The local model, unless it is off, serves where they cannot."""
+    """Rules first, since they cost little. The local model, unless it is off, writes what they leave."""
 
     def __init__(
         self,
@@ -52,8 +51,6 @@ class BuiltInGenerator:
         local = self._instruct is not None and not set(KINDS).isdisjoint(allowed)
         counts = self._for_rules(request, allowed, local)
         batch = self._rules(replace(request, counts=counts)) if counts else Batch()
-        if counts and self._rules_serve([*request.held, *batch.questions]):
-            return batch
         gate = builtin_gate(self._models, self._documents)
         while local and (lacking := request.total - len(batch.questions)) > 0:
             rest = replace(
@@ -72,12 +69,6 @@ class BuiltInGenerator:
             )
             local = not more.exhausted
         return batch
-
-    def _rules_serve(self, made: Sequence[Question]) -> bool:
-        """After the rules, the model seldom adds a question, and costs minutes and a large download."""
-        return self._language.is_english and any(
-            each.provenance and each.provenance.method != METHOD for each in made
-        )
 
     def _for_rules(self, request: Request, allowed: Sequence[Kind], local: bool) -> Counter[Kind]:
         """The part of a request that this language's rules can serve."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from foilsmith.core.protocols import Likelihood, Models, Prompt, Vectors, Verdict
+from foilsmith.core.protocols import Likelihood, Models, Vectors, Verdict
 
 
 class _CachedModels:
@@ -30,10 +30,6 @@ class _CachedModels:
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         return self._ask("judge", pairs, lambda new: self._models.entailer.judge(new))
 
-    def write(self, prompts: Sequence[Prompt], replies: int, max_tokens: int) -> list[list[str]]:
-        task = "write", replies, max_tokens
-        return self._ask(task, prompts, lambda new: self._models.writer.write(new, replies, max_tokens))
-
     def fill(self, texts: Sequence[str], top: int) -> list[dict[str, float]]:
         return self._ask(("fill", top), texts, lambda new: self._models.filler.fill(new, top))
 
@@ -49,4 +45,4 @@ def cached_models(models: Models) -> Models:
     """Keep the result for one batch only: a model's last digits can depend on what else it was asked."""
     each = _CachedModels(models)
     of = cache(lambda language: cached_models(models.of(language)))
-    return replace(models, embedder=each, entailer=each, writer=each, filler=each, continuer=each, of=of)
+    return replace(models, embedder=each, entailer=each, filler=each, continuer=each, of=of)

@@ -1,4 +1,4 @@
-"""The writer and the continuer on CTranslate2 in 8-bit integers, for CPUs."""
+"""Generating models on CTranslate2 in 8-bit integers, for CPUs."""
 
 import hashlib
 import shutil
@@ -12,12 +12,12 @@ import torch
 from filelock import FileLock
 from transformers import AutoTokenizer
 
-from foilsmith.core.protocols import Likelihood, Prompt
+from foilsmith.core.protocols import Likelihood
 from foilsmith.models.hub import opening
 from foilsmith.models.runtime import BatchLimit
-from foilsmith.models.tokens import NO_REPEAT_NGRAM, causal_ids, opening_ids, prompt_ids
+from foilsmith.models.tokens import NO_REPEAT_NGRAM, causal_ids
 
-_BATCH = 32  # CTranslate2 sorts by length itself
+_BATCH = 16  # CTranslate2 sorts by length itself
 _UNSPLIT = 2**20  # one batch for all, unless memory runs out
 
 
@@ -57,39 +57,11 @@ class Engine:
         return limit.run(lambda size: call(max_batch_size=size), len(inputs))
 
 
-def _load(kind: Any, name: str, cache_dir: Path) -> tuple[Any, Engine]:
-    with opening(name) as folder:
-        tokenizer = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
-    return tokenizer, Engine(kind, name, cache_dir)
-
-
-class ConvertedWriter:
-    def __init__(self, name: str, cache_dir: Path) -> None:
-        self._tokenizer, self._model = _load(ctranslate2.Translator, name, cache_dir)
-
-    def write(self, prompts: Sequence[Prompt], replies: int, max_tokens: int) -> list[list[str]]:
-        tokenizer = self._tokenizer
-        results = self._model.run(
-            "translate_batch",
-            _BATCH,
-            [tokenizer.convert_ids_to_tokens(prompt_ids(tokenizer, prompt.text)) for prompt in prompts],
-            [tokenizer.convert_ids_to_tokens(opening_ids(tokenizer, prompt.opening)) for prompt in prompts],
-            beam_size=replies,
-            num_hypotheses=replies,
-            max_decoding_length=max_tokens,
-        )
-        return [
-            [
-                tokenizer.decode(tokenizer.convert_tokens_to_ids(tokens), skip_special_tokens=True)
-                for tokens in result.hypotheses
-            ]
-            for result in results
-        ]
-
-
 class ConvertedContinuer:
     def __init__(self, name: str, cache_dir: Path) -> None:
-        self._tokenizer, self._model = _load(ctranslate2.Generator, name, cache_dir)
+        with opening(name) as folder:
+            self._tokenizer: Any = AutoTokenizer.from_pretrained(folder, trust_remote_code=False)
+        self._model = Engine(ctranslate2.Generator, name, cache_dir)
 
     def _tokens(self, texts: Sequence[str]) -> list[list[str]]:
         return [self._tokenizer.convert_ids_to_tokens(causal_ids(self._tokenizer, text)) for text in texts]
@@ -114,5 +86,5 @@ class ConvertedContinuer:
         ]
 
     def score(self, texts: Sequence[str]) -> list[Likelihood]:
-        results = self._model.run("score_batch", _BATCH // 2, self._tokens(texts))
+        results = self._model.run("score_batch", _BATCH, self._tokens(texts))
         return [Likelihood(sum(result.log_probs), len(result.log_probs)) for result in results]

@@ -1,51 +1,15 @@
-"""The writer and the continuer on transformers, for GPUs."""
+"""The continuer on transformers, for GPUs."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import torch
-from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM
+from transformers import AutoModelForCausalLM
 
-from foilsmith.core.batching import batches
-from foilsmith.core.protocols import Likelihood, Prompt
+from foilsmith.core.protocols import Likelihood
 from foilsmith.models.encoders import load_torch
 from foilsmith.models.runtime import Runtime
-from foilsmith.models.tokens import NO_REPEAT_NGRAM, causal_ids, opening_ids, prompt_ids
-
-
-class TorchWriter:
-    def __init__(self, name: str, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._tokenizer, self._model = load_torch(AutoModelForSeq2SeqLM, name, runtime, runtime.precision)
-
-    @torch.inference_mode()
-    def write(self, prompts: Sequence[Prompt], replies: int, max_tokens: int) -> list[list[str]]:
-        def generate(batch: list[list[int]], opening: str) -> list[list[str]]:
-            inputs = self._tokenizer.pad({"input_ids": batch}, return_tensors="pt").to(self._runtime.device)
-            start = [self._model.config.decoder_start_token_id, *opening_ids(self._tokenizer, opening)]
-            output = self._model.generate(
-                **inputs,
-                decoder_input_ids=torch.tensor([start] * len(batch), device=self._runtime.device),
-                num_beams=replies,
-                num_return_sequences=replies,
-                max_length=max_tokens + 1,
-                do_sample=False,
-            )
-            texts = self._tokenizer.batch_decode(output, skip_special_tokens=True)
-            return batches(texts, replies)
-
-        # A batch must share one opening.
-        written: dict[Prompt, list[str]] = {}
-        for opening in dict.fromkeys(prompt.opening for prompt in prompts):
-            group = [prompt for prompt in prompts if prompt.opening == opening]
-            ids = [prompt_ids(self._tokenizer, prompt.text) for prompt in group]
-            texts = self._runtime.in_batches(
-                ids,
-                [len(row) * replies for row in ids],
-                lambda batch, opening=opening: generate(batch, opening),  # type: ignore[misc]
-            )
-            written.update(zip(group, texts, strict=True))
-        return [written[prompt] for prompt in prompts]
+from foilsmith.models.tokens import NO_REPEAT_NGRAM, causal_ids
 
 
 class TorchContinuer:

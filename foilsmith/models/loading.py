@@ -65,13 +65,10 @@ def load_models(names: ModelNames, cache_dir: Path, runtime: Runtime | None = No
             lambda: getattr(import_module("foilsmith.models.encoders"), class_name)(name, chosen())
         )
 
-    def generator(converted: str, plain: str, name: str) -> Any:
-        def load() -> Any:
-            if chosen().ctranslate2:
-                return getattr(import_module("foilsmith.models.converted"), converted)(name, cache_dir)
-            return getattr(import_module("foilsmith.models.generators"), plain)(name, chosen())
-
-        return resident(load)
+    def load_continuer() -> Any:
+        if chosen().ctranslate2:
+            return import_module("foilsmith.models.converted").ConvertedContinuer(names.continuer, cache_dir)
+        return import_module("foilsmith.models.generators").TorchContinuer(names.continuer, chosen())
 
     @cache
     def of(language: Language) -> Models:
@@ -86,10 +83,8 @@ def load_models(names: ModelNames, cache_dir: Path, runtime: Runtime | None = No
         names=names,
         embedder=encoder("MeanEmbedder", names.embedder),
         entailer=encoder("ClassifierEntailer", names.entailer),
-        multilingual_entailer=encoder("ClassifierEntailer", names.multilingual_entailer),
-        writer=generator("ConvertedWriter", "TorchWriter", names.writer),
         filler=encoder("MaskFiller", names.filler),
-        continuer=generator("ConvertedContinuer", "TorchContinuer", names.continuer),
+        continuer=resident(load_continuer),
         of=of,
     )
     return models

@@ -43,7 +43,7 @@ def test_every_fault_is_named_in_one_run(run, monkeypatch, postgres):
     monkeypatch.setenv("FOILSMITH_DATABASE_URL", wrong)
     monkeypatch.setenv("FOILSMITH_BROKER_URL", f"redis://:hunter2@127.0.0.1:{free_port()}/0")
     monkeypatch.setenv("FOILSMITH_LEASE_SECS", "5")
-    monkeypatch.setenv("FOILSMITH_MODELS__WRITER", "/no/such/folder")
+    monkeypatch.setenv("FOILSMITH_MODELS__FILLER", "/no/such/folder")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     result = run("doctor", status=1)
     assert "4 faults: settings, database, broker, models" in result.stderr

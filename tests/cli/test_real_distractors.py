@@ -63,7 +63,7 @@ def make_tiny_t5(folder, tokenizer_of):
 
 def test_train_then_complete_then_evaluate(run, queue, models, home, monkeypatch):
     monkeypatch.setenv("FOILSMITH_STRETCH_SECONDS", "0")
-    make_tiny_t5("tiny", models.names.writer)
+    make_tiny_t5("tiny", "google/flan-t5-base")
     pipelines = SimpleNamespace(distractors=ModelDistractorPipeline(models, home / "converted"))
     test = questions(slice(2, 3))[::4]
     write_lines("train.jsonl", questions(slice(2)))

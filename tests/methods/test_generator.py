@@ -16,7 +16,7 @@ from foilsmith.core.repeats import answer_key
 from foilsmith.formats.documents import read_document
 from foilsmith.methods.gate.repeats import find_repeats
 from foilsmith.methods.sources.definitions.analysis import TextAnalysis
-from foilsmith.methods.sources.definitions.batch import DefinitionBatch
+from foilsmith.methods.sources.definitions.source import Definitions
 from foilsmith.methods.sources.definitions.statements import EnglishFacts
 from foilsmith.methods.text.english.words import roots
 from tests.methods.support import Generator, check_each
@@ -25,7 +25,9 @@ MIX = Request(dict.fromkeys(GENERATED_KINDS, 3))
 SHORT = (
     "Evaporation is the process by which a liquid turns into a gas at its surface. "
     "Condensation is the process by which a vapour cools into droplets of liquid. "
-    "Sublimation is the process by which a solid becomes a gas without melting."
+    "Sublimation is the process by which a solid becomes a gas without melting. "
+    "Deposition is the process by which a vapour settles as crystals of ice. "
+    "Ionisation is the process by which a hot gas loses electrons and becomes a plasma."
 )
 
 
@@ -101,11 +103,9 @@ def test_held_questions_are_not_repeated(generator, quiz):
 def test_a_topic_retrieves_its_sentences(generator):
     made = generator.make(Request({Kind.CLOZE: 2, Kind.FALSE_STATEMENT: 1}, topics=("volcanoes",))).questions
     assert len(made) == 3
-    for question in made:
-        assert question.topic == "volcanoes"
-        assert re.search(
-            "volcan|lava|magma", question.evidence.location + question.evidence.text, re.IGNORECASE
-        )
+    assert {question.topic for question in made} == {"volcanoes"}
+    # Retrieval is by meaning, so a neighbouring subject such as subduction may come too.
+    assert sum(bool(re.search("volcan|lava|magma", each.evidence.text, re.IGNORECASE)) for each in made) >= 2
 
 
 def test_work_follows_the_number_asked_for(text, models):
@@ -123,29 +123,19 @@ def test_work_follows_the_number_asked_for(text, models):
     assert 0 < entailer.pairs < 40
 
 
-def test_a_stem_that_is_not_answered_back_is_rejected(models):
-    class Mistaken:
-        def write(self, prompts, replies, max_tokens):
-            return [["gravity"] for _ in prompts]
-
-    batch = Generator([document(SHORT)], replace(models, writer=Mistaken())).make(Request({Kind.QUESTION: 1}))
-    assert not batch.questions
-    assert "not-answered-back" in {rejection.flag.rule for rejection in batch.rejections}
-
-
 def test_elongation_and_verification_switch_off(generator, text, models):
     class Unused:
         score = staticmethod(models.continuer.score)
 
     request = Request({Kind.TRUE_STATEMENT: 2}, elongate=False, verify=False)
-    batch = Generator([document(text)], replace(models, continuer=Unused())).make(request)
+    batch = Definitions([document(text)], replace(models, continuer=Unused())).draft((), request)
     assert len(batch.questions) == 2
     assert not {rejection.flag.rule for rejection in batch.rejections} & {"second-key", "unproven"}
 
 
-def test_three_sentences_give_what_passes_and_no_padding(models):
+def test_a_few_sentences_give_what_passes_and_no_padding(models):
     batch = Generator([document(SHORT)], models).make(Request({Kind.CLOZE: 10}))
-    assert 1 <= len(batch.questions) <= 3
+    assert 1 <= len(batch.questions) <= 5
     assert batch.exhausted == {Kind.CLOZE}
 
 
@@ -159,7 +149,7 @@ def test_a_reworded_question_in_the_bank_is_not_added(models):
         def lookup(keys):
             return [question for question in bank if answer_key(question.answer) in keys]
 
-        batch = generator.make(Request({Kind.CLOZE: 3}, with_answer_keys=lookup))
+        batch = generator.make(Request({Kind.CLOZE: 5}, with_answer_keys=lookup))
         return {question.answer.lower() for question in batch.questions}
 
     assert answers([]) - answers([banked]) == {"sublimation"}
@@ -211,7 +201,7 @@ def test_slides_give_questions_that_cite_them(models):
     rows = [
         ("Term", "Meaning"),
         ("Sublimation", "The change of a solid straight into a vapour"),
-        ("Freezing", "The change of a cooling liquid into a solid"),
+        ("Solidification", "The change of a cooling liquid into a solid"),
     ]
     for row, cells in zip(table.rows, rows, strict=True):
         row.cells[0].text, row.cells[1].text = cells
@@ -222,15 +212,15 @@ def test_slides_give_questions_that_cite_them(models):
 
 def test_another_kind_stands_in_only_when_it_is_allowed(models):
     generator = Generator([document(SHORT)], models)
-    request = Request({Kind.TRUE_STATEMENT: 2})
-    assert not generator.make(request).questions
+    request = Request({Kind.TRUE_STATEMENT: 5})
+    assert {question.kind for question in generator.make(request).questions} == {Kind.TRUE_STATEMENT}
     mixed = generator.make(replace(request, substitutes=(Kind.CLOZE, Kind.TRUE_STATEMENT)))
-    assert {question.kind for question in mixed.questions} == {Kind.CLOZE}
+    assert {question.kind for question in mixed.questions} == {Kind.CLOZE, Kind.TRUE_STATEMENT}
 
 
 def test_a_true_statement_question_swaps_in_no_term_twice(quiz):
     for question in quiz:
-        if question.kind is Kind.TRUE_STATEMENT and " about " not in question.stem:
+        if question.kind is Kind.TRUE_STATEMENT:
             changes = [
                 frozenset(roots(option) - roots(correction))
                 for option, correction in question.option_feedback.items()
@@ -244,18 +234,20 @@ def test_no_true_option_is_the_answer_to_an_earlier_question(quiz):
             assert not {earlier.evidence.text for earlier in quiz[:place]} & set(question.distractors)
 
 
-def test_no_name_is_offered_that_the_stem_rules_out(models):
+def test_a_person_is_asked_for_among_people_unless_the_stem_tells(models):
     lives = (
-        "Marie Curie won her second prize for chemistry in 1911. "
-        "Lise Meitner explained nuclear fission in 1939. "
-        "Albert Einstein published the general theory of relativity in 1915. "
-        "Niels Bohr proposed a model of the hydrogen atom in 1913. "
-        "Max Planck invited Einstein to a chair of physics in 1914."
+        "Marie Curie was a Polish chemist who gave her name to a unit of radioactivity. "
+        "Lise Meitner was an Austrian physicist who explained nuclear fission. "
+        "Enrico Fermi was an Italian physicist who built a nuclear reactor in a squash court. "
+        "Niels Bohr was a Danish physicist who proposed a model of the hydrogen atom. "
+        "Los Alamos was a secret laboratory on a plateau in the desert. "
+        "Students still read Marie Curie, Lise Meitner, Enrico Fermi and Niels Bohr. "
+        "Prizes went to Marie Curie, Enrico Fermi and Niels Bohr."
     )
-    material = TextAnalysis([document(lives)], models)
-    offered = {slot.key: set(material.siblings(slot)) for slot in material.slots}
-    assert offered["Marie Curie"] == {"Lise Meitner"}
-    assert offered["Max Planck"] == {"Marie Curie", "Lise Meitner", "Niels Bohr"}
+    analysis = TextAnalysis([document(lives)], models)
+    offered = {slot.key: set(analysis.siblings(slot, False)) for slot in analysis.slots}
+    assert "Marie Curie" not in offered
+    assert set() < offered["Niels Bohr"] <= {"Marie Curie", "Lise Meitner", "Enrico Fermi"}
 
 
 def test_an_opinion_is_no_definition(models):
@@ -268,9 +260,12 @@ def test_an_opinion_is_no_definition(models):
 def test_a_word_is_not_reversed_where_the_sentence_gives_the_change_away(models):
     def reversible(claim):
         material = TextAnalysis([document(f"{SHORT} {claim}")], models)
-        shop = DefinitionBatch(material, models, MIX)
-        fact = next(slot for slot in material.statements if slot.sentence.text == claim)
-        return [slot.key for slot in EnglishFacts(shop).keywords(fact, None) if slot.term is None]
+        fact = next(slot for slot in material.slots if slot.sentence.text == claim)
+        return [each.key for each in EnglishFacts(material, models).keywords(fact) if each.key != fact.key]
 
-    assert reversible("Condensation increases the temperature of humid air.") == ["increases"]
-    assert not reversible("Condensation increases the temperature of humid air, warming the cloud.")
+    assert reversible("Condensation increases the temperature of humid air near the tropical ocean.") == [
+        "increases"
+    ]
+    assert not reversible(
+        "Condensation increases the temperature of humid air near the tropical ocean, warming the cloud."
+    )

@@ -2,11 +2,12 @@
 
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 import torch
 
 from foilsmith.core.errors import InputError
-from foilsmith.core.protocols import ModelNames, Prompt
+from foilsmith.core.protocols import ModelNames
 from foilsmith.core.training import Recipe
 from foilsmith.models import converted
 from foilsmith.models.encoders import MeanEmbedder
@@ -21,7 +22,6 @@ from foilsmith.models.residency import (
 )
 from foilsmith.models.runtime import PLAIN, BatchLimit, Runtime, take_device
 from foilsmith.models.training.loop import Loop
-from tests.models.tiny import tiny_generator
 
 
 def exhaust_memory():
@@ -129,20 +129,21 @@ def test_running_out_while_loading_is_not_blamed_on_the_model():
         exhaust_memory()
 
 
-def test_ctranslate2_batches_halve(tmp_path):
-    writer = converted.ConvertedWriter(tiny_generator("bart", tmp_path / "model"), tmp_path)
-    prompts = [Prompt(f"Rock number {number}") for number in range(8)]
-    expected, engine, sizes = writer.write(prompts, 1, 3), writer._model._engine, []
-    assert weight_bytes(writer) > MEGABYTE
+def test_ctranslate2_batches_halve(pytestconfig):
+    converted_models = pytestconfig.cache.mkdir("models")
+    continuer = converted.ConvertedContinuer(ModelNames().continuer, converted_models)
+    texts = [f"Rock number {number}" for number in range(8)]
+    expected, engine, sizes = continuer.score(texts), continuer._model._engine, []
+    assert weight_bytes(continuer) > MEGABYTE
 
-    def translate_batch(*arguments, max_batch_size, **options):
+    def score_batch(*arguments, max_batch_size, **options):
         sizes.append(max_batch_size)
         if max_batch_size > 2:
             raise RuntimeError("mkl_malloc: failed to allocate memory")
-        return engine.translate_batch(*arguments, max_batch_size=max_batch_size, **options)
+        return engine.score_batch(*arguments, max_batch_size=max_batch_size, **options)
 
-    writer._model._engine = SimpleNamespace(translate_batch=translate_batch)
-    assert writer.write(prompts, 1, 3) == expected
+    continuer._model._engine = SimpleNamespace(score_batch=score_batch)
+    assert np.allclose(continuer.score(texts), expected, atol=0.5)
     assert sizes[1:] == [4, 2]
 
 

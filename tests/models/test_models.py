@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from foilsmith.core.errors import ModelError
-from foilsmith.core.protocols import MASK, ModelNames, Prompt
+from foilsmith.core.protocols import MASK, ModelNames
 from foilsmith.models.loading import load_models
 from foilsmith.models.runtime import PLAIN, Runtime
 
@@ -17,10 +17,6 @@ PAIRS = [
     (PREMISE * 14, "Basalt is dark."),  # long enough for distances to share buckets
 ]
 TEXTS = ["Lava is hot.", PREMISE, "Hot is lava the of."]
-PROMPTS = [
-    Prompt(f"Read this and answer the question\n\n{PREMISE}\n\nWhich rock forms when lava cools quickly?"),
-    Prompt(f'{PREMISE}\n\nWhat is a question that has the answer "basalt"?', "What is the term for"),
-]
 BATCHED = replace(PLAIN, batch_tokens=2048, trim_attention=True)
 
 
@@ -55,9 +51,6 @@ def test_both_back_ends_generate_alike(models, plain, tmp_path):
     expected = [score.total for score in plain.continuer.score(TEXTS)]
     assert expected[0] > expected[2]
     for each in (models, batched):
-        answer, question = each.writer.write(PROMPTS, 2, 30)
-        assert answer[0].lower() == "basalt"
-        assert len(question) == 2 and all(text.startswith("What is the term for") for text in question)
         # 8-bit weights cost this model about a nat a token, more or less by processor. The order holds.
         totals = [score.total for score in each.continuer.score(TEXTS)]
         assert totals == pytest.approx(expected, rel=1e-4 if each is batched else 0.45)

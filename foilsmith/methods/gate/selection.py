@@ -16,8 +16,8 @@ class Selection:
     candidates: list[str]
     describe: Callable[[str], Distractor]
     # A fault that needs no model, given an option and those chosen before it.
-    misfit: Callable[[str, Sequence[str]], Flag | None]
-    wanted: int
+    misfit: Callable[[str, Sequence[str]], Flag | None] = lambda option, chosen: None
+    wanted: int = 1
     needed: int = 1  # with fewer, the draft fails
     passed: list[str] = field(default_factory=list)
     flags: list[Flag] = field(default_factory=list)

@@ -75,6 +75,9 @@ class TextIndex(Generic[S]):
     def vectors(self) -> Vectors:
         return self._vectors_of(self.sentences) if self.sentences else self._embedder.embed([])
 
+    def similarity(self, one: Sentence, other: Sentence) -> float:
+        return float(self.vectors[one.index] @ self.vectors[other.index])
+
     def _vectors_of(self, sentences: Sequence[Sentence]) -> Vectors:
         if new := [each for each in sentences if each.index not in self._embedded]:
             vectors = self._embedder.embed([each.clean for each in new])

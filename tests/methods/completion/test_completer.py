@@ -202,7 +202,7 @@ def test_the_generators_baselines_and_its_likelihood(models):
     assert run("ranked").before_gate[0] == "granite"
 
 
-def test_a_bank_lends_to_generated_questions_through_the_gate(pipeline, models):
+def test_a_bank_offers_options_to_generated_questions_through_the_gate(pipeline, models):
     text = "An oboe is a woodwind instrument whose thin double reed gives a piercing, nasal tone. " + PLATES
     generator = Generator([Document(name="t", blocks=(Block(text=text, location="t"),))], models)
     approved = ApprovedQuestions("1", lambda: BANK)

@@ -1,103 +1,55 @@
-"""Rewrites a statement as a question whose answer is one of its phrases."""
+"""Rewrites a statement as a question whose answer is one of its terms."""
 
 import re
 
 from foilsmith.methods.text.english.mentions import LABEL, Mention, Role
+from foilsmith.methods.text.english.sentences import EnglishSentence
 from foilsmith.methods.text.english.tagging import is_noun_phrase, tag
-from foilsmith.methods.text.english.words import ARTICLES, FUNCTION_WORDS, verb_lemma, words
+from foilsmith.methods.text.english.words import ARTICLES, FUNCTION_WORDS, capitalise, words
 
 _EQUATES = re.compile(
     r" (?:(?:is|are|can be) (?:\w+ly )?defined as|refers? to|means(?! that)|denotes|describes(?! how)|"
-    r"(?:is|are)(?= (?:an?|the|any|our) )) (?P<rest>.+)"
+    r"(?:is|are)(?= (?:an?|the|any|our) ))"
+    # "The largest bone" describes a thing, and is not what its name means.
+    r" (?!the (?:\w+ )?(?:\w+est|most|key|main|principal|primary|only|first|major) )(?P<rest>.+)"
 )
-_WHEN = re.compile(r" (?:is|occurs|happens|takes place|results|arises) (?P<rest>when .+)")
 _CALLED = re.compile(
-    r"(?P<thing>.+?),? (?P<verb>is|are) (?:\w+ly |often |sometimes )?(?:called|termed|"
-    r"known as|referred to as) (?:(?:an?|the|its|their) )?[“\"]?"
+    r"(?P<thing>.+?),? (?:is|are) (?:\w+ly |often |sometimes )?(?:called|termed|known as|referred to as) "
+    r"(?:(?:an?|the|its|their) )?[“\"]?"
 )
 _THIS_IS_CALLED = re.compile(
-    r"(?P<description>.+\.) (?P<this>Th(?:is|"
-    r"ese)(?: \w+){0,3}) (?P<verb>is|are) (?:\w+ ){1,3}(?:(?:an?|the) )?[“\"]?"
+    r"(?P<description>.+\.) (?P<this>Th(?:is|ese)(?: \w+){0,3}) (?P<verb>is|are) (?:\w+ ){1,3}"
+    r"(?:(?:an?|the) )?[“\"]?"
 )
-_WHEN_IT_IS_CALLED = re.compile(r"(?:When|If) ([^,]+?),? it is (?:called|known as|termed) (?:(?:an?|the) )?")
+_SECOND_CLAUSE = re.compile(r", but |;|, and (?:by|in|its|their|it|they|\w+ (?:is|are|was|were)) ")
 _SECOND_VERB = re.compile(
     r",? (?:and|but) (?:\w+ly )?(?:is|are|has|have|can|does|do|it|they|\w+s (?:to|the|an?|in|on))\b"
 )
-# "... are the key part of the defence and attack infected cells" makes two claims.
-_JOINED = re.compile(r" and (\w+) (?!of )\w")
 
 
-def _lower_first(text: str, is_name: bool) -> str:
-    return text if is_name or not re.match(r"[A-Z][a-z-]* ", text) else text[0].lower() + text[1:]
-
-
-def _goes_on(predicate: str, mention: Mention) -> bool:
-    if re.search(r"\b(?:that|which|who|to)\b", predicate):
-        return False
-    return any(
-        verb_lemma(word) and (verb_lemma(word) == word) == mention.plural and not word.endswith(("ed", "ing"))
-        for word in _JOINED.findall(predicate)
-    )
-
-
-def ask(sentence: str, mention: Mention, starts_with_name: bool, is_person: bool) -> str | None:
+def ask(sentence: EnglishSentence, mention: Mention) -> str | None:
     """None where no rule gives a sound question."""
-    before, after = sentence[: mention.start], sentence[mention.end :].rstrip(".")
-    if re.search(r", but |;|, and (?:by|in|its|their|it|they|\w+ (?:is|are|was|were)) ", after):
-        return None
-    if mention.determiner == LABEL and mention.role is Role.DEFINED:
-        return f"Which term{after.removeprefix('”')}?"
-    if sentence.endswith((".”", '."')) or (
-        re.match(r"[,:;”\"]| or ", after) and mention.role is not Role.APPOSED
-    ):
-        return None
+    before, after = sentence.clean[: mention.start], sentence.clean[mention.end :].rstrip(".")
     if mention.role is Role.NAMED:
-        return _ask_for_name(before, after, starts_with_name)
+        return None if words(after) else _ask_for_name(before, sentence.tokens[0].tag == "NNP")
+    if mention.determiner == LABEL:
+        return f"Which term{after.removeprefix('”')}?"
     lead = re.sub(r"\b(?:an?|the) $", "", before, flags=re.IGNORECASE)
-    if mention.role is Role.APPOSED and lead in ("In ", "With ", "During "):
-        return f"Which term describes the case in which {after[2:]}?"
-    if mention.role not in (Role.SUBJECT, Role.DEFINED) or (lead and not lead.endswith(", ")):
+    is_subject = mention.role is not Role.APPOSED and (not lead or lead.endswith(", "))
+    if not is_subject or _SECOND_CLAUSE.search(after) or re.match(r"[,:”\"]| or |.*[”\"]$", after):
         return None
-    if lead.endswith("ly, "):
-        lead = ""
-    after = re.sub(
-        r"^ is (?:the|an?) (?:\w+ )?(?:term|name|word) (?:used )?(?:to describe|for|given to) ",
-        " refers to ",
-        after,
-    )
-    if is_person:
-        question = f"who{after}"
-    elif mention.is_name or _SECOND_VERB.search(after) or _goes_on(after, mention):
-        question = f"which of the following{after}"
-    elif found := _WHEN.fullmatch(after):
-        question = f"which of the following occurs {found['rest']}"
-    elif (
-        (found := _EQUATES.fullmatch(after))
-        and not lead
-        and not re.match(
-            r"the (?:\w+ )?(?:\w+est|most|key|main|principal|primary|only|first|major) ", found["rest"]
-        )
-    ):
-        question = f"which term refers to {found['rest']}"
-    else:
-        question = f"which of the following{after}"
-    return f"{lead}{question}?" if lead else f"{question[0].upper()}{question[1:]}?"
+    lead = "" if lead.endswith("ly, ") else lead
+    if (found := _EQUATES.fullmatch(after)) and not (lead or _SECOND_VERB.search(after)):
+        return f"Which term refers to {found['rest']}?"
+    return capitalise(f"{lead}which of the following{after}?")
 
 
-def _ask_for_name(before: str, after: str, starts_with_name: bool) -> str | None:
-    if (pointed := _THIS_IS_CALLED.fullmatch(before)) and not words(after):
+def _ask_for_name(before: str, starts_with_name: bool) -> str | None:
+    if pointed := _THIS_IS_CALLED.fullmatch(before):
         return f"{pointed['description']} What {pointed['verb']} {pointed['this'].lower()} called?"
-    if (event := _WHEN_IT_IS_CALLED.fullmatch(before)) and not words(after):
-        return f"What is it called when {event[1]}?"
-    found = _CALLED.fullmatch(before)
-    if not found or words(after):
+    if not (found := _CALLED.fullmatch(before)) or not is_noun_phrase(tag(thing := found["thing"])):
         return None
-    if not is_noun_phrase(tag(found["thing"])):
+    opens_clause = words(thing)[0].lower() in FUNCTION_WORDS - ARTICLES
+    if opens_clause or re.search(r"\b(?:and|it|they|that|which|what)$|^\w+ly,", thing):
         return None
-    first = words(found["thing"])[0].lower()
-    whole_subject = (first in ARTICLES or first not in FUNCTION_WORDS) and not re.search(
-        r"\b(?:and|it|they|that|which|what)$|^\w+ly,", found["thing"]
-    )
-    return (
-        f"What is the term for {_lower_first(found['thing'], starts_with_name)}?" if whole_subject else None
-    )
+    return f"What is the term for {thing if starts_with_name else thing[0].lower() + thing[1:]}?"

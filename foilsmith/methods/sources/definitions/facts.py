@@ -1,127 +1,76 @@
-"""Picks the sentences worth asking about, and the words in them worth asking for."""
+"""Picks the sentences that explain a term well enough to ask for it."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
-from foilsmith.methods.sources.definitions.categories import Category
-from foilsmith.methods.sources.definitions.context import YEAR, Context
-from foilsmith.methods.sources.definitions.slots import UNSPECIFIC, Slot, scored
-from foilsmith.methods.text.english.mentions import LABEL, Mention, Role
-from foilsmith.methods.text.english.sentences import EnglishSentence
+from foilsmith.core.questions import BLANK
+from foilsmith.methods.sources.definitions.slots import Slot
+from foilsmith.methods.text.english.mentions import LABEL, Role
 from foilsmith.methods.text.english.terms import Term
-from foilsmith.methods.text.english.words import FUNCTION_WORDS, words
+from foilsmith.methods.text.english.words import roots, words
 
-STEM_WORDS = range(6, 43)
-MIN_KEY_WEIGHT = 0.33
-_CENTRAL_WEIGHT = 0.45
-_PARTICULAR = re.compile(r"(?:The|If|As|Because|Although|While|When|To|After|By)\b(?! \w+ of )|.* will ")
-_GOES_ON = re.compile(r" [a-z]\b(?=[,.]| (?:is|and) )|(?<=\.[A-Z])\. ")  # "chlorophyll a", "U.S. adults"
+_STEM_WORDS = range(6, 43)
+_MIN_SCORE = 0.3
+# A clue with less information fits several answers. A plain claim must say more than a definition.
+_DEFINITION_INFORMATION, _CLAIM_INFORMATION = 5.0, 8.5
+_ROLE_SCORES = {Role.DEFINED: 1.0, Role.NAMED: 0.95, Role.APPOSED: 0.7, Role.SUBJECT: 0.6}
+_OPENING = len("According to the")  # characters within which a term is what its sentence is about
 
-
-class FactFinder:
-    def __init__(
-        self,
-        sentences: Sequence[EnglishSentence],
-        terms: Sequence[Term],
-        categories: Mapping[Term, Category],
-        short: bool,
-    ) -> None:
-        """A `short` text cannot repeat its terms or spare a plain sentence, so less is asked of both."""
-        self._sentences = sentences
-        self._terms = {term.key: term for term in categories}
-        self._short = short
-        self._context = Context(sentences, {term.key: term for term in terms}, categories, short)
-
-    def slots(self) -> list[Slot]:
-        """Best first."""
-        found = [
-            replace(slot, score=slot.score * self._context.ease(sentence))
-            for sentence in self._sentences
-            if _is_stem_shaped(sentence.clean) and self._context.stands_alone(sentence)
-            for slot in self._slots_of(sentence)
-        ]
-        return sorted(found, key=lambda slot: -slot.score)
-
-    def _slots_of(self, sentence: EnglishSentence) -> list[Slot]:
-        used = [
-            Slot(sentence, mention, self._terms[mention.key])
-            for mention in sentence.mentions
-            if mention.key in self._terms
-        ]
-        central = [slot for slot in used if _weight(slot) >= _CENTRAL_WEIGHT]
-        is_event = _is_event(sentence)
-        has_subject = any(
-            slot.mention.role in (Role.SUBJECT, Role.DEFINED) and _weight(slot) >= MIN_KEY_WEIGHT
-            for slot in used
-        )
-        pinned_down = is_event or has_subject or len(central) > 1
-        slots = [
-            scored(slot, max(_weight(slot), MIN_KEY_WEIGHT), self._short)
-            for slot in used
-            if _can_be_blanked(slot)
-            and (slot.mention.role is not Role.OTHER or (pinned_down and _completes(slot)))
-            and self._is_taught(slot, is_event)
-        ]
-        if (
-            is_event
-            and (year := YEAR.search(sentence.clean))
-            and len(re.findall(r"\d{4}", sentence.clean)) == 1
-        ):
-            slots.append(scored(Slot(sentence, Mention(year[0], *year.span())), MIN_KEY_WEIGHT, self._short))
-        if not slots and central and central[0].mention in sentence.mentions[:2] and _is_general(sentence):
-            # Nothing to ask for, but it can be a true option, or be made false by one of its plain words.
-            slots.append(replace(central[0], mention=replace(central[0].mention, role=Role.OTHER)))
-        return slots
-
-    def _is_taught(self, slot: Slot, is_event: bool) -> bool:
-        term, role = slot.term, slot.mention.role
-        assert term
-        if term.is_name and (is_event or self._context.is_narrative):
-            return True
-        if self._short:
-            return role > Role.OTHER
-        # A plain claim does not itself show that its subject is a term.
-        shown = (term.defined or term.highlighted or term.technical) and not term.key.endswith(
-            ("ist", "ician")
-        )
-        return term.weight >= MIN_KEY_WEIGHT and (role > Role.SUBJECT or shown)
+MAYBE = re.compile(r"\b(?:may|might|could|should|seems?|perhaps|probably)\b")
+_HEDGED = re.compile(rf"{MAYBE.pattern}|\b(?:appears? to|tends? to|likely|must|will|not|never|no|cannot)\b")
+_VAGUE = re.compile(
+    r"\b(?:important|essential|crucial|vital|critical|useful|interesting|common|popular|famous|controversial|"
+    r"unique|significant|special|familiar|diverse|great|good|difficult|[Ee]xamples?|roles?|"
+    r"one of the (?:most|\w+est)|one (?:type|kind|form|way)|(?:well|best)-known)\b"
+)
+# "X is a difficult concept" has the shape of a definition, and defines nothing.
+_OPINION = re.compile(rf" (?:is|are) (?:an? |the )?(?:\w+ly |very )?{_VAGUE.pattern}")
+_UNSPECIFIC = re.compile(
+    r"\b(?:many|various|variety|several|different|vary|varies|differs?|some|can|other)\b"
+)
+_PERSONAL = re.compile(r"\b(?:your?|yourself|we|us)\b", re.IGNORECASE)
+_GENDERED = re.compile(r"\b(?:s?he|his|hers?|him|wife|husband|wom[ae]n|father|mother)\b")
 
 
-def _weight(slot: Slot) -> float:
-    return slot.term.weight if slot.term else 0.0
+def find_slots(terms: Sequence[Term]) -> list[Slot]:
+    """Best first."""
+    slots = (Slot(use.sentence, use.mention, term) for term in terms for use in term.uses)
+    scored = (replace(slot, score=_score(slot)) for slot in slots if _can_be_asked(slot))
+    return sorted((slot for slot in scored if slot.score >= _MIN_SCORE), key=lambda slot: -slot.score)
 
 
-def _is_stem_shaped(text: str) -> bool:
-    found = words(text)
-    return len(found) in STEM_WORDS and text[0].isalnum() and found[0] not in FUNCTION_WORDS
+def _can_be_asked(slot: Slot) -> bool:
+    sentence, mention, term = slot.sentence, slot.mention, slot.term
+    if mention.role is Role.OTHER or mention.determiner not in ("", "a", "an", "the", LABEL):
+        return False
+    if len(words(sentence.clean)) not in _STEM_WORDS or not sentence.stands_alone:
+        return False
+    if term.is_name:  # a "she" in the clue would rule most names out
+        return mention.role in (Role.DEFINED, Role.SUBJECT) and not _GENDERED.search(sentence.clean)
+    if slot.explains:  # a definition may say "you" of nobody in particular
+        return mention.start < _OPENING or not _PERSONAL.search(sentence.clean)
+    # A plain claim does not itself show that its subject is a term. "The server" asks which one.
+    is_term = term.defined or term.highlighted or term.technical
+    points_back = mention.determiner == "the" and term.one_of_many
+    is_general = not (sentence.is_past or sentence.extracted or _PERSONAL.search(sentence.clean))
+    return is_term and is_general and not points_back
 
 
-def _is_event(sentence: EnglishSentence) -> bool:
-    """Who did what, where or when."""
-    names, dated = sum(mention.is_name for mention in sentence.mentions), bool(YEAR.search(sentence.clean))
-    if names >= 2 and dated:
-        return True
-    return sentence.is_past and names + dated >= 2 and sentence.mentions[0].role is not Role.OTHER
-
-
-def _is_general(sentence: EnglishSentence) -> bool:
-    return not (sentence.is_past or _PARTICULAR.match(sentence.clean) or UNSPECIFIC.search(sentence.clean))
-
-
-def _can_be_blanked(slot: Slot) -> bool:
-    mention = slot.mention
-    whole = not _GOES_ON.match(slot.sentence.clean, mention.end)
-    if mention.is_name and mention.role is Role.OTHER:  # "in central ____"
-        whole &= not any(t.end == mention.start - 1 and t.tag == "JJ" for t in slot.sentence.tokens)
-        whole &= not slot.sentence.clean.startswith(("'", "’"), mention.end)
-    return whole and not mention.in_list and mention.determiner in ("", "a", "an", "the", LABEL)
-
-
-def _completes(slot: Slot) -> bool:
-    """A blank in the middle of a sentence is a guessing game, unless it asks for a name."""
-    term = slot.term
-    assert term
-    if term.is_name:
-        return not slot.sentence.clean[slot.mention.end :].startswith(" of")
-    return slot.ends_sentence and term.weight >= _CENTRAL_WEIGHT and (term.defined or term.highlighted)
+def _score(slot: Slot) -> float:
+    """0 for a clue too thin or too unsure to have one answer."""
+    vague = _VAGUE.search(slot.clue)
+    needed = _DEFINITION_INFORMATION if slot.explains else _CLAIM_INFORMATION
+    unsure = not slot.explains and (vague or _HEDGED.search(slot.clue))
+    opinion = _OPINION.match(slot.sentence.clean, slot.mention.end)
+    if unsure or opinion or slot.information < (2 * needed if vague else needed):
+        return 0.0
+    loose = vague or (not slot.explains and _UNSPECIFIC.search(slot.clue))
+    return (
+        _ROLE_SCORES[slot.mention.role]
+        * (0.3 + 0.7 * min(slot.term.weight, 1.1))
+        * min(1.0, 0.5 + slot.information / 30)
+        * min(1.0, 1.6 - len(words(slot.clue)) / 45)
+        * (0.6 if loose else 1.0)
+        * (0.5 if len(roots(slot.clue.replace(BLANK, ""))) < 4 else 1.0)
+    )

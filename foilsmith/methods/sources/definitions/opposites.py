@@ -1,6 +1,6 @@
 """Words whose exchange reverses a claim."""
 
-from foilsmith.methods.text.english.words import inflect_verb
+from foilsmith.methods.text.english.words import inflect_verb, verb_lemma
 
 _ADJECTIVES = """
     high/low higher/lower highest/lowest larger/smaller largest/smallest longer/shorter
@@ -29,20 +29,17 @@ _VERBS = """
 """
 
 
-def _both_ways(pairs: list[tuple[str, str]]) -> dict[str, str]:
-    # The first pair that names a word gives its opposite.
-    return {word: other for one, two in reversed(pairs) for word, other in ((one, two), (two, one))}
+def _both_ways(listed: str) -> dict[str, str]:
+    """The first pair that names a word gives its opposite."""
+    pairs = (pair.split("/") for pair in reversed(listed.split()))
+    return {word: other for pair in pairs for word, other in (pair, pair[::-1])}
 
 
-def _pairs(text: str) -> list[tuple[str, str]]:
-    return [(one, two) for one, two in (pair.split("/") for pair in text.split())]
+_PLAIN, _VERBAL = _both_ways(_ADJECTIVES), _both_ways(_VERBS)
 
 
-_PLAIN = _both_ways(_pairs(_ADJECTIVES))
-_VERBAL = _both_ways(_pairs(_VERBS))
-
-
-def opposite(word: str, tag: str, lemma: str | None) -> str | None:
-    if tag.startswith("VB") and lemma in _VERBAL:
-        return inflect_verb(_VERBAL[lemma], tag)
-    return _PLAIN.get(word) if not tag.startswith("VB") else None
+def opposite(word: str, tag: str) -> str | None:
+    if not tag.startswith("VB"):
+        return _PLAIN.get(word)
+    other = _VERBAL.get(verb_lemma(word) or "")
+    return inflect_verb(other, tag) if other else None

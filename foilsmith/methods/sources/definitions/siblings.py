@@ -1,53 +1,43 @@
 """Ranks a text's terms as distractors for one of them. Whether they are wrong is for the gate to say."""
 
 import math
-import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 
-from foilsmith.core.protocols import MASK, Continuer, Embedder, Filler
+from foilsmith.core.protocols import MASK, Continuer, Filler, Models
 from foilsmith.methods.gate.equivalence import contains_the_other, look_like_variants
 from foilsmith.methods.gate.relations import are_aliases, is_kind_of, listed_together
 from foilsmith.methods.gate.wording import misfit
-from foilsmith.methods.sources.definitions.categories import Category
 from foilsmith.methods.sources.definitions.slots import Slot
 from foilsmith.methods.text.english.mentions import LABEL, Role
 from foilsmith.methods.text.english.sentences import EnglishSentence
 from foilsmith.methods.text.english.terms import Term, heading_terms
-from foilsmith.methods.text.english.words import is_plural, parts_of_speech, plural, rarity, singular, words
+from foilsmith.methods.text.english.words import capitalise, singular, words
 from foilsmith.methods.text.index import TextIndex
 
-MIN_PLAUSIBILITY = 1.8
-MIN_LIKENESS = 0.25
-_MIN_NAME_LIKENESS = 0.65
-_LABEL_SHARE = 0.06
-_GUESSES = 15
-_MIN_GUESS_RARITY = 1.2
-_MAX_GUESS_LABEL_SHARE = 0.02
-_DEFINED_ALLOWANCE = 0.6  # any term that the text defines is a fair option for another's definition
-_ALIKE = 0.72  # under this, two terms are often not the same sort of thing
+_MIN_PLAUSIBILITY = 2.2
+# Whoever has not learnt a definition is somewhat tempted by any other term that the text defines.
+_MIN_PLAUSIBILITY_OF_DEFINED = 1.45
+_MIN_LIKENESS, _MIN_NAME_LIKENESS = 0.25, 0.65
+_ALIKE = 0.72  # under this likeness, two terms are often not the same sort of thing
+_CATEGORY_SHARE = 0.06
+_CONTEXT_WORDS, _GUESSES = 30, 60
 _RERANKED = 10
-_USUAL_GAIN = 8.0  # nats
-_GAIN_WEIGHT = 0.04
-_LISTED_BONUS = 0.45
-_NEARBY_SENTENCES = 30
-_GENDERED = re.compile(r"\b(?:s?he|his|hers?|him|(?:him|her)self|wife|husband|woman|father|mother)\b")
+_USUAL_GAIN, _GAIN_WEIGHT = 8.0, 0.04  # nats, and plausibility for each
+
+
+def best_first(scores: Mapping[str, float]) -> dict[str, float]:
+    return dict(sorted(scores.items(), key=lambda item: -item[1]))
 
 
 class SiblingRanker:
     """Finds the terms of the text that a student could take for the key."""
 
-    def __init__(
-        self,
-        index: TextIndex[EnglishSentence],
-        terms: Sequence[Term],
-        categories: Mapping[Term, Category],
-        embedder: Embedder,
-    ) -> None:
+    def __init__(self, index: TextIndex[EnglishSentence], terms: Sequence[Term], models: Models) -> None:
         self._index = index
-        self._categories = categories
-        self._vectors = dict(zip(terms, embedder.embed([term.text for term in terms]), strict=True))
+        self._categories = _categorise(terms, models.filler)
+        self._vectors = dict(zip(terms, models.embedder.embed([term.text for term in terms]), strict=True))
         self._headings = {
             term: {
                 key: depth
@@ -62,66 +52,39 @@ class SiblingRanker:
         self._kinship = cache(self._measure_kinship)
 
     def rank(self, slot: Slot, any_article: bool) -> dict[str, float]:
-        key = slot.term
-        if key is None:
-            return {}
-        scores = {}
+        """Each in the form that the blank needs, with its plausibility, best first.
+
+        `any_article` also offers terms that need another article than the key's.
+        """
+        key, scores = slot.term, {}
         for term in self._vectors:
-            if term is not key and (form := self._fitting_form(slot, key, term, any_article)):
+            if self._could_be_sibling(key, term) and (form := _fitting_form(slot, term, any_article)):
                 score = self._kinship(key, term) + self._nearness(slot, term)
-                floor = MIN_PLAUSIBILITY - _DEFINED_ALLOWANCE * (
-                    term.defined and slot.mention.role >= Role.APPOSED
+                floor = (
+                    _MIN_PLAUSIBILITY_OF_DEFINED if term.explained and slot.explains else _MIN_PLAUSIBILITY
                 )
                 if score >= floor and not (
                     contains_the_other(slot.key, form) or misfit(slot.clue, slot.key, form)
                 ):
                     scores[form] = score
-        return dict(sorted(scores.items(), key=lambda item: -item[1]))
+        return best_first(scores)
 
-    def _fitting_form(self, slot: Slot, key: Term, term: Term, any_article: bool) -> str | None:
-        """The term as it would stand in the blank, if it is the same sort of thing and the grammar allows."""
-        mention, is_person = slot.mention, self._categories[key].is_person
-        if self._sort(term) != self._sort(key):
-            return None
-        if self._likeness(key, term) < MIN_LIKENESS and not (key.defined and term.defined):
-            return None
-        if key.is_name and self._likeness(key, term) < _MIN_NAME_LIKENESS:
-            return None  # no student takes a country for a city
-        if self._other_names(key) & self._other_names(term):
-            return None
+    def _could_be_sibling(self, key: Term, term: Term) -> bool:
+        if _sort(term) != _sort(key) or self._other_names(key) & self._other_names(term):
+            return False
+        if self._likeness(key, term) < _MIN_LIKENESS and not (key.explained and term.explained):
+            return False
+        if key.is_name and (key.head == term.head or self._likeness(key, term) < _MIN_NAME_LIKENESS):
+            return False  # no student takes a country for a person
         if self._members[term] >= 2 > self._members[key]:  # "organelle" is likely true of any organelle
-            return None
-        if self._nested(key, term) or self._nested(term, key):
-            return None
-        if is_person:
-            if term.head in words(slot.clue.lower()):
-                return None
-            if (
-                _GENDERED.search(slot.clue)
-                and self._categories[term].is_woman != self._categories[key].is_woman
-            ):
-                return None
-            return term.text if (" " in term.key) == (" " in key.key) and term.head != key.head else None
-        # "... a sugar called ____" drops the article of any noun.
-        bare_label = (
-            any_article
-            or mention.determiner == LABEL
-            or (mention.role is Role.NAMED and not mention.determiner and not key.takes(""))
-        )
-        return (
-            term.form(mention.plural)
-            if mention.plural or bare_label or term.takes(mention.determiner)
-            else None
-        )
-
-    def _sort(self, term: Term) -> tuple[bool, ...]:
-        numbered = any(character.isdecimal() for character in term.key) and not term.is_acronym
-        return term.is_name, term.is_acronym, term.is_adjective, numbered, self._categories[term].is_person
+            return False
+        return not (self._nested(key, term) or self._nested(term, key))
 
     def _likeness(self, key: Term, term: Term) -> float:
-        """Two people, or two kinds of one thing, are alike whatever the model makes of their names."""
-        obvious = key.head == term.head or self._categories[key].is_person
-        return max(self._categories[key].likeness(self._categories[term]), _ALIKE * obvious)
+        """The Bhattacharyya coefficient of their categories. Two kinds of one thing are alike anyway."""
+        one, other = self._categories[key], self._categories[term]
+        shared = math.fsum(math.sqrt(one[label] * other[label]) for label in one.keys() & other.keys())
+        return max(shared, _ALIKE * (key.head == term.head))
 
     def _find_other_names(self, term: Term) -> frozenset[Term]:
         """With the term itself. Two terms that share a name are one, though no sentence may say so."""
@@ -139,7 +102,7 @@ class SiblingRanker:
 
     def _nested(self, member: Term, kind: Term) -> bool:
         """A term explained under another's heading, or taken for a sort of it, is no sibling of it."""
-        if self._categories[member].labels.get(kind.key, 0) > _LABEL_SHARE:
+        if self._categories[member].get(kind.key, 0) > _CATEGORY_SHARE:
             return True
         above = self._headings[member]
         return kind.key in above and above.get(member.key, math.inf) > above[kind.key]
@@ -150,29 +113,58 @@ class SiblingRanker:
         Closeness of meaning counts for little, since it favours synonyms as much as siblings. A term that
         the text teaches is both more tempting and less often right than one that it only uses.
         """
-        likeness = self._likeness(key, term)
-        score = (
+        likeness, together = self._likeness(key, term), self._index.naming(key.text, term.text)
+        return (
             1.6 * likeness
             - min(0.3, 1.5 * max(0.0, _ALIKE - likeness))
             + 0.3 * float(self._vectors[key] @ self._vectors[term])
             + _same_ending(key.head, term.head)
-            + 1.1 * (0.55 if term.is_name else min(term.weight, 0.9))
+            + 1.1 * min(term.weight, 0.9)
             + 0.1 * term.explained
             + 0.3 * (key.countable == term.countable)  # a thing or a process
             + 0.3 * (key.best_use.sentence.block.location == term.best_use.sentence.block.location)
+            + 0.45 * any(listed_together(key.text, term.text, each.clean) for each in together)
             - 0.35 * (self._heads[term.key] >= 2 > self._heads[key.key])  # "lobe" beside "frontal lobe"
             - 0.1 * abs(len(words(key.key)) - len(words(term.key)))
         )
-        if score < MIN_PLAUSIBILITY - 0.8:
-            return score
-        together = self._index.naming(key.text, term.text)
-        return score + _LISTED_BONUS * any(listed_together(key.text, term.text, s.clean) for s in together)
 
     def _nearness(self, slot: Slot, term: Term) -> float:
-        vectors = self._index.vectors
-        explained_alike = float(vectors[term.best_use.sentence.index] @ vectors[slot.sentence.index])
+        explained_alike = self._index.similarity(term.best_use.sentence, slot.sentence)
         distance = min(abs(use.sentence.index - slot.sentence.index) for use in term.uses)
-        return 0.3 * min(explained_alike, 0.7) + 0.1 * math.exp(-distance / _NEARBY_SENTENCES)
+        return 0.3 * min(explained_alike, 0.7) + 0.1 * math.exp(-distance / 30)
+
+
+def _categorise(terms: Sequence[Term], filler: Filler) -> dict[Term, dict[str, float]]:
+    """What sort of thing the masked model takes each term for, such as "organelle", with the shares."""
+
+    def probe(term: Term) -> str:
+        use = term.best_use
+        before = use.sentence.clean[: use.mention.start].split()[-_CONTEXT_WORDS // 2 :]
+        after = use.sentence.clean[use.mention.start :].split()[: _CONTEXT_WORDS - len(before)]
+        name = term.text if use.mention.plural or term.takes("") else f"the {term.text}"
+        context = " ".join(before + after).rstrip(".,;:")
+        return f"{context}. {capitalise(name)} and similar {MASK} are studied here."
+
+    categories: dict[Term, dict[str, float]] = {term: defaultdict(float) for term in terms}
+    for term, guesses in zip(terms, filler.fill(list(map(probe, terms)), _GUESSES), strict=True):
+        for word, probability in guesses.items():
+            categories[term][singular(word)] += probability / sum(guesses.values())
+    return categories
+
+
+def _sort(term: Term) -> tuple[bool, ...]:
+    numbered = any(character.isdecimal() for character in term.key) and not term.is_acronym
+    return term.is_name, term.is_name and " " in term.key, term.is_acronym, term.is_adjective, numbered
+
+
+def _fitting_form(slot: Slot, term: Term, any_article: bool) -> str | None:
+    mention = slot.mention
+    # "... a sugar called ____" drops the article of any noun.
+    is_label = mention.determiner == LABEL or (
+        mention.role is Role.NAMED and not mention.determiner and not slot.term.takes("")
+    )
+    fits = any_article or is_label or mention.plural or term.takes(mention.determiner)
+    return term.form(mention.plural) if fits else None
 
 
 def _same_ending(one: str, other: str) -> float:
@@ -200,38 +192,6 @@ def _count_members(terms: Sequence[Term]) -> Counter[Term]:
     return members
 
 
-def guessed_siblings(
-    slots: Sequence[Slot], categories: Mapping[Term, Category], filler: Filler
-) -> list[list[str]]:
-    """Things that the masked model would list beside each key, for a text too short to have its own."""
-    probes = []
-    for slot in slots:
-        assert slot.term
-        labels = categories[slot.term].labels
-        label = max(labels, key=lambda label: labels[label])
-        article = "the " if slot.mention.determiner == "the" else ""
-        key = (slot.term.form(True) if slot.mention.determiner in ("a", "an") else None) or slot.key
-        probes.append(
-            f"{slot.sentence.clean} This chapter covers {plural(label) or label} "
-            f"such as {article}{key} and {article}{MASK}."
-        )
-    guesses = []
-    for slot, fills in zip(slots, filler.fill(probes, _GUESSES), strict=True):
-        assert slot.term
-        counted = slot.mention.plural or slot.mention.determiner in ("a", "an")
-        nouns = [
-            word if slot.mention.plural or not counted else singular(word)
-            for word in fills
-            if word.islower() == slot.key.islower()
-            and "NOUN" in parts_of_speech(word)
-            and is_plural(word) == counted
-            and rarity(word) >= _MIN_GUESS_RARITY
-            and categories[slot.term].labels.get(singular(word), 0) < _MAX_GUESS_LABEL_SHARE
-        ]
-        guesses.append(list(dict.fromkeys(nouns)))
-    return guesses
-
-
 def rerank(key: str, scores: Mapping[str, float], continuer: Continuer) -> dict[str, float]:
     """Adjusts the best few by how much the key makes a language model expect each as its counterpart.
 
@@ -246,4 +206,4 @@ def rerank(key: str, scores: Mapping[str, float], continuer: Continuer) -> dict[
         option: scores[option] + max(-0.3, min(0.2, _GAIN_WEIGHT * (gain - gains[0] - _USUAL_GAIN)))
         for option, gain in zip(options, gains[1:], strict=True)
     }
-    return dict(sorted(adjusted.items(), key=lambda item: -item[1]))
+    return best_first(adjusted)

@@ -21,9 +21,8 @@ class Coverage:
         index: TextIndex[Sentence],
         held: Iterable[Question],
         correction: str,
-        definitions: Iterable[Sequence[Sentence]] = (),
+        definitions: Iterable[Sequence[Sentence]],
     ) -> None:
-        """Each of `definitions` is the sentences that define one term."""
         self._index, self._correction = index, correction
         self._same_term: dict[Sentence, list[Sentence]] = defaultdict(list)
         for sentences in definitions:
@@ -52,7 +51,7 @@ class Coverage:
             other.index
             for s in sentences
             for other in self._same_term[s]
-            if vectors[other.index] @ vectors[s.index] >= _SAME_DEFINITION
+            if self._index.similarity(other, s) >= _SAME_DEFINITION
         }
         return sorted(alike | {other.index for s in sentences for other in self._by_text[s.text]})
 

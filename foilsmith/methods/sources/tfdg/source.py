@@ -13,16 +13,13 @@ from foilsmith.core.documents import Document, count_words
 from foilsmith.core.generation import Request
 from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Models
-from foilsmith.core.questions import STATEMENT_KINDS, Kind, Question
-from foilsmith.methods.gate.entailment import FOR_NEW, Distractor, SecondKeyJudge
+from foilsmith.core.questions import STATEMENT_KINDS, Question
+from foilsmith.methods.gate.entailment import Distractor
 from foilsmith.methods.gate.selection import Selection
-from foilsmith.methods.model_cache import cached_models
 from foilsmith.methods.sources import Drafts, Judged
-from foilsmith.methods.sources.drafting.builder import TIERS, BatchBuilder, Draft, with_spares
-from foilsmith.methods.sources.drafting.coverage import Coverage
-from foilsmith.methods.sources.drafting.topics import Topics
+from foilsmith.methods.sources.drafting.builder import BatchBuilder, Draft, with_spares
 from foilsmith.methods.sources.numbers import wrong_numbers
-from foilsmith.methods.sources.tfdg.steps import Steps, shared_heading
+from foilsmith.methods.sources.tfdg.steps import Steps
 from foilsmith.methods.text.index import TextIndex
 from foilsmith.methods.text.sentences import Sentence, sentences_of
 from foilsmith.methods.text.words import fold, frequency, is_unspaced, stem, word_spans
@@ -101,10 +98,10 @@ class PlainFacts:
     def _is_term(self, word: str) -> bool:
         return self._counts[self._stem(word)] > 1 and frequency(word, self._index.language) < _COMMON
 
-    def keywords(self, fact: Draft, subject: Draft | None) -> list[Draft]:
-        return [] if subject else self._keywords(fact.sentence)
+    def keywords(self, fact: Draft) -> list[Draft]:
+        return self._keywords(fact.sentence)
 
-    def replacements(self, keyword: Draft, fills: Sequence[str], subject: Draft | None) -> list[str]:
+    def replacements(self, keyword: Draft, fills: Sequence[str]) -> list[str]:
         """Only fills that the text itself uses, since it could not show another word to be false."""
         key, text = keyword.key, keyword.sentence.clean
         if key[0].isdigit():
@@ -124,10 +121,7 @@ class PlainFacts:
         case = Distractor(keyword.key, "", keyword.around, keyword.sentence.clean)
         if not keyword.key[0].isdigit():
             case = replace(case, refutation=_REFUTED, max_overlap=_OVERLAP)
-        return Selection(replacements, lambda option: replace(case, option=option), lambda *_: None, wanted)
-
-    def stem(self, kind: Kind, facts: Sequence[Draft], options: Sequence[str], subject: Draft | None) -> str:
-        return self._language.wording.stem(kind, shared_heading(facts))
+        return Selection(replacements, lambda option: replace(case, option=option), wanted=wanted)
 
 
 class Tfdg:
@@ -139,17 +133,9 @@ class Tfdg:
         self._facts = PlainFacts(self._index, language)
 
     def draft(self, documents: Sequence[Document], request: Request) -> Drafts:
-        index, language, models = self._index, self._language, cached_models(self._models)
-        if not self._facts.facts:
-            return Drafts([], False, spent=frozenset(request.counts))
-        coverage = Coverage(index, request.held, language.wording.correction)
-        topics = Topics(request.topics, index, models.embedder)
-        batch = BatchBuilder[Draft](
-            SecondKeyJudge(index, models, FOR_NEW), coverage, topics, models, request, language
-        )
-        steps = Steps(batch, index, self._facts)
-        # The last tier shows a fact many times, which only a text with known terms can bear.
-        return batch.fill(lambda kind, count: kind in STATEMENT_KINDS and steps.make(kind, count), TIERS[:-1])
+        batch = BatchBuilder(self._index, self._language, self._models, request)
+        steps = Steps(batch, self._facts)
+        return batch.fill(lambda kind, count: kind in STATEMENT_KINDS and steps.make(kind, count))
 
     def revise(
         self, documents: Sequence[Document], request: Request, failed: Sequence[Judged]

@@ -36,7 +36,6 @@ class Mention:
     plural: bool = False
     role: Role = Role.OTHER
     is_name: bool = False
-    in_list: bool = False
 
     @property
     def key(self) -> str:
@@ -75,11 +74,10 @@ _OPENING_PHRASE = re.compile(
 _PASSING_MODIFIERS = word_set(
     "other same different various certain specific particular important main major common typical new own "
     "entire whole single first second third last next similar possible additional numerous good best great "
-    "large small larger smaller largest smallest tiny huge key overall actual given following individual "
+    "larger smaller largest smallest tiny huge key overall actual given following individual "
     "respective net healthy remaining resulting word term so-called famous known only "
     "unique special original final related associated available necessary"
 )
-_REGNAL = word_set("I II III IV V VI VII VIII XIV XV XVI")
 _RESTRICTING = word_set("that which who whose where of in with for between from by to within on")
 _TAKE_OF = word_set("law theory principle hierarchy locus zone rate speed center centre frame division")
 
@@ -94,9 +92,7 @@ def _phrases(tokens: list[Token], text: str) -> Iterator[tuple[int, int]]:
             continue
         named = _NAMING.search(text, 0, tokens[first].start)
         if following and following[0] == last + 1 and tokens[last].text == "of":
-            owned = last - first == 1 or (last - first == 2 and tokens[first].text[-2:] in ("'s", "’s"))
-            defined = first == 0 and last == 1 and _DEFINING.match(text, tokens[following[1] - 1].end)
-            skip = bool(named or defined) or (owned and singular(tokens[last - 1].text) in _TAKE_OF)
+            skip = bool(named) or singular(tokens[last - 1].text) in _TAKE_OF
             last = following[1] if skip else last
         yield first, last
 
@@ -111,21 +107,11 @@ def _role(text: str, tokens: list[Token], first: int, last: int, determiner: str
     if determiner in ("", "a", "an", "the") and _OPENING_PHRASE.fullmatch(lead):
         if _DEFINING.match(text, end) or _equated_with_noun(text, tokens, end):
             return Role.DEFINED
-        aside = re.match(r", [^,]{3,60}, ", text[end:])
-        resumes = next((i for i, t in enumerate(tokens) if aside and t.start >= end + aside.end()), last)
-        following = [token for token in tokens[resumes : resumes + 2] if token.tag != "RB"]
-        if (
-            following
-            and following[0].tag in FINITE
-            and not (aside and _APPOSITION.match(text, end) and tokens[last - 1].tag != "NNP")
-        ):
+        following = [token for token in tokens[last : last + 2] if token.tag != "RB"]
+        if following and following[0].tag in FINITE:
             return Role.SUBJECT
     if lead in ("In ", "With ", "During ", "According to ") and _FRAMES.match(text, end):
         return Role.OTHER if is_plural(tokens[last - 1].text) or _is_name(tokens[last - 1]) else Role.APPOSED
-    if text[end:] == "." and re.fullmatch(
-        r"The (?:\S+ ){4,}(?:is|are) ", lead
-    ):  # "The only source of ... is X."
-        return Role.APPOSED
     return (
         Role.APPOSED if _APPOSITION.match(text, end) and _is_apposition(tokens, first, last) else Role.OTHER
     )
@@ -160,17 +146,6 @@ def _is_apposition(tokens: list[Token], first: int, last: int) -> bool:
     return not (opens_clause and first_comma) and (has_verb or first <= 1)
 
 
-def _in_list(tokens: list[Token], first: int, last: int, phrases: list[tuple[int, int]]) -> bool:
-    before = [token.lower for token in tokens[:first] if token.lower not in DETERMINERS][-2:]
-    after = [token.lower for token in tokens[last : last + 2]]
-    if before[-1:] in (["and"], ["or"], ["including"], ["like"]) or before == ["such", "as"]:
-        return True
-    if after[:1] in (["and"], ["or"]) or after in ([",", "and"], [",", "or"]):
-        following = next((start for start, _ in phrases if start > last), None)
-        return following is not None and all(not token.is_content for token in tokens[last:following])
-    return after[:1] == [","] and any(start == last + 1 for start, _ in phrases)
-
-
 def _headword(text: str) -> Mention | None:
     """The term of a restated glossary entry, whatever parts of speech it is made of."""
     found = _ENTRY.match(text)
@@ -193,12 +168,7 @@ def find_mentions(text: str, tokens: list[Token]) -> list[Mention]:
         role = _role(text, tokens, first, last, determiner)
         if role is Role.NAMED and determiner in ("its", "their"):
             determiner = LABEL
-        in_list = _in_list(tokens, first, last, phrases) and role < Role.DEFINED
-        is_name = _is_name(tokens[last - 1]) or (
-            last - first > 1
-            and all(map(_is_name, tokens[first : last - 1]))
-            and tokens[last - 1].text in _REGNAL
-        )
+        is_name = _is_name(tokens[last - 1])
         if is_name:  # "the Persian scholar Ibn Sina"
             titles = [
                 i for i in range(first, last - 1) if tokens[i].tag in ("NN", "JJ") and len(tokens[i].text) > 3
@@ -218,10 +188,8 @@ def find_mentions(text: str, tokens: list[Token]) -> list[Mention]:
             (tokens[i - 1] for i in range(first + 1, last) if tokens[i].text == "of"), tokens[last - 1]
         )
         verb = tokens[last].lower if last < len(tokens) and role in (Role.SUBJECT, Role.DEFINED) else ""
-        plural = is_plural(head.text) and verb not in ("is", "was")
-        uncounted = head.lower in ("species", "series") and not determiner and verb not in ("is", "was")
-        plural = plural or uncounted or verb in ("are", "were")
-        mentions.append(Mention(phrase, start, end, determiner, plural, role, is_name, in_list))
+        plural = verb in ("are", "were") or (is_plural(head.text) and verb not in ("is", "was"))
+        mentions.append(Mention(phrase, start, end, determiner, plural, role, is_name))
     return mentions
 
 

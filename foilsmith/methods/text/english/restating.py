@@ -5,11 +5,10 @@
 """
 
 import re
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 from foilsmith.methods.text.english.mentions import Mention, Role, find_mentions
-from foilsmith.methods.text.english.standalone import tidy
-from foilsmith.methods.text.english.tagging import FINITE, Token, is_noun_phrase, tag
+from foilsmith.methods.text.english.tagging import Token, is_noun_phrase, tag
 from foilsmith.methods.text.english.words import (
     ARTICLES,
     FUNCTION_WORDS,
@@ -23,54 +22,32 @@ from foilsmith.methods.text.english.words import (
 _GLOSS = re.compile(
     r"[”\"]?(?:, which (?P<verb>is|are) |(?:: |—|, (?:or )?)(?=(?:an?|the) ))(?P<gloss>[^—;:]+)\.$"
 )
-_SETTING = re.compile(r"[”\"]?, (?:in which|wherein) (?P<clause>[^—;:]+)\.$")
-_RELATIVE = re.compile(r"[”\"]?, which (?P<predicate>[^—;:]+)\.$")
-_THIS_DESCRIBED = re.compile(
-    r"^(?:This|These) (?!(?:type|kind|form|sort)s? )(?P<rest>(?:[\w-]+ ){1,3}(?:of (?:[\w-]+ ){3,}|"
-    r"(?:without|that|which|between|in which) (?:[\w-]+ )+)(?:is|are) (?:called|known as|termed) .*)"
-)
 _REST_OF_LIST = re.compile(r".*, (?:and|or) (?:an?|the) |(?:\S+ ){1,3}\S+, (?:an?|the|and|or) ")
 _ENTRY = re.compile(r"(?P<term>(?:[\w/’'-]+ ){0,3}[\w/’'-]+)(?::| [–—-]) (?P<gloss>\w[^:]*?)\.?")
-_BRACKETED = re.compile(
-    r"(?<=[a-z]) \((?P<gloss>(?:the (?:\w+ ){1,2}of|an? (?:\w+ ){1,3}(?:that|in which))(?: [\w’'-]+){3,})\)"
+_NOT_HEADWORDS = word_set(
+    "example examples note tip warning source answer question goal summary definition table figure"
 )
-_NOT_HEADWORDS = word_set("example examples note tip warning source answer question goal summary definition")
 _INTRODUCED = re.compile(r"\b(?:is|are|was|called|known as|to as|termed) (?:(?:an?|the) )?[“\"]?$")
 
 
 def _restate(sentence: str, tokens: list[Token], mention: Mention) -> str | None:
-    if (
-        mention.determiner not in ("", *ARTICLES)
-        or mention.role is Role.DEFINED
-        or mention.is_name
-        or mention.in_list
-    ):
+    found = _GLOSS.match(sentence, mention.end)
+    if not found or mention.role is Role.DEFINED or mention.is_name or _REST_OF_LIST.match(found["gloss"]):
         return None
     term = f"{mention.determiner} {mention.text}".strip()
-    if not sentence[: mention.end].lower().replace("“", "").replace('"', "").endswith(term.lower()):
+    if mention.determiner not in ("", *ARTICLES) or not sentence[: mention.end].lower().endswith(
+        term.lower()
+    ):
         return None  # what is said of "a common ancestor" is not said of "an ancestor"
     # After a preposition, the aside may describe an earlier noun: "the breakdown of sugar, the process that".
-    introduced = mention.role is Role.NAMED or bool(_INTRODUCED.search(sentence, 0, mention.start))
-    if found := _GLOSS.match(sentence, mention.end):
-        gloss = [token for token in tokens if token.start >= found.start("gloss")]
-        after_of = sentence[: mention.start].removesuffix(mention.determiner + " ").rstrip().endswith(" of")
-        sure = introduced or (not after_of and (found["verb"] or sentence[mention.end] == ":"))
-        verb = "are" if mention.plural else "is"
-        is_noun = gloss[0].lower in ARTICLES or (mention.plural and any(is_plural(t.text) for t in gloss[:3]))
-        if (
-            sure
-            and is_noun
-            and is_noun_phrase(gloss)
-            and not _REST_OF_LIST.match(found["gloss"])
-            and found["verb"] in (None, verb)
-        ):
-            return capitalise(f"{term} {verb} {found['gloss']}.")
-    if introduced and (found := _SETTING.match(sentence, mention.end)):
-        return f"In {term}, {found['clause']}."
-    if mention.role is Role.NAMED and (found := _RELATIVE.match(sentence, mention.end)):
-        verb_tag = next(token.tag for token in tokens if token.start >= found.start("predicate"))
-        if verb_tag == ("VBP" if mention.plural else "VBZ"):
-            return capitalise(f"{term} {found['predicate']}.")
+    introduced = mention.role is Role.NAMED or _INTRODUCED.search(sentence, 0, mention.start)
+    after_of = sentence[: mention.start].removesuffix(mention.determiner + " ").rstrip().endswith(" of")
+    sure = introduced or (not after_of and (found["verb"] or sentence[mention.end] == ":"))
+    gloss = [token for token in tokens if token.start >= found.start("gloss")]
+    is_noun = gloss[0].lower in ARTICLES or (mention.plural and any(is_plural(t.text) for t in gloss[:3]))
+    verb = "are" if mention.plural else "is"
+    if sure and is_noun and is_noun_phrase(gloss) and found["verb"] in (None, verb):
+        return capitalise(f"{term} {verb} {found['gloss']}.")
     return None
 
 
@@ -84,19 +61,6 @@ def _has_verb_and_object(tokens: list[Token]) -> bool:
         and (after.lower in ARTICLES or after.tag == "CD")
         for subject, verb, after in zip(main, main[1:], main[2:], strict=False)
     )
-
-
-def restate_asides(sentence: str, names: frozenset[str]) -> list[str]:
-    """Definitions in brackets, which tidying drops. A shorter aside is as often an example."""
-    restated = []
-    for aside in _BRACKETED.finditer(sentence):
-        start = tidy(sentence[: aside.start()])
-        restated += [
-            definition
-            for definition in restate_definitions(f"{start}: {aside['gloss']}.", names)
-            if definition.partition(" is ")[2] == f"{aside['gloss']}."
-        ]
-    return restated
 
 
 def restate_entry(sentence: str, names: frozenset[str]) -> str:
@@ -124,29 +88,8 @@ def restate_entry(sentence: str, names: frozenset[str]) -> str:
 
 
 def restate_definitions(sentence: str, names: frozenset[str]) -> list[str]:
-    if found := _THIS_DESCRIBED.match(sentence):
-        return [f"The {found['rest']}"]
     if not re.search(r"[,:—]", sentence):
         return []
     tokens = tag(sentence, names)
     restated = (_restate(sentence, tokens, mention) for mention in find_mentions(sentence, tokens))
     return list(filter(None, restated))
-
-
-def name_the_person(sentence: str, previous: list[Token]) -> str:
-    """Replaces an opening "He" or "She" when the sentence before starts with a name and has no other."""
-    pronoun = re.match(r"(?:In \d{4},? )?(He|She|(?<= )s?he) ", sentence)
-    opening = 3 if [token.tag for token in previous[:3]] == ["IN", "CD", ","] else 0
-    name = list(takewhile(lambda token: token.tag == "NNP", previous[opening:]))
-    rest = previous[opening + len(name) :]
-    if not (pronoun and name and rest and rest[0].tag in FINITE):
-        return sentence
-    # A name after "the" or a preposition of place is no rival for the pronoun.
-    for before, token in pairwise(rest):
-        if (
-            token.tag == "NNP"
-            and before.tag != "NNP"
-            and before.lower not in ("the", "in", "at", "on", "into")
-        ):
-            return sentence
-    return sentence[: pronoun.start(1)] + " ".join(token.text for token in name) + sentence[pronoun.end(1) :]

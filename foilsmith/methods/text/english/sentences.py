@@ -10,12 +10,10 @@ from foilsmith.core.documents import Document
 from foilsmith.methods.text.english.clauses import split_clauses
 from foilsmith.methods.text.english.mentions import Mention, find_mentions
 from foilsmith.methods.text.english.restating import (
-    name_the_person,
-    restate_asides,
     restate_definitions,
     restate_entry,
 )
-from foilsmith.methods.text.english.standalone import tidy, why_dependent
+from foilsmith.methods.text.english.standalone import stands_alone, tidy
 from foilsmith.methods.text.english.tagging import FINITE, Token, tag
 from foilsmith.methods.text.english.words import FUNCTION_WORDS, roots, words
 from foilsmith.methods.text.sentences import Sentence, sentences_of
@@ -60,16 +58,16 @@ class EnglishSentence(Sentence):
         return roots(self.in_context)
 
     @cached_property
-    def dependence(self) -> str | None:
+    def stands_alone(self) -> bool:
         # "This is called X" leans only on the sentence that it has been joined to, which stands alone.
-        return why_dependent(_SECOND_SENTENCE.sub(", called", self.clean), self.tokens)
+        return stands_alone(_SECOND_SENTENCE.sub(", called", self.clean), self.tokens)
 
 
 def _describes_in_general(sentence: EnglishSentence) -> bool:
     told = any(
         token.tag == "VBD" or (token.tag == "NNP" and token.text.istitle()) for token in sentence.tokens
     )
-    return not (sentence.dependence or sentence.extracted or told)
+    return sentence.stands_alone and not (sentence.extracted or told)
 
 
 def _names(texts: Sequence[str]) -> frozenset[str]:
@@ -88,18 +86,16 @@ def analyse_sentences(documents: Sequence[Document]) -> list[EnglishSentence]:
     sentences: list[EnglishSentence] = []
     for text, block, source in ((each.text, each.block, each.source) for each in pieces):
         previous = sentences[-1] if sentences and sentences[-1].block is block else None
-        clean = name_the_person(tidy(text), previous.tokens if previous else [])
+        clean, cited = tidy(text), text
         if previous and _NAMES_WHAT_PRECEDES.match(clean) and _describes_in_general(previous):
             clean = f"{previous.clean} {re.sub(',.*', '.', clean)}"
-        cited = text
-        if previous and clean != tidy(text):
             start = block.text.index(previous.cited)
             cited = block.text[start : block.text.index(text, start) + len(text)]
         clauses = (
             [clean] if _SECOND_SENTENCE.search(clean) else split_clauses(restate_entry(clean, names), names)
         )
         restated = [definition for clause in clauses for definition in restate_definitions(clause, names)]
-        for place, clause in enumerate(clauses + restated + restate_asides(text, names)):
+        for place, clause in enumerate(clauses + restated):
             sentences.append(
                 EnglishSentence(
                     len(sentences), text, cited, block, source, clause, place > 0, previous, names

@@ -8,7 +8,6 @@ from textblob._text import find_tags
 from textblob.en import lexicon
 
 from foilsmith.methods.text.english.words import (
-    ARTICLES,
     AUXILIARIES,
     DETERMINERS,
     FUNCTION_WORDS,
@@ -22,7 +21,6 @@ from foilsmith.methods.text.english.words import (
 
 _TOKEN = re.compile(rf"{WORD.pattern}|\S")
 FINITE = ("VBZ", "VBP", "VBD", "MD")
-_REPORTING_VERBS = word_set("state hold mean claim attempt aim help use act function work serve")
 _NAME_LINKS = word_set("of van von de da del der la le bin")
 
 
@@ -55,14 +53,7 @@ def tag(sentence: str, names: frozenset[str] = frozenset()) -> list[Token]:
     texts = [span.group() for span in spans]
     for index, text in enumerate(texts):
         opens = index == 0 or texts[index - 1] == ":"
-        forename = (
-            index + 1 < len(texts)
-            and texts[index + 1].istitle()
-            and (len(texts[index + 1]) > 1 or texts[index + 2 : index + 3] == ["."])  # not "Helper T cells"
-            and not parts_of_speech(text)
-            and text.lower() not in FUNCTION_WORDS
-        )
-        if opens and not forename and text not in names and text[1:] == text[1:].lower():
+        if opens and text not in names and text[1:] == text[1:].lower():
             texts[index] = text.lower()
     tagged = find_tags(texts, lexicon=lexicon, morphology=lexicon.morphology, context=lexicon.context)
     tokens = [
@@ -70,16 +61,7 @@ def tag(sentence: str, names: frozenset[str] = frozenset()) -> list[Token]:
     ]
     for token, text in zip(tokens, texts, strict=True):
         _respect_dictionary(token, capitalised=text[0].isupper())
-    for index in range(len(tokens)):
-        _settle_noun_or_verb(tokens, index)
     _find_missing_verb(tokens)
-    if (
-        len(tokens) > 3
-        and tokens[-3].lower in ("called", "termed")
-        and tokens[-2].is_content
-        and not tokens[-2].is_noun
-    ):
-        tokens[-2].tag = "NN"  # "... is called polyploid." names a term as a noun would
     return tokens
 
 
@@ -122,27 +104,6 @@ def _could_be_verb_after(subject: Token, token: Token) -> bool:
     return (subject.is_noun or subject.tag == "VBG") and _verb_tag(token) != (
         "VBZ" if is_plural(subject.text) else "VBP"
     )
-
-
-def _settle_noun_or_verb(tokens: list[Token], index: int) -> None:
-    token = tokens[index]
-    before = tokens[index - 1] if index else Token("the", 0, "DT")
-    after = tokens[index + 1] if index + 1 < len(tokens) else Token(".", 0, ".")
-    if token.tag in ("NN", "NNS") and _could_be_verb_after(before, token):
-        plural_subject = before.tag == "NNS" and token.tag == "NN"
-        reports = after.lower in ("that", "to") and verb_lemma(token.text) in _REPORTING_VERBS
-        if after.lower in ARTICLES or reports or (plural_subject and after.lower not in AUXILIARIES):
-            token.tag = _verb_tag(token)
-    elif token.tag in ("NN", "NNS") and before.lower in ("that", "which", "who") and verb_lemma(token.text):
-        if after.lower not in AUXILIARIES and after.lower != "of" and not token.lower.endswith("ing"):
-            token.tag = _verb_tag(token)
-    elif token.tag in ("VB", "VBP", "VBZ") and "NOUN" in parts_of_speech(token.text):
-        if before.lower in ARTICLES or after.lower in ("is", "are", "was", "were", "refers", "occurs"):
-            token.tag = _noun_tag(token)
-        elif token.tag == "VB" and before.is_noun:
-            token.tag = "VBP" if is_plural(before.text) else "NN"
-    elif token.tag == "VB" and before.is_noun:
-        token.tag = "VBP"
 
 
 def _find_missing_verb(tokens: list[Token]) -> None:

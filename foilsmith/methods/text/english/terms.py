@@ -32,9 +32,6 @@ _EMPTY_NOUNS = word_set(
     "characteristic component function process structure approach method activity change level piece "
     "research something evidence analogy situation"
 )
-_EPONYMOUS = re.compile(
-    r"^\w+['’]s (?:\w+ )?(?:law|area|disease|syndrome|principle|theorem|constant|rule|capsule)$"
-)
 
 
 @dataclass(frozen=True)
@@ -51,7 +48,7 @@ class Term:
 
     @cached_property
     def best_use(self) -> Use:
-        return max(self.uses, key=lambda use: (use.mention.role, use.sentence.dependence is None))
+        return max(self.uses, key=lambda use: (use.mention.role, use.sentence.stands_alone))
 
     @cached_property
     def text(self) -> str:
@@ -95,8 +92,7 @@ class Term:
         needed = (1 if self.technical else 2) if role is Role.SUBJECT else 3
         described_in_passing = re.match(r"\S+ed ", self.key)  # "separated chromosomes"
         return (
-            self.is_name
-            or role >= Role.APPOSED
+            role >= Role.APPOSED
             or self.highlighted
             or (len({use.sentence.text for use in self.uses}) >= needed and not described_in_passing)
         )
@@ -167,24 +163,7 @@ def _is_candidate(term: Term) -> bool:
     parts = content_words(term.key)
     if not parts or len(words(term.key)) > MAX_TERM_WORDS or len(term.key) < 2 or parts[0][0].isdigit():
         return False
-    owned = (
-        re.search(r"['’]s ", term.key)
-        and " of " not in term.key
-        and not (term.highlighted or _EPONYMOUS.search(term.key))
-    )
-    if term.key in _EMPTY_NOUNS or owned:
-        return False
-    named = any(use.mention.role is Role.NAMED for use in term.uses)
-    if term.head in _EMPTY_NOUNS and not (named or term.highlighted or len(term.uses) > 2):
-        return False
-    head = parts_of_speech(term.head)
-    return (
-        not head
-        or "NOUN" in head
-        or term.head.endswith("ing")
-        or term.is_name
-        or term.best_use.mention.role is Role.NAMED
-    )
+    return term.key not in _EMPTY_NOUNS
 
 
 def heading_terms(heading: str) -> list[str]:
