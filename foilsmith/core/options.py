@@ -55,6 +55,11 @@ def is_catch_all(option: str) -> bool:
     return _CATCH_ALL.fullmatch(_plain(option)) is not None
 
 
+def about_other_options(options: Sequence[str]) -> set[str]:
+    """Those with no meaning of their own: "None of the above", "both a and b"."""
+    return {*filter(is_catch_all, options), *naming_others(options)}
+
+
 def naming_others(options: Sequence[str]) -> list[str]:
     """The options that name other options by their labels, as "both a and b" does."""
     matches = {option: _LABELS.fullmatch(_plain(option)) for option in options}

@@ -46,7 +46,7 @@ _FIXED = {
     "same_numeric": 1.2,
     "rarity_gap": -0.35,
 }
-_BANK = {"bank": 1.0, "lent": 0.0}
+_BANK = {"bank": 1.0, "reused": 0.0}
 _GENERATOR = {"generator": 1.0, "constant": 1.0}
 # What neither a bank nor a generator can know of, and so is not averaged with them.
 _EXTRA = {"rule": 3.5, "taught": 2.3, "listed_with_key": 0.9}
@@ -133,7 +133,7 @@ def _own_features(question: Question, each: Pooled, similarity: float) -> Featur
     least = _ANY_NAME if each.features.get("both_names") else _LEAST_LIKELY
     return {
         "counterpart": max(each.features["counterpart"], least),
-        "lent": "reuse" in ranks,
+        "reused": "reuse" in ranks,
         "list": "list" in ranks,
         "rule": (1.0 if ranks["rules"] < SHOWN else 0.5) if "rules" in ranks else 0.0,
         "like_key": similarity,

@@ -11,7 +11,7 @@ from string import ascii_uppercase
 
 from foilsmith.core.documents import HAN
 from foilsmith.core.languages import is_in_latin_letters
-from foilsmith.core.options import is_catch_all, naming_others, numeric_values
+from foilsmith.core.options import about_other_options, is_catch_all, numeric_values
 from foilsmith.core.questions import Flag, Question
 from foilsmith.core.repeats import answer_key
 from foilsmith.methods.text.polarity import find_negation
@@ -86,10 +86,10 @@ def _identity(option: str) -> str:
 
 def _rivals(question: Question) -> list[str]:
     """The distractors whose wording can be compared with the key's: "both a and b" has none of its own."""
-    borrowed = [*naming_others(question.options), *filter(is_catch_all, question.options)]
-    if question.answer in borrowed:
+    dependent = about_other_options(question.options)
+    if question.answer in dependent:
         return []
-    return [option for option in question.distractors if option not in borrowed]
+    return [option for option in question.distractors if option not in dependent]
 
 
 def _longest_key(question: Question) -> Iterator[Flag]:

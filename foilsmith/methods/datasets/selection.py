@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from foilsmith.core.languages import Language
-from foilsmith.core.options import is_catch_all, naming_others
+from foilsmith.core.options import about_other_options
 from foilsmith.core.questions import READING_KINDS, Flag, Kind, Question
 from foilsmith.core.repeats import answer_key
 from foilsmith.methods.text.language import question_language
@@ -37,7 +37,7 @@ def picked(question: Question, kinds: Sequence[Kind]) -> Question | Flag | None:
         return None
     if not question.passage:
         return Flag(rule="no-passage", message="It has no passage.")
-    if naming_others(question.options) or any(map(is_catch_all, question.options)):
+    if about_other_options(question.options):
         return Flag(rule="names-options", message="An option speaks of the other options.")
     if not question.distractors or not _are_distinct(question.options):
         return Flag(rule="same-options", message="It has no distractor, or the same option twice.")

@@ -11,7 +11,7 @@ from foilsmith.methods.gate.equivalence import (
     look_like_variants,
     why_equivalent,
 )
-from foilsmith.methods.text.english.words import content_words, rarity, root, roots
+from foilsmith.methods.text.english.words import content_words, root, roots
 from foilsmith.methods.text.index import locate
 
 MAX_LENGTH_RATIO = 2.6
@@ -42,21 +42,10 @@ def echoed_words(key: str, stem: str) -> list[str]:
 
 def gives_key_away(stem: str, key: str) -> Flag | None:
     """Whatever the distractors are."""
-    echoed = echoed_words(key, stem)
-    telling = max(content_words(key), key=rarity, default="")
-    modifiers = content_words(key)[:-1]
-    whole = len(echoed) == len(content_words(key))
-    if (
-        locate(key, stem)
-        or whole
-        or (telling in echoed and telling in modifiers and len(modifiers) == 1 and rarity(telling) > 2.5)
-    ):
+    if echoed_words(key, stem) == content_words(key):
         return Flag(rule="giveaway", message="The stem repeats the key's own words.")
-    capitalised = re.findall(r"[A-Z]\w+(?: (?:[a-z]{2,3} )?[A-Z]\w+)+", stem)
-    if any(abbreviates(word, key) for word in content_words(stem)) or any(
-        name[0] == key[0] for name in capitalised if key.isupper()
-    ):
-        return Flag(rule="giveaway", message="The stem and the key spell each other out.")
+    if any(abbreviates(word, key) for word in content_words(stem)):
+        return Flag(rule="giveaway", message="The stem abbreviates the key.")
     return None
 
 

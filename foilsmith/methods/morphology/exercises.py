@@ -20,7 +20,7 @@ from foilsmith.methods.morphology.spelling import MARKS, tokens
 
 DISTRACTORS = 3
 # The margin that every distractor must have. The lower is used when the text has no more of the higher.
-_BARS = (3.5, 2.5)
+_MIN_MARGINS = (3.5, 2.5)
 _MIN_KINSHIP = 0.6
 _ROUND = 4  # drafts compared for each question
 _SEED_NOISE = 0.3
@@ -50,24 +50,24 @@ class ExerciseMaker:
         used = _Used(self._model, self._carriers)
         for held in request.held:
             used.add(held)
-        for bar in _BARS:
-            pool = [each for each in topics if f"{METHOD}:{bar}:{each.id}" not in request.tried]
+        for least in _MIN_MARGINS:
+            pool = [each for each in topics if f"{METHOD}:{least}:{each.id}" not in request.tried]
             noise = {each: random.Random(f"{request.seed}:{each.id}").random() for each in pool}
             while len(batch.questions) < wanted and pool:
                 drafts: list[_Draft] = []
                 for carrier in sorted(pool, key=lambda c: -used.freshness(c) - _SEED_NOISE * noise[c]):
                     checkpoint()
-                    if found := [each for each in self._drafts(carrier, bar) if used.allows(each)]:
+                    if found := [each for each in self._drafts(carrier, least) if used.allows(each)]:
                         drafts.append(max(found, key=used.merit))
                         if len(drafts) == _ROUND:
                             break
                     else:
                         pool.remove(carrier)
-                        batch.tried.add(f"{METHOD}:{bar}:{carrier.id}")
+                        batch.tried.add(f"{METHOD}:{least}:{carrier.id}")
                 if drafts:
                     draft = max(drafts, key=used.merit)
                     pool.remove(draft.carrier)
-                    batch.tried.add(f"{METHOD}:{bar}:{draft.carrier.id}")
+                    batch.tried.add(f"{METHOD}:{least}:{draft.carrier.id}")
                     if question := self._keep(draft, topics[draft.carrier], request, batch):
                         used.add(question)
         if len(batch.questions) < wanted:
@@ -90,12 +90,12 @@ class ExerciseMaker:
                     topics[carrier] = keyword
         return topics
 
-    def _drafts(self, carrier: Carrier, bar: float) -> Iterator[_Draft]:
+    def _drafts(self, carrier: Carrier, least: float) -> Iterator[_Draft]:
         for blank in carrier.blanks(self._model):
             if blank not in self._choices:
                 self._choices[blank] = choose(self._model, blank)
             _, passed, flags = self._choices[blank]
-            forms = [form for form in passed if form.margin >= bar and form.kinship >= _MIN_KINSHIP]
+            forms = [form for form in passed if form.margin >= least and form.kinship >= _MIN_KINSHIP]
             if len(forms) >= DISTRACTORS:
                 yield _Draft(carrier, blank, forms, flags)
 

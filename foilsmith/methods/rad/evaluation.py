@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from foilsmith.core.answering import Answerer, Choice, UnreadableError
 from foilsmith.core.documents import Block, Document
+from foilsmith.core.options import about_other_options
 from foilsmith.core.questions import Evidence, Question
 from foilsmith.core.rad import RadScore, RadSkip, RadVerdict
 from foilsmith.methods.rad.matching import StringMatcher
 from foilsmith.methods.rad.references import retrieve, unrelated
-from foilsmith.methods.rad.stems import about_other_options, pose
+from foilsmith.methods.rad.stems import pose
 from foilsmith.methods.rad.verdicts import decide, find_grounds
 from foilsmith.methods.retrieval.bm25 import Bm25Retriever
 from foilsmith.methods.retrieval.library import Library

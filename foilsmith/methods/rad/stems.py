@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from foilsmith.core.answering import Choice
-from foilsmith.core.options import is_catch_all, naming_others
+from foilsmith.core.options import naming_others
 from foilsmith.core.questions import STATEMENT_KINDS, Kind, Question
 from foilsmith.methods.text.polarity import affirmed, compares_statements
 
@@ -15,11 +15,6 @@ _STATEMENT_STEMS = {
     "zh": ("下列哪项说法是正确的？", "下列哪项说法是错误的？"),
     "ta": ("சரியான கூற்று எது?", "தவறான கூற்று எது?"),
 }
-
-
-def about_other_options(options: Sequence[str]) -> set[str]:
-    """The options that are about other options."""
-    return {*filter(is_catch_all, options), *naming_others(options)}
 
 
 def _without_labels(options: Sequence[str]) -> list[str]:

@@ -17,8 +17,8 @@ Indices = NDArray[np.intp]
 Table = NDArray[np.float32]
 
 _VOTERS = 60
-_LENT_BY_VOTE = 60
-_LENT_BY_MEANING = 15
+_REUSED_BY_VOTE = 60
+_REUSED_BY_MEANING = 15
 _NEAREST = 10
 _SAME_STEM = 0.92
 # Columns of `Votes.tallies`, in the order that `Bank.consult` makes them.
@@ -147,8 +147,8 @@ class Votes:
             usable[self.own_number] = False
         shares = self.tallies[:, _VOTES] / (self.tallies[:, _VOTES].sum(axis=0) + 1e-9)
         votes = shares @ np.array([1, 0.5, 0.5, 0.7, 0.5, 0.5, 0.5]) * usable
-        voted = _top(votes, _LENT_BY_VOTE)
-        chosen: Indices = np.union1d(voted[votes[voted] > 0], _top(self.by_key * usable, _LENT_BY_MEANING))
+        voted = _top(votes, _REUSED_BY_VOTE)
+        chosen: Indices = np.union1d(voted[votes[voted] > 0], _top(self.by_key * usable, _REUSED_BY_MEANING))
         return np.compress(usable[chosen], chosen)
 
     def features(self, numbers: Sequence[int | None], vectors: Vectors) -> Table:
