@@ -66,7 +66,7 @@ def _likeliest(verdict: Verdict) -> int:
 
 
 def generate_ratios(chapter: Path | None = None, each_kind: int = 5) -> list[Figure]:
-    chapter = chapter or chapter_path(DEFAULT_FOLDER / "concepts-of-biology", 21)
+    chapter = chapter or chapter_path(DEFAULT_FOLDER / "concepts-of-biology", 10)
     text = read_document(chapter.name, chapter.read_bytes())
     fast = in_fresh_process(_run, text, each_kind, None)
     plain = in_fresh_process(_run, text, each_kind, PLAIN)

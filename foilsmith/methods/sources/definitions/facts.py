@@ -21,11 +21,12 @@ MAYBE = re.compile(r"\b(?:may|might|could|should|seems?|perhaps|probably)\b")
 _HEDGED = re.compile(rf"{MAYBE.pattern}|\b(?:appears? to|tends? to|likely|must|will|not|never|no|cannot)\b")
 _VAGUE = re.compile(
     r"\b(?:important|essential|crucial|vital|critical|useful|interesting|common|popular|famous|controversial|"
-    r"unique|significant|special|familiar|diverse|great|good|difficult|[Ee]xamples?|roles?|"
+    r"unique|significant|special|familiar|diverse|great|good|difficult|vague|[Ee]xamples?|roles?|"
     r"one of the (?:most|\w+est)|one (?:type|kind|form|way)|(?:well|best)-known)\b"
 )
 # "X is a difficult concept" has the shape of a definition, and defines nothing.
 _OPINION = re.compile(rf" (?:is|are) (?:an? |the )?(?:\w+ly |very )?{_VAGUE.pattern}")
+_UNSURE = re.compile(r"\b(?:probably|perhaps|arguably)\b")
 _UNSPECIFIC = re.compile(
     r"\b(?:many|various|variety|several|different|vary|varies|differs?|some|can|other)\b"
 )
@@ -62,7 +63,7 @@ def _score(slot: Slot) -> float:
     vague = _VAGUE.search(slot.clue)
     needed = _DEFINITION_INFORMATION if slot.explains else _CLAIM_INFORMATION
     unsure = not slot.explains and (vague or _HEDGED.search(slot.clue))
-    opinion = _OPINION.match(slot.sentence.clean, slot.mention.end)
+    opinion = _OPINION.match(slot.sentence.clean, slot.mention.end) or _UNSURE.search(slot.clue)
     if unsure or opinion or slot.information < (2 * needed if vague else needed):
         return 0.0
     loose = vague or (not slot.explains and _UNSPECIFIC.search(slot.clue))

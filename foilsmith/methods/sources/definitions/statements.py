@@ -21,7 +21,7 @@ from foilsmith.methods.text.english.tagging import FINITE, Token
 from foilsmith.methods.text.english.words import information, root, roots, singular, words
 
 _MAX_WORDS = 30
-_MIN_PLAUSIBILITY = 2.5  # a false statement stands or falls by its one changed word
+_MIN_PLAUSIBILITY = 2.7  # a false statement stands or falls by its one changed word
 _TERM_INFORMATION = 2.1  # an everyday word, such as "stream", reads as a slip
 _NATURAL_FILLS = 12  # an opposite further down does not read as English there ("higher case")
 _FILL_BONUS = 0.2
