@@ -126,6 +126,7 @@ def test_what_only_looks_like_a_definition_is_not_restated(text):
             "What is the term for a general rise in prices?",
         ),
         ("Central banks set interest rates.", "central banks", "Which of the following set interest rates?"),
+        ("Mary Jones is a famous economist.", "Mary Jones", "Which of the following is a famous economist?"),
         ("Banks lend money, and their profits come from interest.", "banks", None),
     ],
 )

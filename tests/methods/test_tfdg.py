@@ -54,3 +54,9 @@ def test_without_verification_no_change_is_judged(models):
     source = Tfdg(documents, language, replace(models.of(language), entailer=Unsure()))
     assert not source.draft(documents, REQUEST).questions
     assert len(source.draft(documents, replace(REQUEST, verify=False)).questions) == 2
+
+
+def test_a_text_without_sentences_gives_nothing(models):
+    language = require_language("ru")
+    drafts = Tfdg([], language, models.of(language)).draft([], replace(REQUEST, topics=("маяк", "гавань")))
+    assert (drafts.questions, drafts.spent) == ([], set(STATEMENT_KINDS))

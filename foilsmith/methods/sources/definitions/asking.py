@@ -39,7 +39,7 @@ def ask(sentence: EnglishSentence, mention: Mention) -> str | None:
     if not is_subject or _SECOND_CLAUSE.search(after) or re.match(r"[,:”\"]| or |.*[”\"]$", after):
         return None
     lead = "" if lead.endswith("ly, ") else lead
-    if (found := _EQUATES.fullmatch(after)) and not (lead or _SECOND_VERB.search(after)):
+    if (found := _EQUATES.fullmatch(after)) and not (lead or mention.is_name or _SECOND_VERB.search(after)):
         return f"Which term refers to {found['rest']}?"
     return capitalise(f"{lead}which of the following{after}?")
 

@@ -51,10 +51,12 @@ class EnglishFacts:
     def keywords(self, fact: Draft) -> list[Draft]:
         """The term that the fact explains, and its words that have an opposite."""
         assert isinstance(fact, Slot)
-        closest = list(self._confusable(fact).values())[:1]
-        own = [replace(fact, score=fact.score * min(1.0, plausibility - 2.1)) for plausibility in closest]
-        tokens = self._reversible(fact.sentence)
-        return [*own, *(Draft(fact.sentence, token, score=0.7 * fact.score) for token in tokens)]
+        found = [
+            Draft(fact.sentence, each, score=0.7 * fact.score) for each in self._reversible(fact.sentence)
+        ]
+        if closest := max(self._confusable(fact).values(), default=0):  # the closer, the better the question
+            found.insert(0, replace(fact, score=fact.score * min(1.0, 0.6 + closest - _MIN_PLAUSIBILITY)))
+        return found
 
     def _confusable(self, fact: Slot) -> dict[str, float]:
         """Swapping the subject leaves many claims true ("eukaryotes have DNA"), but few definitions."""
@@ -97,10 +99,8 @@ class EnglishFacts:
         if isinstance(token := keyword.mention, Token):
             return [fill for fill in fills[:_NATURAL_FILLS] if fill == opposite(token.text, token.tag)]
         assert isinstance(keyword, Slot)
-        scores, filled = (
-            rerank(keyword.key, self._confusable(keyword), self._continuer),
-            set(map(singular, fills)),
-        )
+        scores = rerank(keyword.key, self._confusable(keyword), self._continuer)
+        filled = set(map(singular, fills))
         close = [form for form in scores if scores[form] >= _MIN_PLAUSIBILITY]
         return sorted(
             close, key=lambda form: -scores[form] - _FILL_BONUS * (singular(words(form)[0]) in filled)

@@ -25,7 +25,9 @@ class Topics:
                 for s in index.sentences
             ]
             similarities = index.vectors @ embedder.embed(keywords).T
-            self._similarities = np.maximum(similarities, _NAMED_SIMILARITY * np.array(named))
+            self._similarities = np.maximum(
+                similarities, _NAMED_SIMILARITY * np.reshape(named, similarities.shape)
+            )
 
     def relevance(self, sentence: Sentence) -> float:
         """0 off the topic. With no keywords, everything is on it."""

@@ -25,16 +25,6 @@ def _prompt(question: Question) -> str:
     return f"{asks} {stem} {key} {question.answer} {others}"
 
 
-def _passage(question: Question) -> Passage:
-    return passage_of(question.passage or "", question_language(question))
-
-
-def _cue(question: Question, order: Sequence[int]) -> Cue:
-    return Cue(
-        _prompt(question), sentences=tuple((index, _passage(question).sentences[index]) for index in order)
-    )
-
-
 def _by_nearness(passage: Passage, subjects: Sequence[str]) -> list[int]:
     """Each subject's nearest sentence, then each one's next nearest, and so on."""
     orders = [passage.nearest(subject, len(passage.sentences)) for subject in subjects]
@@ -46,11 +36,6 @@ def reading_cue(question: Question, distractors: Sequence[str] = ()) -> Cue:
 
     A model that had to write them from other sentences would learn to invent.
     """
-    return _cue(
-        question, _by_nearness(_passage(question), [*distractors, f"{question.stem} {question.answer}"])
-    )
-
-
-def cue_about(question: Question, indices: Sequence[int]) -> Cue:
-    """With some of the passage's sentences alone."""
-    return _cue(question, indices)
+    passage = passage_of(question.passage or "", question_language(question))
+    order = _by_nearness(passage, [*distractors, f"{question.stem} {question.answer}"])
+    return Cue(_prompt(question), sentences=tuple((index, passage.sentences[index]) for index in order))

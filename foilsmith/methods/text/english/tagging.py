@@ -53,7 +53,9 @@ def tag(sentence: str, names: frozenset[str] = frozenset()) -> list[Token]:
     texts = [span.group() for span in spans]
     for index, text in enumerate(texts):
         opens = index == 0 or texts[index - 1] == ":"
-        if opens and text not in names and text[1:] == text[1:].lower():
+        unknown = not parts_of_speech(text) and text.lower() not in FUNCTION_WORDS
+        forename = unknown and "".join(texts[index + 1 : index + 2]).istitle()
+        if opens and not forename and text not in names and text[1:] == text[1:].lower():
             texts[index] = text.lower()
     tagged = find_tags(texts, lexicon=lexicon, morphology=lexicon.morphology, context=lexicon.context)
     tokens = [
