@@ -1,77 +1,39 @@
-"""Fits `methods/ranking.json` to `labels.jsonl`, and prints how it does on texts that are held out in turn.
+"""Prints how the probes and the ranker do on texts that they were not fitted on.
 
 python -m benchmarks.ranker [--write]
-
-Each line of `labels.jsonl` is one draft: its text's name, its `provenance.features`, and whether it is usable
-by the rubric, model-labelled. docs/local-model.md names the texts.
 """
 
 import argparse
 import json
-from pathlib import Path
-from statistics import fmean, pstdev
 
-from scipy.special import expit, logit
+import numpy as np
+from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
-from foilsmith.methods import ranking
-from foilsmith.methods.logistic import feature_table
-
-PULL = 30.0  # towards the prior
-# How much each feature is expected to count, which steadies a fit on so few labels.
-EXPECTED = {
-    "key_odds": 2,
-    "likeliest_rival": -1,
-    "second_keys": -1,
-    "confidence": 1,
-    "rivals_in_text": 3,
-    "least_like_key": 1,
-    "key_echo": -1,
-    "key_longer": -1,
-    "key_words": -2,
-    "key_marked": 1,
-    "stem_in_evidence": 1,
-    "stem_pointing": -1,
-}
-PRIOR_SIZE = 0.2  # log-odds for a standard deviation
-
-Labelled = tuple[dict[str, float], bool]
-
-
-def fit(drafts: list[Labelled]) -> dict[str, float]:
-    columns = {name: [features[name] for features, _ in drafts] for name in drafts[0][0]}
-    prior = {name: PRIOR_SIZE * EXPECTED.get(name, 0) / (pstdev(each) or 1) for name, each in columns.items()}
-    prior["constant"] = float(logit(fmean(usable for _, usable in drafts)))
-    prior["constant"] -= sum(prior[name] * fmean(each) for name, each in columns.items())
-    return ranking.refit(drafts, prior, PULL)
-
-
-def labelled_by_text() -> dict[str, list[Labelled]]:
-    texts: dict[str, list[Labelled]] = {}
-    for row in map(json.loads, Path(__file__).with_name("labels.jsonl").read_text("utf-8").splitlines()):
-        texts.setdefault(row["text"], []).append((row["features"], row["usable"]))
-    return texts
+from benchmarks.ranker import fitting
+from foilsmith.methods import probes, ranking
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="replace the built-in weights")
-    texts, chances, labels = labelled_by_text(), [], []
-    for name, held_out in texts.items():
-        weights = fit([draft for other, own in texts.items() if other != name for draft in own])
-        chances += expit(
-            feature_table([each for each, _ in held_out], weights) @ list(weights.values())
-        ).tolist()
-        labels += [usable for _, usable in held_out]
-    print(
-        f"{sum(labels)} of {len(labels)} are usable. Held out, AUC is {roc_auc_score(labels, chances):.2f}."
-    )
-    for least in (0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5):
-        kept = [usable for usable, chance in zip(labels, chances, strict=True) if chance >= least]
-        print(f"At a chance of {least}, {len(kept)} are kept and {sum(kept)} of them are usable.")
-    if parser.parse_args().write:
-        weights = fit([draft for own in texts.values() for draft in own])
-        rounded = {name: round(weight, 3) for name, weight in weights.items()}
+    write, states, drafts = parser.parse_args().write, fitting.read_states(), fitting.read_labels()
+    for probe, own in states.items():
+        found = fitting.held_out_probe(own, own.inputs())
+        fitted, spoken = (roc_auc_score(own.labels, odds) for odds in (found, own.odds))
+        print(f"{probe}: {len(found)} labels, AUC {fitted:.2f}, or {spoken:.2f} by the model's Yes or No")
+    chances = expit(fitting.held_out_ranker(drafts))
+    usable, wrong = (np.array([each[name] for each in drafts]) for name in ("usable", "wrong"))
+    print(f"ranker: {len(drafts)} labels, {usable.sum()} usable, AUC {roc_auc_score(usable, chances):.2f}")
+    for least in (0.4, 0.5, 0.55, 0.6, 0.65, 0.7):
+        kept = chances >= least
+        print(
+            f"At a chance of {least}, {kept.sum()} are kept: {usable[kept].sum()} usable, "
+            f"{wrong[kept].sum()} with a wrong or second key."
+        )
+    if write:
+        np.savez(probes.PROBES_FILE, **{probe.value: fitting.fit_probe(own) for probe, own in states.items()})
+        rounded = {name: round(weight, 3) for name, weight in fitting.fit_ranker(drafts).items()}
         ranking.WEIGHTS_FILE.write_text(json.dumps(rounded, indent=2) + "\n", "utf-8")
 
 

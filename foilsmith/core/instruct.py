@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
+from foilsmith.core.protocols import Vectors
+
 DEFAULT_LOCAL_MODEL, DEFAULT_SIZE = "HuggingFaceTB/SmolLM3-3B", "6.2 GB"
 
 
@@ -14,8 +16,12 @@ class Dialogue(NamedTuple):
 
 class Continuation(NamedTuple):
     text: str  # what follows the opening, up to the stop
-    confidence: float  # the mean log-probability of its tokens
     ended: bool  # false if it was cut off at the limit
+
+
+class Verdict(NamedTuple):
+    odds: float  # the log-odds that the reply is Yes rather than No
+    state: Vectors  # the hidden state at the last token, a little past the middle layer
 
 
 class InstructModel(Protocol):
@@ -24,8 +30,11 @@ class InstructModel(Protocol):
     @property
     def name(self) -> str: ...
 
-    def write(self, dialogues: Sequence[Dialogue], max_tokens: int, stop: str) -> list[Continuation]:
-        """The likeliest reply to each."""
+    @property
+    def architecture(self) -> str:
+        """As transformers names it, such as "smollm3"."""
 
-    def agree(self, dialogues: Sequence[Dialogue]) -> list[float]:
-        """For each, the log-odds that the reply is Yes rather than No."""
+    def write(self, dialogues: Sequence[Dialogue], max_tokens: int, stop: str) -> list[Continuation]:
+        """The likeliest reply to each, up to the first match of the regular expression `stop`."""
+
+    def judge(self, dialogues: Sequence[Dialogue]) -> list[Verdict]: ...

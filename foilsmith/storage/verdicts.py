@@ -7,8 +7,11 @@ from foilsmith.storage.tables import QuestionState, StoredQuestion
 _NEWEST = 2000
 
 
-def reviewed_features(session: Session, bank_id: int) -> list[tuple[dict[str, float], bool]]:
-    """The ranker's features of each, and whether it was approved as it was first written."""
+def reviewed_features(session: Session, bank_id: int, prompt: str) -> list[tuple[dict[str, float], bool]]:
+    """The ranker's features of each, and whether it was approved as it was first written.
+
+    Those of another `prompt` are left out: their features mean other things.
+    """
     query = select(
         StoredQuestion.content,
         StoredQuestion.state,
@@ -18,10 +21,10 @@ def reviewed_features(session: Session, bank_id: int) -> list[tuple[dict[str, fl
         col(StoredQuestion.source_id).is_not(None),
         col(StoredQuestion.state).in_([QuestionState.APPROVED, QuestionState.REJECTED]),
     )
+    rows = session.exec(query.order_by(col(StoredQuestion.id).desc()).limit(_NEWEST))
     return [
-        (features, state == QuestionState.APPROVED and bool(unedited))
-        for content, state, unedited in session.exec(
-            query.order_by(col(StoredQuestion.id).desc()).limit(_NEWEST)
-        )
-        if (features := (content.get("provenance") or {}).get("features"))
+        (provenance["features"], state == QuestionState.APPROVED and bool(unedited))
+        for content, state, unedited in rows
+        if (provenance := content.get("provenance") or {}).get("features")
+        and provenance.get("prompt") == prompt
     ]

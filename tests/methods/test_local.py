@@ -6,27 +6,30 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import regex
 
-from benchmarks.ranker.__main__ import fit, labelled_by_text
+from benchmarks.ranker import fitting
 from foilsmith.core.completion import Completion, Resources
 from foilsmith.core.documents import Block, Document
 from foilsmith.core.errors import InputError
 from foilsmith.core.generation import Request
-from foilsmith.core.instruct import Continuation
+from foilsmith.core.instruct import Continuation, Verdict
 from foilsmith.core.languages import language_table, require_language
-from foilsmith.core.questions import BLANK, GENERATED_KINDS, Kind, Provenance, Question
+from foilsmith.core.questions import BLANK, GENERATED_KINDS, Kind, Question
 from foilsmith.methods import ranking
 from foilsmith.methods.generators import BuiltInGenerator
-from foilsmith.methods.prompts.local import LocalPrompts
+from foilsmith.methods.probes import PROBES_FILE, Probe, read_probe
+from foilsmith.methods.prompts.local import QUESTION_END, LocalPrompts
 from foilsmith.methods.sources.local.completing import top_up
+from foilsmith.methods.sources.local.passages import short_passages
 from foilsmith.methods.sources.local.source import LocalSource
-from foilsmith.methods.sources.local.terms import is_said, short_passages
+from foilsmith.methods.sources.local.terms import is_said
 
 ENGLISH = require_language("en")
 TRUSTING = {"constant": 5.0}
 WORDS = [
     first + last
-    for first in ("al", "bo", "cu", "de", "fi")
+    for first in ("al", "bo", "cu", "de", "fi", "go", "hu", "ja", "ke", "lo")
     for last in ("mrak", "nsel", "pvit", "rzon", "sdul", "tkem")
 ]
 
@@ -34,27 +37,33 @@ WORDS = [
 class Scripted:
     """A passage teaches what "names" its gadget. Only that and "twin" are correct."""
 
-    name = "scripted"
+    name = architecture = "scripted"
 
-    def __init__(self, wrong="twin | lever | pulley | wedge", further="screw | axle"):
-        self.wrong, self.further = wrong, further
+    def __init__(self, wrong="twin | lever | pulley | wedge", further="screw | axle", doubts=None):
+        self.wrong, self.further, self.doubts, self.drafted = wrong, further, doubts, set()
 
     def write(self, dialogues, max_tokens, stop):
-        return [Continuation(self._reply(each), -0.2, True) for each in dialogues]
+        return [Continuation(self._reply(each), True) for each in dialogues]
 
     def _reply(self, dialogue):
-        if dialogue.instructions.startswith("Write four"):
+        if dialogue.instructions.startswith("Write five"):
             return self.further if dialogue.opening else self.wrong
         if dialogue.instructions.startswith("Turn"):
             return re.sub(r"Question: .*?word (.*)\?\nAnswer: (.*)", r"\2 \1.", dialogue.turns[-1])
         key, gadget = re.search(r"(\S+) names gadget (\w+)", dialogue.turns[-1]).groups()
-        return key if dialogue.opening == "Terms:" else f" word names gadget {gadget}?\nAnswer: {key}"
+        if not dialogue.opening.endswith("Kind:"):
+            return key
+        self.drafted.add(key)
+        return f" word\nQuestion: Which word names gadget {gadget}?\nAnswer: {key}\nWrong: {self.wrong}"
 
-    def agree(self, dialogues):
-        asked = [(each.turns[0], re.search("Proposed answer: (.*)", each.turns[0])[1]) for each in dialogues]
-        return [
-            6.0 if option.lower() == "twin" or f"{option} names" in text else -6.0 for text, option in asked
-        ]
+    def judge(self, dialogues):
+        return [Verdict(6.0 if self._agrees(each) else -6.0, None) for each in dialogues]
+
+    def _agrees(self, dialogue):
+        if dialogue.opening.endswith("Good?\n"):
+            return self.doubts != "stems"
+        option = re.findall(r"Is it (.*)\?", dialogue.opening)[-1]
+        return option.lower() == "twin" or (f"{option} names" in dialogue.turns[-1] and self.doubts != "keys")
 
 
 class Unrelated:
@@ -91,13 +100,25 @@ def test_a_draft_has_evidence_features_and_no_second_key():
     assert {*question.provenance.features, "constant"} == set(ranking.built_in_weights())
 
 
+def until_exhausted(keys, count, **options):
+    held, tried, batches = [], frozenset(), []
+    while not (batches and batches[-1].exhausted):
+        batches.append(draft(keys, count, held=held, tried=tried, **options))
+        held, tried = [*held, *batches[-1].questions], tried | batches[-1].tried
+        assert len(batches) <= len(keys)
+    return batches
+
+
 def test_later_batches_use_up_the_text_and_repeat_nothing():
-    held, tried, drafts = [], frozenset(), None
-    while not (drafts and drafts.exhausted):
-        drafts = draft(WORDS, 4, held=held, tried=tried)
-        assert 0 < len(drafts.questions) <= 4
-        held, tried = [*held, *drafts.questions], tried | drafts.tried
-    assert sorted(each.answer for each in held) == sorted(WORDS)
+    batches = until_exhausted(WORDS, 4)
+    assert {len(each.questions) for each in batches} == {4}
+    assert sorted(each.answer for batch in batches for each in batch.questions) == sorted(WORDS)
+
+
+def test_spare_drafts_are_used_before_more_is_read():
+    first, model = draft(WORDS, 3), Scripted()
+    assert len(draft(WORDS, 3, model, held=first.questions, tried=first.tried).questions) == 3
+    assert {f"drafted:{key}" for key in model.drafted} < first.tried
 
 
 @pytest.mark.parametrize(
@@ -105,18 +126,53 @@ def test_later_batches_use_up_the_text_and_repeat_nothing():
     [
         ({"ranker": {"constant": -5.0}}, "weak"),
         ({"model": Scripted("twin | lever | Lever | pulley")}, "too-few-distractors"),
-        ({"model": Scripted("WHERE | GROUP BY | ORDER BY")}, "too-few-distractors"),  # the prompt's own
+        ({"model": Scripted(doubts="stems")}, "weak"),
+        ({"model": Scripted(doubts="keys")}, "unsupported"),
     ],
 )
 def test_poor_drafts_end_the_text_and_pad_nothing(options, rule):
-    drafts = draft(WORDS, 3, **options)
-    assert (drafts.questions, drafts.exhausted) == ([], True)
-    assert {each.flag.rule for each in drafts.rejections} == {rule}
+    batches = until_exhausted(WORDS, 5, **options)
+    rejections = [each for batch in batches for each in batch.rejections]
+    assert not any(batch.questions for batch in batches)
+    assert {each.flag.rule for each in rejections} == {rule}
+    assert len(rejections) < len(WORDS)
 
 
-def test_under_a_third_of_the_keys_are_numbers():
-    keys = [*WORDS[:4], *map(str, range(20, 28))]
-    assert sum(each.answer.isdigit() for each in draft(keys, 10).questions) == 3
+def test_few_keys_are_numbers_and_the_rest_end_the_text():
+    batches = until_exhausted([*WORDS[:4], *map(str, range(20, 28))], 10)
+    assert sum(each.answer.isdigit() for batch in batches for each in batch.questions) == 3
+
+
+def test_a_draft_in_english_is_dropped_from_a_german_text():
+    request = Request({Kind.QUESTION: 1}, substitutes=GENERATED_KINDS, ranker=TRUSTING)
+    drafts = LocalSource([lesson(WORDS[:1])], require_language("de"), Scripted(), Unrelated()).draft(
+        (), request
+    )
+    assert [each.flag.rule for each in drafts.rejections] == ["language"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "wrong"),
+    [
+        ("a | b | c | d | e | a | a", ["a", "b", "c", "d", "e"]),
+        ("a (x) | b.\nExplanation: more", ["a", "b"]),
+        ("a | b | cut o", ["a", "b"]),
+    ],
+)
+def test_a_reply_ends_with_its_wrong_options(reply, wrong):
+    text, *rest = regex.split(QUESTION_END, f" tool\nQuestion: Which | what?\nAnswer: z\nWrong: {reply}", 1)
+    assert LocalPrompts(ENGLISH).read_question(Continuation(text, bool(rest))) == (
+        "Which | what?",
+        "z",
+        wrong,
+    )
+
+
+def test_a_passage_shows_the_short_code_that_follows_it():
+    code = [Block(text=text, location="", kind="code") for text in ("wc -l notes", "x" * 200)]
+    text = "This command counts the lines of a file, and it then prints that number for us."
+    document = Document(name="shell.md", blocks=[Block(text=text, location="", following=code)])
+    assert [each.text for each in short_passages([document], ENGLISH)] == [f"{text}\nwc -l notes"]
 
 
 def test_a_topic_a_cloze_and_the_banks_options():
@@ -171,26 +227,17 @@ def test_a_long_key_gets_the_models_distractors_in_place_of_fills(models):
     assert made.question.distractors == ("Lever", "Pulley", "Wedge")
 
 
-def test_a_lone_letter_is_judged_inside_a_statement(models):
-    class Misreading(Scripted):
-        def agree(self, dialogues):
-            return [-6.0 if "cures scurvy." in each.turns[0] else 6.0 for each in dialogues]
-
-    done = [Completion(Question(stem="Which word cures scurvy?", answer="C"), (), ())]
-    [made] = top_up([done[0].question], done, 3, Resources(), Misreading("A | D | E"), models)
-    assert made.question.distractors == ("A", "D", "E")
+def test_the_prompts_own_options_are_not_offered(models):
+    done = [Completion(Question(stem="Which simple machine is a ramp?", answer="inclined plane"), (), ())]
+    model = Scripted("WHERE | GROUP BY | ORDER BY")
+    assert not top_up([done[0].question], done, 3, Resources(), model, models)[0].question.distractors
 
 
-def test_the_model_takes_over_where_the_rules_give_nothing(models):
+def test_the_model_writes_what_the_rules_leave(models):
     request = Request({Kind.CLOZE: 2}, substitutes=GENERATED_KINDS, ranker=TRUSTING)
     batch = BuiltInGenerator([lesson(WORDS[:3])], ENGLISH, models, Scripted()).make(request)
     assert [each.provenance.method for each in batch.questions] == ["local", "local"]
     assert not batch.exhausted
-
-    by_rule = batch.questions[0].model_copy(update={"provenance": Provenance(method="cloze")})
-    generator = BuiltInGenerator([lesson(WORDS[:3])], ENGLISH, models, Scripted())
-    assert generator.make(replace(request, held=batch.questions[:1])).questions
-    assert not generator.make(replace(request, held=[by_rule])).questions
 
 
 def test_without_the_model_other_languages_say_what_they_lack(models):
@@ -210,5 +257,20 @@ def test_a_real_model_drafts_on_a_passage(tiny_instruct, models):
 
 
 def test_the_built_in_weights_are_those_of_the_labels():
-    fitted = fit([each for own in labelled_by_text().values() for each in own])
-    assert ranking.built_in_weights() == pytest.approx(fitted, abs=0.02)
+    assert ranking.built_in_weights() == pytest.approx(fitting.fit_ranker(fitting.read_labels()), abs=0.02)
+    for probe, states in fitting.read_states().items():
+        difference = states.inputs() @ (np.load(PROBES_FILE)[probe] - fitting.fit_probe(states))
+        assert np.abs(difference).max() < 0.1
+
+
+def test_a_probe_reads_the_state_of_the_model_that_it_was_fitted_for():
+    states = fitting.read_states()[Probe.FAIR]
+
+    class Recalling(Scripted):
+        def judge(self, dialogues):
+            return [Verdict(0.0, 7 * states.inputs()[at, :-2]) for at in dialogues]
+
+    model, rows = Recalling(), range(100)
+    assert set(read_probe(Probe.FAIR, model, rows)) == {0.0}
+    model.architecture = "smollm3"
+    assert ((np.array(read_probe(Probe.FAIR, model, rows)) > 0) == states.labels[:100]).mean() > 0.7

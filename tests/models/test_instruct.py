@@ -72,13 +72,15 @@ def test_a_real_model_answers_past_one_batch(tiny_instruct, monkeypatch):
     monkeypatch.setattr(tiny_instruct._limit, "size", 2)
     capitals = {"France": "Paris", "Japan": "Tokyo", "Spain": "Madrid"}
     asked = [Dialogue("Answer.", (f"Capital of {each}?",), f"The capital of {each} is") for each in capitals]
-    replies = tiny_instruct.write(asked, 6, ".")
+    replies = tiny_instruct.write(asked, 6, "[.]")
     assert [each.text.partition(",")[0].strip() for each in replies] == list(capitals.values())
-    assert replies[0].ended and replies[0].confidence < 0
-    assert not tiny_instruct.write(asked[:1], 1, ".")[0].ended
+    assert replies[0].ended
+    assert not tiny_instruct.write(asked[:1], 1, "[.]")[0].ended
     told = [Dialogue("", (f"Say {word}.", word, f"Say {word}.")) for word in ("Yes", "No")]
-    yes, no = tiny_instruct.agree(told)
-    assert yes > no
+    yes, no = tiny_instruct.judge(told)
+    assert yes.odds > no.odds
+    assert yes.state.ndim == 1
+    assert (yes.state != no.state).any()
 
 
 def test_a_users_text_cannot_end_its_turn(tiny_instruct):

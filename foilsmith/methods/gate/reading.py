@@ -128,7 +128,7 @@ def _check_odds(model: InstructModel, offers: Sequence[Offer]) -> list[Flag | No
         None
         if (odds > _SURELY_RIGHT if is_negative(offer.question) else odds < _SURELY_WRONG)
         else _flag(SECOND_KEY, offer, "may also be right, in the local model's judgement")
-        for offer, odds in zip(offers, model.agree(asked), strict=True)
+        for offer, (odds, _) in zip(offers, model.judge(asked), strict=True)
     ]
 
 

@@ -1,25 +1,35 @@
-"""The small local model's dialogues, from `local.toml`."""
+"""The small local model's dialogues, from `local.toml`, and how its replies are read."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from foilsmith.core.instruct import Dialogue
+from foilsmith.core.instruct import Continuation, Dialogue
 from foilsmith.core.languages import Language
 from foilsmith.core.questions import Question
 
 _FILE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 LABEL = f"local@{_FILE['version']}"
-SEPARATOR = " | "
-ANSWER = "\nAnswer:"
+_SEPARATOR = " | "
 _SHOWN = 3  # worked questions; each one more slows every token a little
+_GLOSS = re.compile(r"\s+\([^()]*\)$|（[^（）]*）$")
+_QUESTION = re.compile(r".*\nQuestion:(.+[?？])\s*\nAnswer:(.+)\nWrong:(.+)")
+# A blank line, the end of five wrong options, or an answer that runs on.
+QUESTION_END = r"\n\n|(?<=Wrong:(?:[^|]*\|){4}[^|]*)\||(?<=Wrong:.*)\n|(?<=Answer:.{70})."
+
+
+class Written(NamedTuple):
+    stem: str
+    key: str
+    wrong: list[str]
 
 
 class LocalPrompts:
     def __init__(self, language: Language) -> None:
         self.language, self._respell = language.primary, language.respell
         self._examples = _FILE["examples"].get(language.primary, _FILE["examples"]["en"])
-        self._first_word: str = _FILE["first_word"].get(language.primary, "")
         self._questions = [question for example in self._examples for question in example["questions"]]
         self.example_options = {
             self._respell(text) for each in self._questions for text in each["wrong"] if not text[0].isdigit()
@@ -30,32 +40,28 @@ class LocalPrompts:
             _FILE[task], (*(self._respell(turn) for pair in shown for turn in pair), asked), opening
         )
 
+    def _asking(self, passage: str, opening: str) -> Dialogue:
+        """Listing and drafting begin alike, so the passage is read once for both."""
+        shown = [(example["passage"], _worked(example["questions"])) for example in self._examples]
+        return self._dialogue("ask", shown, passage, opening)
+
     def terms(self, passage: str) -> Dialogue:
-        shown = [
-            (
-                example["passage"],
-                f"Terms: {SEPARATOR.join(each['answer'] for each in example['questions'])}"
-                + "".join(
-                    f"{_asking_for(each['answer'])} {each['stem']}{ANSWER} {each['answer']}"
-                    for each in example["questions"]
-                ),
-            )
-            for example in self._examples
-        ]
-        return self._dialogue("ask", shown, passage, "Terms:")
+        return self._asking(passage, "Terms:")
 
-    def stem(self, passage: str, term: str) -> Dialogue:
-        """It begins as `terms` does, so the passage is not read again."""
-        opening = f"Terms: {term}{_asking_for(term)} {self.first_word(term)}"
-        return self.terms(passage)._replace(opening=opening.rstrip())
+    def numbers(self, passage: str) -> Dialogue:
+        return self._asking(passage, "Numbers:")
 
-    def first_word(self, term: str) -> str:
-        return "" if any(map(str.isdigit, term)) else self._first_word
+    def question(self, passage: str, term: str) -> Dialogue:
+        return self._asking(passage, f"Terms: {term}{_asking_for(term)}")
+
+    def read_question(self, reply: Continuation) -> Written | None:
+        if not (found := _QUESTION.fullmatch(self._respell(reply.text))):
+            return None
+        return Written(found[1].strip(), tidy(found[2]), listed(reply._replace(text=found[3])))
 
     def distractors(self, question: Question, so_far: Sequence[str]) -> Dialogue:
-        """Without the passage: shown one, the model offers what else it lists, which is right too."""
-        shown = [(_answered(q["stem"], q["answer"]), SEPARATOR.join(q["wrong"])) for q in self._questions]
-        opening = "".join(option + SEPARATOR for option in so_far).rstrip()
+        shown = [(_answered(q["stem"], q["answer"]), _SEPARATOR.join(q["wrong"])) for q in self._questions]
+        opening = "".join(option + _SEPARATOR for option in so_far).rstrip()
         topic = f"Topic: {question.topic}\n" if question.topic else ""
         return self._dialogue(
             "distract", shown[:_SHOWN], topic + _answered(question.stem, question.answer), opening
@@ -66,18 +72,56 @@ class LocalPrompts:
         return self._dialogue("state", shown[:_SHOWN], _answered(question.stem, question.answer))
 
 
-def has_examples(language: Language) -> bool:
-    return language.primary in _FILE["examples"]
+def is_accepted(passage: str, stem: str, option: str, key: str | None = None) -> Dialogue:
+    """With `key`, the judge has accepted that already, and compares the option with it."""
+    shown = (
+        turn
+        for each in _FILE["accept"]["examples"]
+        for turn in (
+            f"{each['passage']}\nQuestion: {each['stem']}",
+            "\n".join(f"Is it {text}?\n{verdict}" for text, verdict in each["verdicts"].items()),
+        )
+    )
+    opening = (f"Is it {key}?\nYes\n" if key else "") + f"Is it {option}?\n"
+    return Dialogue(
+        _FILE["accept"]["instructions"], (*shown, f"{passage}\nQuestion: {stem}".strip()), opening
+    )
 
 
-def is_correct(passage: str, stem: str, option: str) -> Dialogue:
-    asked = f"{passage}\nQuestion: {stem}\nProposed answer: {option}\nIs it correct?"
-    return Dialogue(_FILE["judge"], (asked.strip(),))
+def is_fair(stem: str, key: str) -> Dialogue:
+    """Without the passage, as a student sees it."""
+    shown = "".join(
+        f"{_answered(asked, answer)}\nGood?\n{verdict}\n\n"
+        for asked, answer, verdict in _FILE["fair"]["examples"]
+    )
+    return Dialogue(_FILE["fair"]["instructions"], ("Begin.",), f"{shown}{_answered(stem, key)}\nGood?\n")
+
+
+def tidy(option: str) -> str:
+    """Without a gloss in brackets, which would set it apart from the other options."""
+    text = _GLOSS.sub("", option.strip()).rstrip("。:")
+    return text.removesuffix(".") if text.count(".") == 1 else text
+
+
+def listed(reply: Continuation) -> list[str]:
+    """The items of a list that the model wrote, less one that was cut off."""
+    items = reply.text.split(_SEPARATOR.strip())[: None if reply.ended else -1]
+    return list(dict.fromkeys(filter(None, map(tidy, items))))
 
 
 def _asking_for(term: str) -> str:
-    return f"\n\nTo be guessed: {term}\nQuestion:"
+    return f"\n\nTerm: {term}\nKind:"
 
 
 def _answered(stem: str, answer: str) -> str:
-    return f"Question: {stem}{ANSWER} {answer}"
+    return f"Question: {stem}\nAnswer: {answer}"
+
+
+def _worked(questions: Sequence[dict[str, str]]) -> str:
+    numbers = [each["answer"] for each in questions if each["answer"][0].isdigit()]
+    terms = [each["answer"] for each in questions if each["answer"] not in numbers]
+    reply = f"Numbers: {_SEPARATOR.join(numbers)}\n" * bool(numbers) + f"Terms: {_SEPARATOR.join(terms)}"
+    for each in questions:
+        reply += f"{_asking_for(each['answer'])} {each['kind']}\n{_answered(each['stem'], each['answer'])}"
+        reply += f"\nWrong: {_SEPARATOR.join(each['wrong'])}"
+    return reply

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
+import regex
 import torch
 from filelock import FileLock
 from huggingface_hub.utils import enable_progress_bars  # type: ignore[attr-defined]
@@ -14,7 +15,7 @@ from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer
 
 from foilsmith.core.cancellation import stop_if_cancelled
 from foilsmith.core.errors import ModelError
-from foilsmith.core.instruct import DEFAULT_LOCAL_MODEL, DEFAULT_SIZE, Continuation, Dialogue
+from foilsmith.core.instruct import DEFAULT_LOCAL_MODEL, DEFAULT_SIZE, Continuation, Dialogue, Verdict
 from foilsmith.core.notices import notify
 from foilsmith.models.converted import converted_folder
 from foilsmith.models.hub import is_fetched, opening
@@ -25,8 +26,9 @@ from foilsmith.models.runtime import BatchLimit, Runtime
 
 _FAMILY = ("smollm3", "llama")  # every layer attends to all earlier tokens
 _BATCH = 48  # each new token reads all the weights, so even a CPU gains from a large batch
-_CACHED_TOKENS = 5000  # 0.4 GB for SmolLM3-3B
-_CACHED_REPLIES = 20_000
+_CACHED_TOKENS = 7000  # 0.5 GB for SmolLM3-3B
+_CACHED_REPLIES = 10_000  # 80 MB
+PROBED_DEPTH = 0.55  # the 20th of 36 layers, whose states told good drafts from bad ones best
 _INT8_VERSION = "int8-1"  # raise it when the quantisation or its calibration text changes
 # Without this mark, SmolLM3's template adds today's date, and a seed would give other questions tomorrow.
 _OWN_INSTRUCTIONS = "/system_override"
@@ -37,6 +39,7 @@ Result = TypeVar("Result")
 class LocalInstructModel:
     def __init__(self, name: str, runtime: Runtime, cache_dir: Path) -> None:
         self.name, self._device, self._limit = name, runtime.device, BatchLimit(_BATCH)
+        self._precision: torch.dtype = getattr(torch, runtime.precision)  # of attention
         self._replies: dict[tuple[object, Dialogue], Any] = {}
         if not (Path(name).is_dir() or is_fetched(name)):
             size = f" ({DEFAULT_SIZE})" if name == DEFAULT_LOCAL_MODEL else ""
@@ -47,6 +50,7 @@ class LocalInstructModel:
             config = AutoConfig.from_pretrained(folder, attn_implementation=ATTENTION)
             if config.model_type not in _FAMILY or not self._tokenizer.chat_template:
                 raise ModelError("it is not an instruct model of the SmolLM or Llama family")
+            self.architecture: str = config.model_type
             self._tree = PrefixTree(config, self._device, _CACHED_TOKENS)
             if self._device == "cpu" and torch.cpu.get_capabilities().get("avx2"):
                 self._load_int8(folder, config, converted_folder(folder, cache_dir, _INT8_VERSION))
@@ -71,14 +75,15 @@ class LocalInstructModel:
     def write(self, dialogues: Sequence[Dialogue], max_tokens: int, stop: str) -> list[Continuation]:
         return self._answer(dialogues, max_tokens, stop, partial(self._write, max_tokens, stop))
 
-    def agree(self, dialogues: Sequence[Dialogue]) -> list[float]:
+    def judge(self, dialogues: Sequence[Dialogue]) -> list[Verdict]:
         yes, no = (self._tokenizer.encode(word, add_special_tokens=False)[0] for word in ("Yes", "No"))
 
-        def odds(leaves: list[Node]) -> list[float]:
-            scores = self._next_tokens(leaves)
-            return (scores[:, yes] - scores[:, no]).tolist()
+        def verdicts(leaves: list[Node]) -> list[Verdict]:
+            scores, states = self._next_tokens(leaves)
+            odds = (scores[:, yes] - scores[:, no]).tolist()
+            return list(map(Verdict, odds, states.float().cpu().numpy()))
 
-        return self._answer(dialogues, 0, "", odds)
+        return self._answer(dialogues, 0, "", verdicts)
 
     @torch.inference_mode()
     def _answer(
@@ -114,21 +119,21 @@ class LocalInstructModel:
 
     def _write(self, max_tokens: int, stop: str, leaves: list[Node]) -> list[Continuation]:
         written: dict[Node, Continuation] = {}
-        totals = dict.fromkeys(leaves, 0.0)
-        while going := list(totals):
-            scores, tokens = self._next_tokens(going).max(dim=-1)
-            for leaf, token, score in zip(going, tokens.tolist(), scores.tolist(), strict=True):
+        while going := [leaf for leaf in leaves if leaf not in written]:
+            for leaf, token in zip(going, self._next_tokens(going)[0].argmax(dim=-1).tolist(), strict=True):
                 leaf.tokens.append(token)
-                totals[leaf] += score
                 new = leaf.tokens[1:]
-                text, stopped, _ = self._tokenizer.decode(new, skip_special_tokens=True).partition(stop)
+                text, *stopped = regex.split(stop, self._tokenizer.decode(new, skip_special_tokens=True), 1)
                 ended = bool(stopped) or token == self._tokenizer.eos_token_id
                 if ended or len(new) == max_tokens:
-                    written[leaf] = Continuation(text, totals.pop(leaf) / len(new), ended)
+                    written[leaf] = Continuation(text, ended)
         return [written[leaf] for leaf in leaves]
 
-    def _next_tokens(self, leaves: Sequence[Node]) -> Tensor:
-        """The log-probabilities of each leaf's next token. The leaves are in the order of their prompts."""
+    def _next_tokens(self, leaves: Sequence[Node]) -> tuple[Tensor, Tensor]:
+        """The logits of each leaf's next token, and its `Verdict.state`.
+
+        The leaves are in the order of their prompts.
+        """
         passes: list[list[Node]] = [[]]
         for node in dict.fromkeys(node for leaf in leaves for node in reversed(list(leaf.path()))):
             if node.unread:
@@ -138,11 +143,17 @@ class LocalInstructModel:
         last = {}
         for nodes in passes:
             stop_if_cancelled()
-            step = Pass(nodes, self._device)
-            states = self._model.model(
-                step.tokens, position_ids=step.positions, use_cache=False, tree_pass=step
-            ).last_hidden_state
+            step = Pass(nodes, self._device, self._precision)
+            layers = self._model.model(
+                step.tokens,
+                position_ids=step.positions,
+                use_cache=False,
+                output_hidden_states=True,
+                tree_pass=step,
+            ).hidden_states
+            states = torch.stack([layers[round(PROBED_DEPTH * len(layers))][0], layers[-1][0]], dim=1)
             for node in nodes:
-                node.read, last[node] = len(node.tokens), states[0, step.last_row(node)].clone()
-        logits: Tensor = self._model.lm_head(torch.stack([last[leaf] for leaf in leaves]))
-        return logits.float().log_softmax(dim=-1)
+                node.read, last[node] = len(node.tokens), states[step.last_row(node)].clone()
+        middle, final = torch.stack([last[leaf] for leaf in leaves]).unbind(dim=1)
+        logits: Tensor = self._model.lm_head(final)
+        return logits.float(), middle

@@ -94,7 +94,7 @@ class PrefixTree:
 class Pass:
     """One forward pass over the unread tokens of `nodes`, which are in depth-first order."""
 
-    def __init__(self, nodes: Sequence[Node], device: str) -> None:
+    def __init__(self, nodes: Sequence[Node], device: str, precision: torch.dtype = torch.float32) -> None:
         tokens: list[int] = []
         positions: list[int] = []
         self._own: dict[Node, slice] = {}
@@ -107,7 +107,12 @@ class Pass:
             for each in node.path():
                 self._readers[each] = slice(self._readers.get(each, self._own[node]).start, len(tokens))
         self.tokens, self.positions = torch.tensor([[tokens], [positions]], device=device)
-        self._ahead = torch.arange(max(positions) + 1, device=device) > self.positions[0, :, None, None]
+        columns, rows = [], self.positions[0, :, None]
+        for node, readers in self._readers.items():
+            hidden = torch.ones(len(tokens), len(node.tokens), dtype=torch.bool, device=device)
+            hidden[readers] = torch.arange(node.start, node.end, device=device) > rows[readers]
+            columns.append(hidden)
+        self._mask = torch.where(torch.hstack(columns), -torch.inf, 0).to(precision)
 
     def last_row(self, node: Node) -> int:
         return int(self._own[node].stop) - 1
@@ -117,21 +122,14 @@ class Pass:
         new = torch.stack([key, value])
         for node, rows in self._own.items():
             node.states[layer, :, :, node.read : len(node.tokens)] = new[:, :, rows]
-        heads, count, width = key.shape
-        group = len(query) // heads
-        query = query.unflatten(0, (heads, group)).transpose(1, 2).reshape(heads, count * group, width)
-        scores = query.new_empty(heads, count * group, self._ahead.shape[-1])
-        parts = []
-        for node, rows in self._readers.items():
-            keys, values = node.states[layer, :, :, : len(node.tokens)].to(query.dtype)
-            rows, columns = slice(rows.start * group, rows.stop * group), slice(node.start, node.end)
-            scores[:, rows, columns] = torch.bmm(query[:, rows], keys.mT)
-            parts.append((rows, columns, values))
-        scores.unflatten(1, (count, group)).masked_fill_(self._ahead, -torch.inf)
-        weights, output = scores.softmax(dim=-1), torch.zeros_like(query)
-        for rows, columns, values in parts:
-            output[:, rows] += torch.bmm(weights[:, rows, columns], values)
-        return output.view(heads, count, group, width).transpose(0, 1).flatten(1, 2)
+        seen = [node.states[layer, :, :, : len(node.tokens)] for node in self._readers]
+        keys, values = torch.cat(seen, dim=2).to(self._mask.dtype)
+        groups, outputs = query.to(keys.dtype).reshape(len(keys), -1, query.shape[-1]), []
+        # One key head at a time, so that its scores stay in the processor's cache.
+        for group, own_keys, own_values in zip(groups, keys, values, strict=True):
+            scores = (group @ own_keys.T).view(-1, *self._mask.shape).add_(self._mask)
+            outputs.append(scores.softmax(dim=-1).flatten(0, 1) @ own_values)
+        return torch.cat(outputs).view(query.shape).transpose(0, 1).to(query.dtype)
 
 
 def _attention(

@@ -19,6 +19,7 @@ from foilsmith.core.jobs import GenerateSpec, ReplenishSpec, TrainMorphologySpec
 from foilsmith.core.languages import Language, require_language, resolve_language
 from foilsmith.core.questions import Kind, Level, Question
 from foilsmith.methods import ranking
+from foilsmith.methods.prompts.local import LABEL
 from foilsmith.storage import banks, chunks, questions, sources, trained
 from foilsmith.storage.database import require
 from foilsmith.storage.jobs import record_rejections
@@ -71,7 +72,7 @@ def _plan(work: Work) -> Outcome:
         spec = drafts.spec_of(require(session, Job, work.claim.job_id))
         documents = drafts.require_documents(session, spec)
         model = trained.resolve(session, spec.model, TrainMorphologySpec.family) if spec.model else None
-        reviewed = reviewed_features(session, spec.bank_id) if spec.bank_id else []
+        reviewed = reviewed_features(session, spec.bank_id, LABEL) if spec.bank_id else []
     if model:
         from foilsmith.worker.jobs import morphology
 

@@ -2,7 +2,7 @@
 
 import re
 
-from foilsmith.core.instruct import Continuation
+from foilsmith.core.instruct import Continuation, Verdict
 from foilsmith.methods.prompts.claims import FALSE, TRUE
 
 # A word of a sentence, then its true statement, its false one, and its title.
@@ -29,7 +29,7 @@ class ScriptedReader:
 
     def write(self, dialogues, max_tokens, stop):
         self.asked += dialogues
-        return [Continuation(self._reply(each.opening), 0.0, True) for each in dialogues]
+        return [Continuation(self._reply(each.opening), True) for each in dialogues]
 
     def _reply(self, opening):
         sentence = opening.partition("\n")[0]
@@ -38,7 +38,7 @@ class ScriptedReader:
             return true
         return false if opening.endswith((FALSE, "answer:")) else title
 
-    def agree(self, dialogues):
+    def judge(self, dialogues):
         self.asked += dialogues
         asked = [re.split(r"\n\n", each.turns[-1])[-1] for each in dialogues]
-        return [5.0 if any(text in each for text in self.believed) else -5.0 for each in asked]
+        return [Verdict(5.0 if any(text in each for text in self.believed) else -5.0, None) for each in asked]

@@ -1,9 +1,7 @@
 """The local model makes up what the cheaper sources could not find for a user's own stem and key."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 
 from foilsmith.core.batching import batches
 from foilsmith.core.completion import Completion, Resources
@@ -22,7 +20,6 @@ from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS
 from foilsmith.methods.text.language import question_language, table_entry
 from foilsmith.methods.text.polarity import is_negative
 
-_STATEMENT_TOKENS = 56
 _AT_ONCE = 12  # questions; the source is searched for all of them together
 
 
@@ -43,9 +40,7 @@ def top_up(
             by_language[table_entry(question_language(question), question.stem)].append(at)
     passages = PassageFinder(resources.documents)
     for language, due in by_language.items():
-        prompts, embedder = LocalPrompts(language), models.of(language).embedder
-        source = LocalDistractors(model, embedder, prompts, resources.seed, persistent=True)
-        gate = option_gate(model, partial(_in_full, model, prompts))
+        source, gate = LocalDistractors(model, LocalPrompts(language), resources.seed), option_gate(model)
         for some in batches(due, _AT_ONCE):
             asked = [Judged(starts[at]) for at in some]
             for at, new in zip(some, complete(source, gate, asked, count, passages, attempts=3), strict=True):
@@ -62,12 +57,3 @@ def _start(own: Question, completed: Question, resources: Resources) -> Question
     """A long key starts afresh if it had only masked-word fills, which seldom make sense in one."""
     only_fills = not (resources.approved or resources.generator or own.passage)
     return own if only_fills and count_words(own.answer) > MAX_KEY_WORDS else completed
-
-
-def _in_full(model: InstructModel, prompts: LocalPrompts, question: Question, option: str) -> str:
-    """The judge takes a lone letter for an option's label. So it is put into the key's statement."""
-    if not (len(question.answer) == len(option) == 1 and option.isalpha()):
-        return option
-    [statement] = model.write([prompts.statement(question)], _STATEMENT_TOKENS, "\n")
-    twin, found = re.subn(rf"\b{re.escape(question.answer)}\b", option, statement.text.strip())
-    return twin if found == 1 else option

@@ -1,23 +1,20 @@
-"""Candidate distractors from the bank, the text's own terms, the local model and number rules."""
+"""Candidate distractors from the local model and number rules, for a user's own stem and key."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from foilsmith.core.documents import Document, count_words
 from foilsmith.core.instruct import InstructModel
-from foilsmith.core.protocols import Embedder
 from foilsmith.core.questions import Provenance, Question
 from foilsmith.core.repeats import answer_key
-from foilsmith.methods.prompts.local import LABEL, LocalPrompts
+from foilsmith.methods.prompts.local import LABEL, LocalPrompts, listed
 from foilsmith.methods.sources import Candidate, Judged
-from foilsmith.methods.sources.local.siblings import find_siblings
-from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS, listed
+from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS, is_number
 from foilsmith.methods.sources.numbers import wrong_numbers
 from foilsmith.methods.text.words import split_words
 
-_SHORT_TOKENS, _LONG_TOKENS = 32, 64
-_SIBLINGS = 2  # that go before the model's own, which are often invented
+_SHORT_TOKENS, _LONG_TOKENS = 36, 72
 METHOD = "local"
 
 
@@ -27,14 +24,11 @@ def provenance(model: InstructModel, seed: int) -> Provenance:
 
 @dataclass(frozen=True)
 class LocalDistractors:
+    """When too few pass, the model goes on with its list."""
+
     model: InstructModel
-    embedder: Embedder
     prompts: LocalPrompts
     seed: int
-    terms: Sequence[str] = ()  # those that the text teaches
-    reuse: Callable[[Sequence[Question]], list[dict[str, float]]] | None = None
-    # Whether the model goes on with its list when too few pass. A draft is better dropped: its stem is vague.
-    persistent: bool = False
 
     @property
     def provenance(self) -> Provenance:
@@ -48,42 +42,23 @@ class LocalDistractors:
             [*question.distractors, *(flag.option for flag in flags if flag.option)]
             for question, flags in questions
         ]
-        reused = self.reuse(asked) if self.reuse else [{} for _ in asked]
-        taught = set(map(answer_key, self.terms))
-        keys = [each.answer for each in asked]
-        siblings, offers = find_siblings(keys, self.terms, self.prompts.language, self.embedder), []
-        for question, old, from_bank, alike, written in zip(
-            asked, judged, reused, siblings, self._written(asked, judged), strict=True
-        ):
-            ranked = [
-                *sorted(from_bank, key=from_bank.__getitem__, reverse=True),
-                *(text for text in written if answer_key(text) in taught),
-                *alike[:_SIBLINGS],
-                *written,
-                *alike,
-            ]
-            if is_number(question.answer):
-                ranked += wrong_numbers(question.answer, random.Random(f"{self.seed}:{question.stem}"))
-            offers.append([Candidate(text) for text in _fitting(ranked, question, old)][:count])
+        long = any(count_words(each.answer) > MAX_KEY_WORDS for each in asked)
+        dialogues = list(map(self.prompts.distractors, asked, judged))
+        replies, offers = self.model.write(dialogues, _LONG_TOKENS if long else _SHORT_TOKENS, "\n"), []
+        for question, old, written in zip(asked, judged, map(listed, replies), strict=True):
+            # At a loss, it copies the examples' options.
+            copied = len(self.prompts.example_options.intersection(written)) > 1
+            texts = [*(() if copied else written), *other_numbers(question, self.seed)]
+            offers.append([Candidate(text) for text in fitting(texts, question, old)][:count])
         return offers
 
-    def _written(self, questions: Sequence[Question], judged: Sequence[Sequence[str]]) -> list[list[str]]:
-        long = any(count_words(each.answer) > MAX_KEY_WORDS for each in questions)
-        dialogues = [
-            self.prompts.distractors(each, old if self.persistent else ())
-            for each, old in zip(questions, judged, strict=True)
-        ]
-        written = map(listed, self.model.write(dialogues, _LONG_TOKENS if long else _SHORT_TOKENS, "\n"))
-        # At a loss, it copies the examples' options.
-        return [[] if len(self.prompts.example_options.intersection(own)) > 1 else own for own in written]
+
+def other_numbers(question: Question, seed: int) -> list[str]:
+    chance = random.Random(f"{seed}:{question.stem}")
+    return wrong_numbers(question.answer, chance) if is_number(question.answer) else []
 
 
-def is_number(key: str) -> bool:
-    """A quantity or a date, but not a name with a digit in it, such as UTF-8."""
-    return key.lstrip("$€£-−")[:1].isdigit()
-
-
-def _fitting(texts: Sequence[str], question: Question, judged: Sequence[str]) -> Iterator[str]:
+def fitting(texts: Sequence[str], question: Question, judged: Sequence[str] = ()) -> Iterator[str]:
     """In the key's letter case, less those that repeat an option or the stem, or that hold the key."""
 
     def spaced(text: str) -> str:

@@ -14,69 +14,87 @@ from foilsmith.core.protocols import Embedder, Vectors
 from foilsmith.core.questions import Flag, Kind, Question
 from foilsmith.core.repeats import answer_key
 from foilsmith.methods import ranking
-from foilsmith.methods.flaws import find_flaws
 from foilsmith.methods.gate.gate import Context
 from foilsmith.methods.gate.repeats import check_overlap
 from foilsmith.methods.sources import Drafts, Judged
 from foilsmith.methods.sources.drafting.builder import with_spares
 from foilsmith.methods.sources.drafting.topics import MIN_SIMILARITY
-from foilsmith.methods.sources.local.distractors import is_number
-from foilsmith.methods.sources.local.terms import Passage, Term, is_said, short_passages
+from foilsmith.methods.sources.local.assessment import assess
+from foilsmith.methods.sources.local.distractors import METHOD
+from foilsmith.methods.sources.local.passages import Passage, short_passages
+from foilsmith.methods.sources.local.terms import Term, Vocabulary, is_number, is_said, key_terms
 from foilsmith.methods.sources.local.writer import LocalWriter
 
 KINDS = (Kind.QUESTION, Kind.CLOZE)
-_DRAFTS_A_QUESTION = 4
-_FEWEST_DRAFTS, _MOST_DRAFTS = 10, 20  # at once; fewer would leave the model's batches half empty
-_LEAST_YIELD = 0.1  # the best terms come first, so later drafts would do worse
+_DRAFTS_A_QUESTION, _DRAFTS_A_PASSAGE = 6, 1.5
+_FEWEST_DRAFTS, _MOST_DRAFTS = 16, 32  # at once; fewer would leave the model's batches half empty
+_LEAST_PROMISE = -2.0  # log-odds
+_MOST_WAITING = 100  # terms; another worker would have to read their passages again
+_PATIENCE = 40  # drafts for each question, beyond which a text is given up
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, however few are taken
 
 
 class LocalSource:
-    """A draft depends on its request alone. What earlier ones used up comes back in `request.tried`."""
+    """A draft depends on its request alone. What earlier ones did comes back in `request.tried`:
+
+    `read:PASSAGE`, and `done:PASSAGE` once it has no term left; `drafted:TERM`, and `used:TERM` once that was
+    kept or rejected. A draft that is neither is a spare, which the model's cache makes free to draft again.
+    """
 
     def __init__(
         self, documents: Sequence[Document], language: Language, model: InstructModel, embedder: Embedder
     ) -> None:
-        self._writer = LocalWriter(documents, language, model, embedder)
-        self._passages, self._embedder = short_passages(documents, language), embedder
+        self._writer, self._model, self._embedder = LocalWriter(language, model, embedder), model, embedder
+        self._passages, self._vocabulary = short_passages(documents, language), Vocabulary(documents)
 
     def draft(self, documents: Sequence[Document], request: Request) -> Drafts:
-        size = min(max(_DRAFTS_A_QUESTION * request.total, _FEWEST_DRAFTS), _MOST_DRAFTS)
-        topics = self._on_topic(request.topics)
-        due = self._due(list(topics), request)
-        read, unread = due[:size], due[size:]
-        named = self._writer.terms(read)
-        fresh = _fresh(named, request)
-        terms = fresh[:size]
-        judged = self._writer.draft(terms, named, request)
-        if Kind.QUESTION not in request.substitutes:
-            judged = self._writer.as_cloze(judged)
-        kept, spares, failed = _select(dict(zip(terms, judged, strict=True)), request)
+        topics, tried = self._on_topic(request.topics), request.tried
+        read, unread = _open_passages(list(topics), request)
+        named = key_terms(read, self._model, self._writer.prompts)
+        terms = [term for term in _fresh(named, request) if _mark("drafted", term) in tried]
+        kept, failed, over = _select(self._judged(terms, named, request), request)
+        if lacking := request.total - len(kept):
+            size = min(max(_DRAFTS_A_QUESTION * lacking, _FEWEST_DRAFTS), _MOST_DRAFTS)
+            more = math.ceil(size / _DRAFTS_A_PASSAGE)
+            read, unread = read + unread[:more], unread[more:]
+            named = key_terms(read, self._model, self._writer.prompts)
+            fresh = _fresh(named, request)
+            terms += [term for term in fresh if _mark("drafted", term) not in tried][:size]
+            kept, failed, over = _select(self._judged(terms, named, request), request)
 
-        tried = {_name(term) for term in (*kept, *failed)} | {
-            f"spare:{term.passage.number}" for term in spares
+        left = [term for term in _fresh(named, request) if term not in kept and term not in failed]
+        left = sorted(left, key=lambda term: term not in terms)[:_MOST_WAITING]
+        unfinished = {term.passage for term in left}
+        marks = {
+            *(f"read:{each.number}" for each in read),
+            *(f"done:{each.number}" for each in read if each not in unfinished),
+            *(_mark("drafted", term) for term in terms),
+            *(_mark("used", term) for term in (*kept, *failed)),
         }
-        unfinished = {term.passage for term in (*fresh[size:], *spares)}
-        tried |= {f"read:{each.number}" for each in read if each not in unfinished}
-        barren = (
-            len(terms) >= _FEWEST_DRAFTS
-            and len(kept) < request.total
-            and len(kept) < _LEAST_YIELD * len(terms)
-        )
+        undrafted = any(_mark("drafted", term) not in tried | marks for term in left)
+        made = len(kept) + sum(each.provenance.method == METHOD for each in request.held if each.provenance)
+        barren = sum(name.startswith("drafted:") for name in tried | marks) >= _PATIENCE * (made + 1)
         return Drafts(
             [
                 each.model_copy(update={"topic": topics[term.passage] or each.topic})
                 for term, each in kept.items()
             ],
-            exhausted=barren or not (unfinished or unread),
+            exhausted=not over and (barren or not (unread or undrafted)),
             rejections=[rejection(question, flags[0]) for question, flags in failed.values()],
-            tried=frozenset(tried),
+            tried=frozenset(marks),
         )
 
     def revise(
         self, documents: Sequence[Document], request: Request, failed: Sequence[Judged]
     ) -> list[Question]:
         return with_spares(failed)
+
+    def _judged(self, terms: Sequence[Term], named: Sequence[Term], request: Request) -> dict[Term, Judged]:
+        taught = sorted({*(term.text for term in named), *self._vocabulary.marked})
+        drafts = self._writer.draft(terms, taught, request)
+        drafts = assess(drafts, self._model, self._vocabulary)
+        drafts = drafts if Kind.QUESTION in request.substitutes else self._writer.as_cloze(drafts)
+        return dict(zip(terms, drafts, strict=True))
 
     @cached_property
     def _vectors(self) -> Vectors:
@@ -95,39 +113,39 @@ class LocalSource:
                 found[passage] = topics[int(nearness.argmax())]
         return found
 
-    @staticmethod
-    def _due(passages: Sequence[Passage], request: Request) -> list[Passage]:
-        """First those with a good draft left over, which is cached, and then the least asked about."""
-        offset = random.Random(request.seed).random()
-        cited = Counter(each.evidence.text for each in request.held if each.evidence)
-        drafted = Counter(name.partition(":")[0] for name in request.tried)
 
-        def order(passage: Passage) -> tuple[bool, int, float]:
-            number = passage.number
-            asked = drafted[f"term{number}"] + sum(cited[each.text] for each in passage.sentences)
-            return f"spare:{number}" not in request.tried, asked, (offset + number * _GOLDEN) % 1
+def _open_passages(passages: Sequence[Passage], request: Request) -> tuple[list[Passage], list[Passage]]:
+    """Those begun and not done, and the unread: the least asked about first, spread over the text."""
+    offset = random.Random(request.seed).random()
+    cited = Counter(each.evidence.text for each in request.held if each.evidence)
 
-        return sorted((each for each in passages if f"read:{each.number}" not in request.tried), key=order)
+    def order(passage: Passage) -> tuple[int, float]:
+        return sum(cited[each.text] for each in passage.sentences), (offset + passage.number * _GOLDEN) % 1
+
+    due = sorted((each for each in passages if f"done:{each.number}" not in request.tried), key=order)
+    begun = [each for each in due if f"read:{each.number}" in request.tried]
+    return begun, [each for each in due if each not in begun]
 
 
-def _name(term: Term) -> str:
-    return f"term{term.passage.number}:{term.text}"
+def _mark(state: str, term: Term) -> str:
+    return f"{state}:{answer_key(term.text)}"
 
 
 def _fresh(terms: Sequence[Term], request: Request) -> list[Term]:
-    """Each term once, unless it was tried or is a key already."""
+    """Each promising term once, unless it was used or is a key already."""
     keys = {answer_key(each.answer) for each in request.held}
     fresh: dict[str, Term] = {}
     for term in terms:
-        if answer_key(term.text) not in keys and _name(term) not in request.tried:
+        unused = answer_key(term.text) not in keys and _mark("used", term) not in request.tried
+        if unused and term.promise >= _LEAST_PROMISE:
             fresh.setdefault(answer_key(term.text), term)
     return list(fresh.values())
 
 
 def _select(
     drafts: dict[Term, Judged], request: Request
-) -> tuple[dict[Term, Question], list[Term], dict[Term, Judged]]:
-    """The best drafts, the good ones beyond the number asked for, and the faulty."""
+) -> tuple[dict[Term, Question], dict[Term, Judged], bool]:
+    """The best drafts, the faulty, and whether there are more good ones than were asked for."""
     weights = request.ranker or ranking.built_in_weights()
     failed = {term: each for term, each in drafts.items() if each.flags}
     chances = {
@@ -136,18 +154,16 @@ def _select(
     in_bank = request.with_answer_keys(sorted({answer_key(drafts[term].question.answer) for term in chances}))
     most_numbers = max(1, (len(request.held) + request.total - 1) // 3)
     kept: dict[Term, Question] = {}
-    spares = []
+    over = False
     for term in sorted(chances, key=chances.__getitem__, reverse=True):
         draft, earlier = drafts[term].question, [*request.held, *kept.values()]
-        flags = find_flaws(draft) + check_overlap([draft], Context((), request, [*earlier, *in_bank]))[0]
+        [flags] = check_overlap([draft], Context((), request, [*earlier, *in_bank]))
         if chances[term] < ranking.LEAST_CHANCE:
             flags.append(Flag(rule="weak", message="The ranker doubts that it can be used as it is."))
         if flags:
             failed[term] = Judged(draft, flags)
         elif len(kept) == request.total:
-            spares.append(term)
-        elif is_number(draft.answer) and sum(is_number(each.answer) for each in earlier) >= most_numbers:
-            failed[term] = Judged(draft, [Flag(rule="numbers", message="Enough keys are numbers already.")])
-        else:
+            over = True
+        elif not is_number(draft.answer) or sum(is_number(each.answer) for each in earlier) < most_numbers:
             kept[term] = draft
-    return kept, spares, failed
+    return kept, failed, over
