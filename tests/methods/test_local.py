@@ -227,6 +227,15 @@ def test_a_long_key_gets_the_models_distractors_in_place_of_fills(models):
     assert made.question.distractors == ("Lever", "Pulley", "Wedge")
 
 
+def test_long_distractors_that_say_the_same_are_kept_once(models):
+    own = Question(stem="Why do ramps help?", answer="They spread the work over a longer way")
+    model = Scripted(
+        "They make the load lighter | They reduce the weight of the load | They remove friction", ""
+    )
+    [made] = top_up([own], [Completion(own, (), ())], 3, Resources(), model, models)
+    assert made.question.distractors == ("They make the load lighter", "They remove friction")
+
+
 def test_the_prompts_own_options_are_not_offered(models):
     done = [Completion(Question(stem="Which simple machine is a ramp?", answer="inclined plane"), (), ())]
     model = Scripted("WHERE | GROUP BY | ORDER BY")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from foilsmith.core.documents import count_words
 from foilsmith.core.instruct import Continuation, Dialogue
 from foilsmith.core.languages import Language
 from foilsmith.core.questions import Question
@@ -14,6 +15,7 @@ _FILE = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 LABEL = f"local@{_FILE['version']}"
 _SEPARATOR = " | "
 _SHOWN = 3  # worked questions; each one more slows every token a little
+_MAX_KEY_WORDS = 6  # a small model seldom writes fair distractors for a longer key
 _GLOSS = re.compile(r"\s+\([^()]*\)$|（[^（）]*）$")
 _QUESTION = re.compile(r".*\nQuestion:(.+[?？])\s*\nAnswer:(.+)\nWrong:(.+)")
 # A blank line, the end of five wrong options, or an answer that runs on.
@@ -28,11 +30,15 @@ class Written(NamedTuple):
 
 class LocalPrompts:
     def __init__(self, language: Language) -> None:
-        self.language, self._respell = language.primary, language.respell
-        self._examples = _FILE["examples"].get(language.primary, _FILE["examples"]["en"])
+        self._respell = language.respell
+        own = language.primary if language.primary in _FILE["examples"] else "en"
+        self._examples, self._long = _FILE["examples"][own], _FILE["long"][own]
         self._questions = [question for example in self._examples for question in example["questions"]]
         self.example_options = {
-            self._respell(text) for each in self._questions for text in each["wrong"] if not text[0].isdigit()
+            self._respell(text)
+            for each in (*self._questions, self._long)
+            for text in each["wrong"]
+            if not text[0].isdigit()
         }
 
     def _dialogue(self, task: str, shown: list[tuple[str, str]], asked: str, opening: str = "") -> Dialogue:
@@ -60,12 +66,11 @@ class LocalPrompts:
         return Written(found[1].strip(), tidy(found[2]), listed(reply._replace(text=found[3])))
 
     def distractors(self, question: Question, so_far: Sequence[str]) -> Dialogue:
-        shown = [(_answered(q["stem"], q["answer"]), _SEPARATOR.join(q["wrong"])) for q in self._questions]
+        examples = self._questions[:_SHOWN] + [self._long] * is_long(question.answer)
+        shown = [(_answered(q["stem"], q["answer"]), _SEPARATOR.join(q["wrong"])) for q in examples]
         opening = "".join(option + _SEPARATOR for option in so_far).rstrip()
         topic = f"Topic: {question.topic}\n" if question.topic else ""
-        return self._dialogue(
-            "distract", shown[:_SHOWN], topic + _answered(question.stem, question.answer), opening
-        )
+        return self._dialogue("distract", shown, topic + _answered(question.stem, question.answer), opening)
 
     def statement(self, question: Question) -> Dialogue:
         shown = [(_answered(q["stem"], q["answer"]), q["statement"]) for q in self._questions]
@@ -95,6 +100,10 @@ def is_fair(stem: str, key: str) -> Dialogue:
         for asked, answer, verdict in _FILE["fair"]["examples"]
     )
     return Dialogue(_FILE["fair"]["instructions"], ("Begin.",), f"{shown}{_answered(stem, key)}\nGood?\n")
+
+
+def is_long(key: str) -> bool:
+    return count_words(key) > _MAX_KEY_WORDS
 
 
 def tidy(option: str) -> str:

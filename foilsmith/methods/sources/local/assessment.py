@@ -13,13 +13,13 @@ from foilsmith.core.questions import Question
 from foilsmith.methods.gate.form import DRAFT_OPTIONS, check_values
 from foilsmith.methods.gate.gate import Context
 from foilsmith.methods.gate.options import SURELY_WRONG, comparisons
+from foilsmith.methods.gate.wording import misfit
 from foilsmith.methods.probes import Probe, read_probe
 from foilsmith.methods.prompts.local import is_accepted, is_fair
 from foilsmith.methods.retrieval.questions import word_stems
 from foilsmith.methods.sources import Features, Judged
 from foilsmith.methods.sources.local.terms import Vocabulary, is_number, is_said
 from foilsmith.methods.sources.local.writer import faulty
-from foilsmith.methods.text.words import split_words
 
 LEAST_FAIR = -0.5  # log-odds
 SURE_KEY = 0.0  # the model's own log-odds that the key is right
@@ -93,13 +93,9 @@ def _sound(draft: Question, readings: Readings) -> list[str]:
     wrong.sort(key=lambda text: _CAUTION * right[text] - tempting[text])
     chosen: list[str] = []
     for text in wrong:
-        if is_number(text) or not any(_holds(text, other) or _holds(other, text) for other in chosen):
+        if not misfit(draft.stem, draft.answer, text, chosen):
             chosen.append(text)
     return chosen
-
-
-def _holds(text: str, part: str) -> bool:
-    return set(split_words(part)) < set(split_words(text))
 
 
 def _describe(

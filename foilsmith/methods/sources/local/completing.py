@@ -5,18 +5,16 @@ from collections.abc import Sequence
 
 from foilsmith.core.batching import batches
 from foilsmith.core.completion import Completion, Resources
-from foilsmith.core.documents import count_words
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import READING_KINDS, Question
 from foilsmith.methods.complete import complete
 from foilsmith.methods.gate.options import option_gate
 from foilsmith.methods.gate.wording import speaks_of_options
-from foilsmith.methods.prompts.local import LocalPrompts
+from foilsmith.methods.prompts.local import LocalPrompts, is_long
 from foilsmith.methods.retrieval.passages import PassageFinder
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.local.distractors import LocalDistractors
-from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS
 from foilsmith.methods.text.language import question_language, table_entry
 from foilsmith.methods.text.polarity import is_negative
 
@@ -40,7 +38,8 @@ def top_up(
             by_language[table_entry(question_language(question), question.stem)].append(at)
     passages = PassageFinder(resources.documents)
     for language, due in by_language.items():
-        source, gate = LocalDistractors(model, LocalPrompts(language), resources.seed), option_gate(model)
+        source = LocalDistractors(model, LocalPrompts(language), resources.seed)
+        gate = option_gate(model, models.of(language).entailer)
         for some in batches(due, _AT_ONCE):
             asked = [Judged(starts[at]) for at in some]
             for at, new in zip(some, complete(source, gate, asked, count, passages, attempts=3), strict=True):
@@ -56,4 +55,4 @@ def top_up(
 def _start(own: Question, completed: Question, resources: Resources) -> Question:
     """A long key starts afresh if it had only masked-word fills, which seldom make sense in one."""
     only_fills = not (resources.approved or resources.generator or own.passage)
-    return own if only_fills and count_words(own.answer) > MAX_KEY_WORDS else completed
+    return own if only_fills and is_long(own.answer) else completed

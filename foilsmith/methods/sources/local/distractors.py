@@ -8,9 +8,9 @@ from foilsmith.core.documents import Document, count_words
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.questions import Provenance, Question
 from foilsmith.core.repeats import answer_key
-from foilsmith.methods.prompts.local import LABEL, LocalPrompts, listed
+from foilsmith.methods.prompts.local import LABEL, LocalPrompts, is_long, listed
 from foilsmith.methods.sources import Candidate, Judged
-from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS, is_number
+from foilsmith.methods.sources.local.terms import is_number
 from foilsmith.methods.sources.numbers import wrong_numbers
 from foilsmith.methods.text.words import split_words
 
@@ -42,7 +42,7 @@ class LocalDistractors:
             [*question.distractors, *(flag.option for flag in flags if flag.option)]
             for question, flags in questions
         ]
-        long = any(count_words(each.answer) > MAX_KEY_WORDS for each in asked)
+        long = any(is_long(each.answer) for each in asked)
         dialogues = list(map(self.prompts.distractors, asked, judged))
         replies, offers = self.model.write(dialogues, _LONG_TOKENS if long else _SHORT_TOKENS, "\n"), []
         for question, old, written in zip(asked, judged, map(listed, replies), strict=True):

@@ -4,15 +4,14 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from foilsmith.core.documents import Document, count_words
+from foilsmith.core.documents import Document
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.repeats import answer_key
 from foilsmith.methods.probes import Probe, read_probe
-from foilsmith.methods.prompts.local import LocalPrompts, listed, tidy
+from foilsmith.methods.prompts.local import LocalPrompts, is_long, listed, tidy
 from foilsmith.methods.retrieval.questions import word_stems
 from foilsmith.methods.sources.local.passages import Passage, subjects
 
-MAX_KEY_WORDS = 6  # a small model cannot write fair distractors for a longer key
 _LISTED, _EMPHASISED, _NUMBERS = 4, 3, 1  # the most of each from one passage
 _LIST_TOKENS = 20
 _ARTICLE = re.compile(r"^[^\W\d]{1,3}[ '’](?=\w{3})")  # or another short first word
@@ -45,11 +44,7 @@ def key_terms(passages: Sequence[Passage], model: InstructModel, prompts: LocalP
         lists = (listed(next(replies)), _LISTED), (listed(next(replies)), _NUMBERS), (emphasised, _EMPHASISED)
         own: dict[str, str] = {}
         for texts, most in lists:
-            said = (
-                text
-                for text in texts
-                if 0 < count_words(text) <= MAX_KEY_WORDS and is_said(text, passage.text)
-            )
+            said = (text for text in texts if text and not is_long(text) and is_said(text, passage.text))
             own |= dict(
                 list({answer_key(text): text for text in said if answer_key(text) not in own}.items())[:most]
             )
@@ -70,7 +65,7 @@ class Vocabulary:
             for block in blocks
             for text in (*block.emphasised, *subjects(block.headings), *_CODE.findall(block.markup))
         )
-        short = (text for text in marked if count_words(text) <= MAX_KEY_WORDS)
+        short = (text for text in marked if not is_long(text))
         self.marked = sorted({tidy(text) for text in short} - {""})
         self._marked = {text.casefold() for text in self.marked}
 

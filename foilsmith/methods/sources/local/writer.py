@@ -4,17 +4,16 @@ import re
 from collections.abc import Sequence
 
 from foilsmith.core import markup
-from foilsmith.core.documents import count_words
 from foilsmith.core.generation import Request
 from foilsmith.core.instruct import Continuation, InstructModel
 from foilsmith.core.languages import Language, detect_language
 from foilsmith.core.protocols import Embedder
 from foilsmith.core.questions import BLANK, Flag, Kind, Level, Question
-from foilsmith.methods.prompts.local import QUESTION_END, LocalPrompts, Written
+from foilsmith.methods.prompts.local import QUESTION_END, LocalPrompts, Written, is_long
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.local.distractors import fitting, other_numbers, provenance
 from foilsmith.methods.sources.local.siblings import find_siblings
-from foilsmith.methods.sources.local.terms import MAX_KEY_WORDS, Term, is_said
+from foilsmith.methods.sources.local.terms import Term, is_said
 from foilsmith.methods.text.headings import section_topic
 
 _QUESTION_TOKENS, _STATEMENT_TOKENS = 100, 56
@@ -71,7 +70,7 @@ class LocalWriter:
             marked=any(map(markup.looks_marked, (stem, key, *wrong))),
             provenance=provenance(self._model, seed),
         )
-        if not (written and 0 < count_words(key) <= MAX_KEY_WORDS):
+        if not (written and key and not is_long(key)):
             return faulty(draft, "no-stem", "No question with a short answer was written.")
         if not self._language.is_english and detect_language(stem) == "en":
             return faulty(draft, "language", "It is in English, and the source is not.")
