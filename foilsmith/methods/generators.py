@@ -7,14 +7,13 @@ from functools import cached_property
 
 from foilsmith.core.documents import Document
 from foilsmith.core.errors import InputError
-from foilsmith.core.generation import Batch, Request
+from foilsmith.core.generation import Batch, Request, rejection
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Models
 from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind
 from foilsmith.methods.gate.builtin import builtin_gate
 from foilsmith.methods.generate import generate
-from foilsmith.methods.sources import DraftSource
 from foilsmith.methods.sources.definitions.source import Definitions
 from foilsmith.methods.sources.local.source import KINDS, LocalSource
 from foilsmith.methods.sources.tfdg.source import Tfdg
@@ -40,7 +39,7 @@ class BuiltInGenerator:
         return lambda request: generate(source, builtin_gate(self._models, documents), documents, request)
 
     @cached_property
-    def _local(self) -> DraftSource:
+    def _local(self) -> LocalSource:
         assert self._instruct is not None
         return LocalSource(
             self._documents, self._language, self._instruct, self._models.of(self._language).embedder
@@ -51,6 +50,8 @@ class BuiltInGenerator:
         local = self._instruct is not None and not set(KINDS).isdisjoint(allowed)
         counts = self._for_rules(request, allowed, local)
         batch = self._rules(replace(request, counts=counts)) if counts else Batch()
+        if local and len(batch.questions) < request.total:
+            self._drop_doubted(batch, request)
         gate = builtin_gate(self._models, self._documents)
         while local and (lacking := request.total - len(batch.questions)) > 0:
             rest = replace(
@@ -69,6 +70,14 @@ class BuiltInGenerator:
             )
             local = not more.exhausted
         return batch
+
+    def _drop_doubted(self, batch: Batch, request: Request) -> None:
+        """Where the rules run short, their questions are often poor, and the model is needed anyway."""
+        on_terms = [each for each in batch.questions if each.kind in KINDS]
+        for question, flags in zip(on_terms, self._local.doubts(on_terms, request), strict=True):
+            if flags:
+                batch.questions.remove(question)
+                batch.rejections.append(rejection(question, flags[0]))
 
     def _for_rules(self, request: Request, allowed: Sequence[Kind], local: bool) -> Counter[Kind]:
         """The part of a request that this language's rules can serve."""

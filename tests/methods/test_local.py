@@ -12,11 +12,13 @@ from benchmarks.ranker import fitting
 from foilsmith.core.completion import Completion, Resources
 from foilsmith.core.documents import Block, Document
 from foilsmith.core.errors import InputError
-from foilsmith.core.generation import Request
+from foilsmith.core.generation import Batch, Request
 from foilsmith.core.instruct import Continuation, Verdict
 from foilsmith.core.languages import language_table, require_language
-from foilsmith.core.questions import BLANK, GENERATED_KINDS, Kind, Question
+from foilsmith.core.questions import BLANK, GENERATED_KINDS, Kind, Provenance, Question
 from foilsmith.methods import ranking
+from foilsmith.methods.gate.gate import Context
+from foilsmith.methods.gate.repeats import check_overlap
 from foilsmith.methods.generators import BuiltInGenerator
 from foilsmith.methods.probes import PROBES_FILE, Probe, read_probe
 from foilsmith.methods.prompts.local import QUESTION_END, LocalPrompts
@@ -63,6 +65,8 @@ class Scripted:
         if dialogue.opening.endswith("Good?\n"):
             return self.doubts != "stems"
         option = re.findall(r"Is it (.*)\?", dialogue.opening)[-1]
+        if option == "cousin":  # right by common knowledge
+            return dialogue.turns[-1].startswith("Question:")
         return option.lower() == "twin" or (f"{option} names" in dialogue.turns[-1] and self.doubts != "keys")
 
 
@@ -98,6 +102,11 @@ def test_a_draft_has_evidence_features_and_no_second_key():
     assert (question.passage, question.level) == (None, "recall")
     assert question.provenance.features["second_keys"] == 0.25
     assert {*question.provenance.features, "constant"} == set(ranking.built_in_weights())
+
+
+def test_an_option_that_is_right_by_common_knowledge_is_replaced():
+    [question] = draft(WORDS[:1], 1, Scripted("cousin | lever | pulley | wedge")).questions
+    assert (question.distractors, question.spares) == (("lever", "pulley", "wedge"), ())
 
 
 def until_exhausted(keys, count, **options):
@@ -220,8 +229,9 @@ def test_a_users_question_is_topped_up_unless_it_is_negative(models):
     assert second == done[1]
 
 
-def test_a_long_key_gets_the_models_distractors_in_place_of_fills(models):
-    own = Question(stem="Why do ramps help?", answer="They spread the work over a longer way")
+@pytest.mark.parametrize("key", ["They spread the work over a longer way", "Fe"])
+def test_a_sentence_or_symbol_gets_the_models_distractors_in_place_of_fills(models, key):
+    own = Question(stem="Why do ramps help?", answer=key)
     filled = Completion(own.model_copy(update={"distractors": ("a", "b", "c")}), (), ())
     [made] = top_up([own], [filled], 3, Resources(), Scripted(), models)
     assert made.question.distractors == ("Lever", "Pulley", "Wedge")
@@ -247,6 +257,29 @@ def test_the_model_writes_what_the_rules_leave(models):
     batch = BuiltInGenerator([lesson(WORDS[:3])], ENGLISH, models, Scripted()).make(request)
     assert [each.provenance.method for each in batch.questions] == ["local", "local"]
     assert not batch.exhausted
+
+
+@pytest.mark.parametrize(("count", "methods"), [(2, ["cloze", "cloze"]), (3, ["cloze", "local", "local"])])
+def test_the_model_judges_the_rules_questions_only_when_they_run_short(models, count, methods):
+    request = Request({Kind.CLOZE: count}, substitutes=GENERATED_KINDS, ranker=TRUSTING)
+    by_rule = [
+        each.model_copy(update={"provenance": Provenance(method="cloze")})
+        for each in draft(WORDS[:3], 2).questions
+    ]
+    by_rule[1] = by_rule[1].model_copy(update={"distractors": ("twin", "lever", "wedge")})
+    generator = BuiltInGenerator([lesson(WORDS[:3])], ENGLISH, models, Scripted())
+    generator._rules = lambda request: Batch(by_rule)
+    assert [each.provenance.method for each in generator.make(request).questions] == methods
+
+
+def test_one_question_is_not_asked_with_a_longer_name_for_its_key():
+    short = Question(stem="What git command combines two branches?", answer="merge")
+    long = Question(stem="What command in git combines two branches?", answer="git merge")
+    other = Question(
+        stem="What command in git gives up a combination that failed?", answer="git merge --abort"
+    )
+    found = check_overlap([short, long, other], Context((), Request({})))
+    assert [[flag.rule for flag in flags] for flags in found] == [[], ["repeat"], []]
 
 
 def test_without_the_model_other_languages_say_what_they_lack(models):

@@ -90,7 +90,7 @@ def check_overlap(questions: Sequence[Question], context: Context) -> list[list[
     def flags(question: Question, earlier: Sequence[Question]) -> list[Flag]:
         repeats = are_repeats([(question, other) for other in earlier], None)
         for other, repeat in zip(earlier, repeats, strict=True):
-            if repeat:
+            if repeat or _names_key_otherwise(question, other):
                 return [Flag(rule="repeat", message=f"It asks the same as “{other.stem}”")]
             if _states_answer(question.stem, other) or _states_answer(other.stem, question):
                 message = f"It and this question give each other away: “{other.stem}”"
@@ -101,6 +101,12 @@ def check_overlap(questions: Sequence[Question], context: Context) -> list[list[
         flags(question, [*context.earlier, *questions[:at]]) if context.request else []
         for at, question in enumerate(questions)
     ]
+
+
+def _names_key_otherwise(one: Question, other: Question) -> bool:
+    """Nearly the same stem, with keys such as "merge" and "git merge"."""
+    first, second = sorted((word_stems(one.answer), word_stems(other.answer)), key=len)
+    return bool(first) and first < second and _shared_wording(_gist(one), _gist(other)) >= _MOST
 
 
 def _states_answer(stem: str, question: Question) -> bool:

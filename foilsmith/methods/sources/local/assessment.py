@@ -10,10 +10,11 @@ from scipy.special import expit
 from foilsmith.core.documents import count_words
 from foilsmith.core.instruct import Dialogue, InstructModel
 from foilsmith.core.questions import Question
+from foilsmith.methods.complete import SPARES
+from foilsmith.methods.gate.equivalence import contains_the_other
 from foilsmith.methods.gate.form import DRAFT_OPTIONS, check_values
 from foilsmith.methods.gate.gate import Context
 from foilsmith.methods.gate.options import SURELY_WRONG, comparisons
-from foilsmith.methods.gate.wording import misfit
 from foilsmith.methods.probes import Probe, read_probe
 from foilsmith.methods.prompts.local import is_accepted, is_fair
 from foilsmith.methods.retrieval.questions import word_stems
@@ -23,7 +24,9 @@ from foilsmith.methods.sources.local.writer import faulty
 
 LEAST_FAIR = -0.5  # log-odds
 SURE_KEY = 0.0  # the model's own log-odds that the key is right
-_CAUTION = 0.3  # how much a candidate's odds of being right count against its odds of tempting
+_CAUTION = 0.5  # how much a candidate's odds of being right count against its odds of tempting
+_KNOWN_WRONG = -2.0  # the model's own log-odds that a distractor is right, without the passage
+_WANTED = DRAFT_OPTIONS - 1
 
 Readings = dict[Probe, list[float]]  # one for a draft, or one for each of its candidates
 
@@ -66,18 +69,39 @@ def finish(draft: Question, assessment: Assessment, vocabulary: Vocabulary) -> J
     """With three distractors, the other sound candidates as spares, and the ranker's features."""
     if assessment.key_odds < SURE_KEY:
         return faulty(draft, "unsupported", "The passage does not bear out the key.")
-    sound, wanted = _sound(draft, assessment.readings), DRAFT_OPTIONS - 1
-    if len(sound) < wanted:
-        return faulty(draft, "too-few-distractors", "Too few options are surely wrong.")
+    chosen, flags = _with_options(draft, _sound(draft, assessment.readings))
+    if flags:
+        return Judged(draft, flags)
     assert draft.provenance
-    features = _describe(draft, sound[:wanted], assessment, vocabulary)
+    features = _describe(draft, chosen.distractors, assessment, vocabulary)
     rounded = {name: round(float(value), 2) for name, value in features.items()}
-    changes = {
-        "distractors": tuple(sound[:wanted]),
-        "spares": tuple(sound[wanted:]),
-        "passage": None,
-        "provenance": draft.provenance.model_copy(update={"features": rounded}),
-    }
+    provenance = draft.provenance.model_copy(update={"features": rounded})
+    return Judged(chosen.model_copy(update={"passage": None, "provenance": provenance}))
+
+
+def check_without_passage(drafts: Sequence[Judged], model: InstructModel) -> list[Judged]:
+    """With the passage in view, the model overlooks options that are right by common knowledge."""
+    asked = [
+        {
+            text: is_accepted("", draft.stem, text, draft.answer)
+            for text in (*draft.distractors, *draft.spares)
+            if not flags
+        }
+        for draft, flags in drafts
+    ]
+    verdicts = iter(model.judge([each for own in asked for each in own.values()]))
+    return [
+        _with_options(each.question, [text for text in own if next(verdicts).odds < _KNOWN_WRONG])
+        if own
+        else each
+        for each, own in zip(drafts, asked, strict=True)
+    ]
+
+
+def _with_options(draft: Question, sound: Sequence[str]) -> Judged:
+    if len(sound) < _WANTED:
+        return faulty(draft, "too-few-distractors", "Too few options are surely wrong.")
+    changes = {"distractors": tuple(sound[:_WANTED]), "spares": tuple(sound[_WANTED : _WANTED + SPARES])}
     return Judged(draft.model_copy(update=changes))
 
 
@@ -93,7 +117,7 @@ def _sound(draft: Question, readings: Readings) -> list[str]:
     wrong.sort(key=lambda text: _CAUTION * right[text] - tempting[text])
     chosen: list[str] = []
     for text in wrong:
-        if not misfit(draft.stem, draft.answer, text, chosen):
+        if is_number(text) or not any(contains_the_other(text, other) for other in chosen):
             chosen.append(text)
     return chosen
 

@@ -53,6 +53,7 @@ def top_up(
 
 
 def _start(own: Question, completed: Question, resources: Resources) -> Question:
-    """A long key starts afresh if it had only masked-word fills, which seldom make sense in one."""
+    """A sentence or a symbol starts afresh if it had only masked-word fills, which seldom fit one."""
     only_fills = not (resources.approved or resources.generator or own.passage)
-    return own if only_fills and is_long(own.answer) else completed
+    is_symbol = len(own.answer) <= 2 and own.answer.isascii() and own.answer.isalpha()
+    return own if only_fills and (is_long(own.answer) or is_symbol) else completed

@@ -19,7 +19,7 @@ from foilsmith.methods.gate.repeats import check_overlap
 from foilsmith.methods.sources import Drafts, Judged
 from foilsmith.methods.sources.drafting.builder import with_spares
 from foilsmith.methods.sources.drafting.topics import MIN_SIMILARITY
-from foilsmith.methods.sources.local.assessment import assess
+from foilsmith.methods.sources.local.assessment import assess, check_without_passage
 from foilsmith.methods.sources.local.distractors import METHOD
 from foilsmith.methods.sources.local.passages import Passage, short_passages
 from foilsmith.methods.sources.local.terms import Term, Vocabulary, is_number, is_said, key_terms
@@ -89,10 +89,25 @@ class LocalSource:
     ) -> list[Question]:
         return with_spares(failed)
 
+    def doubts(self, drafts: Sequence[Question], request: Request) -> list[Sequence[Flag]]:
+        """The same judgement and ranking, for another source's questions on terms."""
+        posed = [
+            Judged(each.model_copy(update={"passage": each.evidence and each.evidence.text}))
+            for each in drafts
+        ]
+        return [each.flags for each in self._ranked(posed, request)]
+
+    def _ranked(self, drafts: Sequence[Judged], request: Request) -> list[Judged]:
+        weak = [Flag(rule="weak", message="The ranker doubts that it can be used as it is.")]
+        ranked = [
+            Judged(draft, flags or weak * (_chance(draft, request) < ranking.LEAST_CHANCE))
+            for draft, flags in assess(drafts, self._model, self._vocabulary)
+        ]
+        return check_without_passage(ranked, self._model)
+
     def _judged(self, terms: Sequence[Term], named: Sequence[Term], request: Request) -> dict[Term, Judged]:
         taught = sorted({*(term.text for term in named), *self._vocabulary.marked})
-        drafts = self._writer.draft(terms, taught, request)
-        drafts = assess(drafts, self._model, self._vocabulary)
+        drafts = self._ranked(self._writer.draft(terms, taught, request), request)
         drafts = drafts if Kind.QUESTION in request.substitutes else self._writer.as_cloze(drafts)
         return dict(zip(terms, drafts, strict=True))
 
@@ -142,15 +157,16 @@ def _fresh(terms: Sequence[Term], request: Request) -> list[Term]:
     return list(fresh.values())
 
 
+def _chance(draft: Question, request: Request) -> float:
+    return ranking.usable_chance(draft, request.ranker or ranking.built_in_weights())
+
+
 def _select(
     drafts: dict[Term, Judged], request: Request
 ) -> tuple[dict[Term, Question], dict[Term, Judged], bool]:
     """The best drafts, the faulty, and whether there are more good ones than were asked for."""
-    weights = request.ranker or ranking.built_in_weights()
     failed = {term: each for term, each in drafts.items() if each.flags}
-    chances = {
-        term: ranking.usable_chance(each.question, weights) for term, each in drafts.items() if not each.flags
-    }
+    chances = {term: _chance(each.question, request) for term, each in drafts.items() if not each.flags}
     in_bank = request.with_answer_keys(sorted({answer_key(drafts[term].question.answer) for term in chances}))
     most_numbers = max(1, (len(request.held) + request.total - 1) // 3)
     kept: dict[Term, Question] = {}
@@ -158,8 +174,6 @@ def _select(
     for term in sorted(chances, key=chances.__getitem__, reverse=True):
         draft, earlier = drafts[term].question, [*request.held, *kept.values()]
         [flags] = check_overlap([draft], Context((), request, [*earlier, *in_bank]))
-        if chances[term] < ranking.LEAST_CHANCE:
-            flags.append(Flag(rule="weak", message="The ranker doubts that it can be used as it is."))
         if flags:
             failed[term] = Judged(draft, flags)
         elif len(kept) == request.total:
