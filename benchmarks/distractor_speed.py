@@ -32,7 +32,7 @@ from foilsmith.core.questions import Question
 from foilsmith.core.settings import Settings
 from foilsmith.core.splits import Split
 from foilsmith.core.training import Progress
-from foilsmith.methods.candidates import BEAMS
+from foilsmith.methods.sources.seq2seq.source import BEAMS
 from foilsmith.methods.sources.seq2seq.templates import examples
 from foilsmith.methods.text.english.forms import identity
 from foilsmith.models.converted import convert

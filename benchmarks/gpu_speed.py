@@ -19,7 +19,7 @@ from foilsmith.core.distractors import DistractorRecipe
 from foilsmith.core.protocols import ModelNames
 from foilsmith.core.questions import Question
 from foilsmith.core.splits import split
-from foilsmith.methods.candidates import BEAMS
+from foilsmith.methods.sources.seq2seq.source import BEAMS
 from foilsmith.methods.sources.seq2seq.templates import examples
 from foilsmith.models.encoders import ClassifierEntailer
 from foilsmith.models.proposers import TorchProposer

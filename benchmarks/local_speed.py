@@ -1,13 +1,16 @@
 """The default against the same model in a plain `transformers` loop: one prompt a passage, and no checks.
 
-python -m benchmarks.local_speed TEXT OUT [-n 10] [--plain 10]
+python -m benchmarks.local_speed OUT TEXT... [-n 10] [--plain 4]
 
-It prints questions a processor minute, without loading, and writes each side's questions to OUT. Read them
-against the rubric: the target is 10 times the plain loop's usable questions a minute, in under 8 GB.
+It writes each side's questions to OUT. Read them against the rubric: the target is 10 times the plain loop's
+usable questions a processor minute, in under 8 GB. The default starts with no converted model, so its setup
+and its peak memory include the conversion.
 """
 
 import argparse
+import json
 import os
+import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -20,7 +23,7 @@ from foilsmith.core.questions import GENERATED_KINDS, Kind
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
 from foilsmith.methods.generators import BuiltInGenerator
-from foilsmith.methods.sources.local.terms import short_passages
+from foilsmith.methods.sources.local.passages import short_passages
 from foilsmith.models.hub import fetch
 from foilsmith.models.loading import load_instruct, load_models
 
@@ -29,26 +32,28 @@ PROMPT = (
 )
 MAX_TOKENS = 160
 
-Writer = Callable[[], list[str]]
+Writer = Callable[[Document, int], list[str]]
 
 
-def default(text: Document, count: int) -> Writer:
-    settings, [language] = Settings(), resolve_language([text], None)
-    models = load_models(settings.models, settings.model_cache)
-    instruct = load_instruct(settings.local_model, settings.model_cache)
-    # Asking for an attribute loads its model, which is then left out of the timing.
-    _ = instruct.name, models.of(language).embedder.embed, models.of(language).entailer.judge
-    request = Request({Kind.QUESTION: count}, substitutes=GENERATED_KINDS, language=language.code)
-    generator = BuiltInGenerator([text], language, models, instruct)
-    return lambda: [each.model_dump_json(exclude_defaults=True) for each in generator.make(request).questions]
+def default(cache: Path) -> Writer:
+    settings = Settings()
+    models, instruct = load_models(settings.models, cache), load_instruct(settings.local_model, cache)
+    _ = instruct.name  # loads it
+
+    def write(text: Document, count: int) -> list[str]:
+        [language] = resolve_language([text], None)
+        request = Request({Kind.QUESTION: count}, substitutes=GENERATED_KINDS, language=language.code)
+        batch = BuiltInGenerator([text], language, models, instruct).make(request)
+        return [each.model_dump_json(exclude_defaults=True) for each in batch.questions]
+
+    return write
 
 
-def plain(text: Document, count: int) -> Writer:
+def plain(cache: Path) -> Writer:
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    folder, [language] = fetch(Settings().local_model), resolve_language([text], None)
+    folder = fetch(Settings().local_model)
     tokenizer, model = AutoTokenizer.from_pretrained(folder), AutoModelForCausalLM.from_pretrained(folder)
-    passages = short_passages([text], language)
 
     def ask(passage: str) -> str:
         turns = [{"role": "user", "content": PROMPT + passage}]
@@ -56,39 +61,39 @@ def plain(text: Document, count: int) -> Writer:
             turns, add_generation_prompt=True, enable_thinking=False, return_tensors="pt"
         )
         [output] = model.generate(**inputs, max_new_tokens=MAX_TOKENS, do_sample=False, use_cache=True)
-        return tokenizer.decode(output[inputs["input_ids"].shape[1] :], skip_special_tokens=True)
+        return json.dumps(tokenizer.decode(output[inputs["input_ids"].shape[1] :], skip_special_tokens=True))
 
-    return lambda: [ask(passages[(2 * n + 1) * len(passages) // (2 * count)].text) for n in range(count)]
+    def write(text: Document, count: int) -> list[str]:
+        passages = short_passages([text], *resolve_language([text], None))
+        return [ask(passages[(2 * n + 1) * len(passages) // (2 * count)].text) for n in range(count)]
+
+    return write
 
 
-def timed(
-    side: Callable[[Document, int], Writer], text: Document, count: int
-) -> tuple[list[str], float, float]:
-    with peak_memory() as peak:
-        write = side(text, count)
-        started = time.process_time()
-        questions = write()
-    return questions, time.process_time() - started, peak.gigabytes
+def timed(side: Callable[[Path], Writer], paths: list[Path], count: int, out: Path) -> str:
+    out.mkdir(parents=True, exist_ok=True)
+    with peak_memory() as peak, tempfile.TemporaryDirectory() as cache:
+        write, made = side(Path(cache)), 0
+        setup = time.process_time()
+        for path in paths:
+            questions = write(read_document(path.name, path.read_bytes()), count)
+            (out / f"{path.stem}.jsonl").write_text("\n".join(questions), "utf-8")
+            made += len(questions)
+        seconds = time.process_time() - setup
+    return f"{made} questions in {seconds:.0f} s, after {setup:.0f} s of setup, in {peak.gigabytes:.1f} GB"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("text", type=Path)
     parser.add_argument("out", type=Path, help="a folder for the questions")
-    parser.add_argument("-n", type=int, default=10, help="questions asked of the default")
-    parser.add_argument("--plain", type=int, default=10, help="questions asked of the plain loop")
+    parser.add_argument("texts", type=Path, nargs="+")
+    parser.add_argument("-n", type=int, default=10, help="questions asked of the default, from each text")
+    parser.add_argument("--plain", type=int, default=4, help="the same, of the plain loop")
     arguments = parser.parse_args()
-    arguments.out.mkdir(parents=True, exist_ok=True)
     os.environ["OMP_NUM_THREADS"] = "1"
-    text = read_document(arguments.text.name, arguments.text.read_bytes())
     for side, count in ((default, arguments.n), (plain, arguments.plain)):
-        questions, seconds, gigabytes = in_fresh_process(timed, side, text, count)
-        (arguments.out / f"{side.__name__}.txt").write_text("\n\n".join(questions), "utf-8")
-        rate = 60 * len(questions) / seconds
-        print(
-            f"{side.__name__}: {len(questions)} in {seconds:.0f} s, {rate:.2f} a minute, {gigabytes:.1f} GB",
-            flush=True,
-        )
+        result = in_fresh_process(timed, side, arguments.texts, count, arguments.out / side.__name__)
+        print(f"{side.__name__}: {result}", flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ from foilsmith.core.generation import Batch, Request, rejection
 from foilsmith.core.instruct import InstructModel
 from foilsmith.core.languages import Language
 from foilsmith.core.protocols import Models
-from foilsmith.core.questions import GENERATED_KINDS, STATEMENT_KINDS, Kind
+from foilsmith.core.questions import STATEMENT_KINDS, Kind
 from foilsmith.methods.gate.builtin import builtin_gate
 from foilsmith.methods.generate import generate
 from foilsmith.methods.sources.definitions.source import Definitions
@@ -46,13 +46,16 @@ class BuiltInGenerator:
         )
 
     def make(self, request: Request) -> Batch:
-        allowed = tuple(dict.fromkeys((*request.counts, *request.substitutes)))
+        asked = dict.fromkeys((*request.counts, *request.substitutes))
+        allowed = tuple(kind for kind in asked if kind in self._language.kinds)
         local = self._instruct is not None and not set(KINDS).isdisjoint(allowed)
         counts = self._for_rules(request, allowed, local)
         batch = self._rules(replace(request, counts=counts)) if counts else Batch()
         if local and len(batch.questions) < request.total:
             self._drop_doubted(batch, request)
         gate = builtin_gate(self._models, self._documents)
+        # While the model has more, it stands in for every kind. The rules may outlast it with statements.
+        spent = {*KINDS, *batch.exhausted} if counts else set(asked)
         while local and (lacking := request.total - len(batch.questions)) > 0:
             rest = replace(
                 request,
@@ -66,7 +69,7 @@ class BuiltInGenerator:
                 batch.questions + more.questions,
                 batch.rejections + more.rejections,
                 batch.tried | more.tried,
-                more.exhausted,
+                spent if more.exhausted else set(),
             )
             local = not more.exhausted
         return batch
@@ -84,7 +87,7 @@ class BuiltInGenerator:
         counts, possible = Counter(request.counts), set(STATEMENT_KINDS)
         if self._language.is_english:
             return counts
-        if local and len(allowed) == len(GENERATED_KINDS):
+        if local and set(allowed) == set(self._language.kinds):
             return Counter()  # TFDG's statements are unmeasured here, so the default mix does without them
         if not local and possible.isdisjoint(allowed):
             raise InputError(

@@ -14,7 +14,7 @@ from foilsmith.methods.logistic import Weights, feature_table, fit_logistic
 Features = Mapping[str, float]
 
 WEIGHTS_FILE = Path(__file__).with_suffix(".json")
-LEAST_CHANCE = 0.55
+LEAST_CHANCE = 0.5
 BANK_PULL = 30.0  # about 120 verdicts then weigh as much as the built-in weights
 _LEAST_PULL = 0.05  # for a feature that does not vary
 

@@ -22,10 +22,12 @@ from foilsmith.methods.gate.repeats import check_overlap
 from foilsmith.methods.generators import BuiltInGenerator
 from foilsmith.methods.probes import PROBES_FILE, Probe, read_probe
 from foilsmith.methods.prompts.local import QUESTION_END, LocalPrompts
+from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.local.completing import top_up
 from foilsmith.methods.sources.local.passages import short_passages
 from foilsmith.methods.sources.local.source import LocalSource
-from foilsmith.methods.sources.local.terms import is_said
+from foilsmith.methods.sources.local.terms import is_grounded, is_said
+from foilsmith.methods.sources.local.writer import LocalWriter
 
 ENGLISH = require_language("en")
 TRUSTING = {"constant": 5.0}
@@ -124,6 +126,34 @@ def test_later_batches_use_up_the_text_and_repeat_nothing():
     assert sorted(each.answer for batch in batches for each in batch.questions) == sorted(WORDS)
 
 
+def test_a_barren_text_is_given_up_though_earlier_jobs_made_questions_from_it():
+    held = draft(WORDS[:2], 2).questions
+    keys, tried, options = (
+        [*WORDS, *(word + "o" for word in WORDS)],
+        frozenset(),
+        {"ranker": {"constant": -5.0}},
+    )
+    while not (drafts := draft(keys, 5, held=held, tried=tried, **options)).exhausted:
+        tried |= drafts.tried
+    assert sum(name.startswith("drafted:") for name in tried | drafts.tried) < 70
+    assert not draft(keys, 5, held=held, tried=tried | drafts.tried).questions
+
+
+@pytest.mark.parametrize(
+    ("key", "statement", "stem"),
+    [
+        ("ток", "В потоке есть ток.", f"В потоке есть {BLANK}."),
+        ("C", "C++ grew out of C.", f"C++ grew out of {BLANK}."),
+        ("线粒体", "供能的是线粒体吧", f"供能的是{BLANK}吧"),
+    ],
+)
+def test_a_cloze_blanks_whole_words(key, statement, stem):
+    model = Scripted()
+    model._reply = lambda dialogue: statement
+    [made] = LocalWriter(ENGLISH, model, Unrelated()).as_cloze([Judged(Question(stem="?", answer=key))])
+    assert made.question.stem == stem
+
+
 def test_spare_drafts_are_used_before_more_is_read():
     first, model = draft(WORDS, 3), Scripted()
     assert len(draft(WORDS, 3, model, held=first.questions, tried=first.tried).questions) == 3
@@ -165,6 +195,7 @@ def test_a_draft_in_english_is_dropped_from_a_german_text():
     [
         ("a | b | c | d | e | a | a", ["a", "b", "c", "d", "e"]),
         ("a (x) | b.\nExplanation: more", ["a", "b"]),
+        ("iron (II) | iron (IV) | `ls | wc`\n\n", ["iron (II)", "iron (IV)"]),
         ("a | b | cut o", ["a", "b"]),
     ],
 )
@@ -206,11 +237,18 @@ def test_what_a_reader_lost_is_never_asked_about():
     [
         ("der Arbeitgeber", "Pflichten des Arbeitgebers", True),
         ("Vitamin D", "Which vitamin prevents rickets?", False),
+        ("RNA polymerase", "DNA polymerase copies it", False),
+        ("1000000", "a fine of 100000", False),
         ("格式条款", "经营者使用格式条款的", True),
     ],
 )
 def test_a_phrase_is_found_in_any_inflection(phrase, text, said):
     assert is_said(phrase, text) == said
+
+
+def test_a_quantity_may_be_spelt_out_in_its_passage():
+    grounded = [is_grounded(key, "Die Pause dauert zehn Minuten.") for key in ("10 Minuten", "10 Tage", "10")]
+    assert grounded == [True, False, False]
 
 
 def test_each_language_has_examples_of_its_own():
@@ -270,6 +308,14 @@ def test_the_model_judges_the_rules_questions_only_when_they_run_short(models, c
     generator = BuiltInGenerator([lesson(WORDS[:3])], ENGLISH, models, Scripted())
     generator._rules = lambda request: Batch(by_rule)
     assert [each.provenance.method for each in generator.make(request).questions] == methods
+
+
+def test_the_model_keeps_to_a_languages_kinds_and_ends_only_its_own(models):
+    request = Request({Kind.CLOZE: 2}, substitutes=GENERATED_KINDS, ranker=TRUSTING)
+    language = ENGLISH.model_copy(update={"kinds": (Kind.CLOZE, Kind.TRUE_STATEMENT)})
+    batch = BuiltInGenerator([lesson(WORDS[:1])], language, models, Scripted()).make(request)
+    assert [each.kind for each in batch.questions] == [Kind.CLOZE]
+    assert Kind.CLOZE in batch.exhausted and Kind.TRUE_STATEMENT not in batch.exhausted
 
 
 def test_one_question_is_not_asked_with_a_longer_name_for_its_key():

@@ -16,8 +16,8 @@ LABEL = f"local@{_FILE['version']}"
 _SEPARATOR = " | "
 _SHOWN = 3  # worked questions; each one more slows every token a little
 _MAX_KEY_WORDS = 6  # a small model seldom writes fair distractors for a longer key
-_GLOSS = re.compile(r"\s+\([^()]*\)$|（[^（）]*）$")
-_QUESTION = re.compile(r".*\nQuestion:(.+[?？])\s*\nAnswer:(.+)\nWrong:(.+)")
+_GLOSS = re.compile(r"\s+\((?![IVX\d]+\))[^()]*\)$|（[^（）]*）$")
+_QUESTION = re.compile(r".*\nQuestion:(.+[?？])\s*\nAnswer:([^|\n]+)\nWrong:(.+)")
 # A blank line, the end of five wrong options, or an answer that runs on.
 QUESTION_END = r"\n\n|(?<=Wrong:(?:[^|]*\|){4}[^|]*)\||(?<=Wrong:.*)\n|(?<=Answer:.{70})."
 
@@ -113,9 +113,9 @@ def tidy(option: str) -> str:
 
 
 def listed(reply: Continuation) -> list[str]:
-    """The items of a list that the model wrote, less one that was cut off."""
+    """The items of a list that the model wrote, less one that was cut off, and code cut at its own `|`."""
     items = reply.text.split(_SEPARATOR.strip())[: None if reply.ended else -1]
-    return list(dict.fromkeys(filter(None, map(tidy, items))))
+    return list(dict.fromkeys(text for text in map(tidy, items) if text and text.count("`") % 2 == 0))
 
 
 def _asking_for(term: str) -> str:

@@ -21,7 +21,7 @@ _RECENT_JOBS = 5
 def completion_choices(session: Session) -> dict[str, Any]:
     """What the template `parts/completion_fields.html` offers."""
     return {
-        "lenders": [banks.bank_status(session, bank.id) for bank in banks.list_banks(session)],
+        "bank_statuses": [banks.bank_status(session, bank.id) for bank in banks.list_banks(session)],
         "models": trained.list_models(session, *COMPLETING_FAMILIES),
     }
 

@@ -40,7 +40,7 @@ def index() -> ResponseReturnValue:
             "models.html",
             models=trained.list_models(session),
             training=trained.open_trainings(session),
-            lenders=[banks.bank_status(session, bank.id) for bank in banks.list_banks(session)],
+            bank_statuses=[banks.bank_status(session, bank.id) for bank in banks.list_banks(session)],
             bases={family: queue().settings.bases(family) for family in _RECIPES},
             recipes={family: recipe.model_json_schema()["properties"] for family, recipe in _RECIPES.items()},
         )
@@ -92,7 +92,7 @@ def show(model_id: int) -> ResponseReturnValue:
             changes={each.number: _differences(each.recipe, current.recipe) for each in versions},
             earlier=trained.predecessor(session, model),
             training=trained.open_trainings(session, model.name),
-            lenders=[banks.bank_status(session, bank.id) for bank in banks.list_banks(session)],
+            bank_statuses=[banks.bank_status(session, bank.id) for bank in banks.list_banks(session)],
             schedules=[each for each in trained.schedules_of(session, model) if each.enabled],
         )
 

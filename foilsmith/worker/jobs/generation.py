@@ -149,7 +149,9 @@ def _make(work: Work) -> Outcome:
         batch = morphology.generate(work, plan.model, part_documents(part, documents), request)
     else:
         language = require_language(plan.languages[claim.lane])
-        request = replace(request, language=language.code, ranker=plan.ranker)
+        # A job that an earlier release planned may have weights for other features.
+        current = set(plan.ranker or ()) == set(ranking.built_in_weights())
+        request = replace(request, language=language.code, ranker=plan.ranker if current else None)
         if language.is_english and (approved := approved_in_bank(work)):  # the ranker reads English
             reuse = partial(work.pipelines.distractors.reuse, approved=approved, checkpoint=work.checkpoint)
             request = replace(request, reuse=reuse)

@@ -28,17 +28,19 @@ from foilsmith.methods.sources.local.writer import LocalWriter
 KINDS = (Kind.QUESTION, Kind.CLOZE)
 _DRAFTS_A_QUESTION, _DRAFTS_A_PASSAGE = 6, 1.5
 _FEWEST_DRAFTS, _MOST_DRAFTS = 16, 32  # at once; fewer would leave the model's batches half empty
-_LEAST_PROMISE = -2.0  # log-odds
+_LEAST_PROMISE = -2.5  # log-odds
+_ALWAYS_NUMBERS = 3  # keys that may be numbers, however few are asked for; beyond that, under a third
 _MOST_WAITING = 100  # terms; another worker would have to read their passages again
 _PATIENCE = 40  # drafts for each question, beyond which a text is given up
+_EXHAUSTED = "exhausted:local"
 _GOLDEN = (math.sqrt(5) - 1) / 2  # its multiples spread evenly, however few are taken
 
 
 class LocalSource:
-    """A draft depends on its request alone. What earlier ones did comes back in `request.tried`:
+    """A draft depends on its request alone. What earlier ones did comes back in `request.tried`.
 
-    `read:PASSAGE`, and `done:PASSAGE` once it has no term left; `drafted:TERM`, and `used:TERM` once that was
-    kept or rejected. A draft that is neither is a spare, which the model's cache makes free to draft again.
+    A passage is `read`, and `done` once it has no term left. A term is `drafted`, and `used` once that
+    draft is rejected or `kept`. A draft that is not used is a spare, which the model has cached.
     """
 
     def __init__(
@@ -48,6 +50,8 @@ class LocalSource:
         self._passages, self._vocabulary = short_passages(documents, language), Vocabulary(documents)
 
     def draft(self, documents: Sequence[Document], request: Request) -> Drafts:
+        if _EXHAUSTED in request.tried:
+            return Drafts([], exhausted=True)
         topics, tried = self._on_topic(request.topics), request.tried
         read, unread = _open_passages(list(topics), request)
         named = key_terms(read, self._model, self._writer.prompts)
@@ -70,18 +74,18 @@ class LocalSource:
             *(f"done:{each.number}" for each in read if each not in unfinished),
             *(_mark("drafted", term) for term in terms),
             *(_mark("used", term) for term in (*kept, *failed)),
+            *(_mark("kept", term) for term in kept),
         }
         undrafted = any(_mark("drafted", term) not in tried | marks for term in left)
-        made = len(kept) + sum(each.provenance.method == METHOD for each in request.held if each.provenance)
-        barren = sum(name.startswith("drafted:") for name in tried | marks) >= _PATIENCE * (made + 1)
+        exhausted = not over and (_is_barren(tried | marks, request) or not (unread or undrafted))
         return Drafts(
             [
                 each.model_copy(update={"topic": topics[term.passage] or each.topic})
                 for term, each in kept.items()
             ],
-            exhausted=not over and (barren or not (unread or undrafted)),
+            exhausted=exhausted,
             rejections=[rejection(question, flags[0]) for question, flags in failed.values()],
-            tried=frozenset(marks),
+            tried=frozenset(marks | ({_EXHAUSTED} if exhausted else set())),
         )
 
     def revise(
@@ -146,6 +150,13 @@ def _mark(state: str, term: Term) -> str:
     return f"{state}:{answer_key(term.text)}"
 
 
+def _is_barren(tried: frozenset[str], request: Request) -> bool:
+    """A job first drafts again what earlier jobs rejected, so their questions earn it some patience too."""
+    states = Counter(name.partition(":")[0] for name in tried)
+    held = sum(each.provenance.method == METHOD for each in request.held if each.provenance)
+    return states["drafted"] >= _PATIENCE * (states["kept"] + 1) + _DRAFTS_A_QUESTION * held
+
+
 def _fresh(terms: Sequence[Term], request: Request) -> list[Term]:
     """Each promising term once, unless it was used or is a key already."""
     keys = {answer_key(each.answer) for each in request.held}
@@ -168,7 +179,7 @@ def _select(
     failed = {term: each for term, each in drafts.items() if each.flags}
     chances = {term: _chance(each.question, request) for term, each in drafts.items() if not each.flags}
     in_bank = request.with_answer_keys(sorted({answer_key(drafts[term].question.answer) for term in chances}))
-    most_numbers = max(1, (len(request.held) + request.total - 1) // 3)
+    most_numbers = max(_ALWAYS_NUMBERS, (len(request.held) + request.total - 1) // 3)
     kept: dict[Term, Question] = {}
     over = False
     for term in sorted(chances, key=chances.__getitem__, reverse=True):

@@ -12,9 +12,11 @@ from foilsmith.methods.prompts.local import LocalPrompts, is_long, listed, tidy
 from foilsmith.methods.retrieval.questions import word_stems
 from foilsmith.methods.sources.local.passages import Passage, subjects
 
-_LISTED, _EMPHASISED, _NUMBERS = 4, 3, 1  # the most of each from one passage
+_LISTED, _EMPHASISED, _NUMBERS = 4, 3, 3  # the most of each from one passage
 _LIST_TOKENS = 20
-_ARTICLE = re.compile(r"^[^\W\d]{1,3}[ '’](?=\w{3})")  # or another short first word
+_ARTICLE = re.compile(
+    r"^(?:(?:the|an?|d(?:e[mnrs]|ie|as|u)|ein\w{0,2}|el|l[aeo]s?|un[ae]?) |l['’])(?=\w{3})", re.I
+)
 _CODE = re.compile("`([^`]+)`")
 
 
@@ -32,7 +34,15 @@ def is_number(key: str) -> bool:
 def is_said(phrase: str, text: str) -> bool:
     """In any inflection, and with or without an article."""
     stems = word_stems(_ARTICLE.sub("", phrase))
+    if not set(re.findall(r"\d+", phrase)) <= set(re.findall(r"\d+", text)):
+        return False
     return stems <= word_stems(text) if stems else phrase in text
+
+
+def is_grounded(key: str, passage: str) -> bool:
+    """The model writes "10 hours" for "ten hours", so only a unit is looked for, and the judge checks."""
+    unit = re.sub(r"^[\d.,\s]+", "", key)
+    return is_said(unit if unit and is_number(key) else key, passage)
 
 
 def key_terms(passages: Sequence[Passage], model: InstructModel, prompts: LocalPrompts) -> list[Term]:
@@ -44,7 +54,7 @@ def key_terms(passages: Sequence[Passage], model: InstructModel, prompts: LocalP
         lists = (listed(next(replies)), _LISTED), (listed(next(replies)), _NUMBERS), (emphasised, _EMPHASISED)
         own: dict[str, str] = {}
         for texts, most in lists:
-            said = (text for text in texts if text and not is_long(text) and is_said(text, passage.text))
+            said = (text for text in texts if text and not is_long(text) and is_grounded(text, passage.text))
             own |= dict(
                 list({answer_key(text): text for text in said if answer_key(text) not in own}.items())[:most]
             )

@@ -1,7 +1,8 @@
 """From a key term to a draft: the model writes a stem, its key and some wrong options."""
 
-import re
 from collections.abc import Sequence
+
+import regex
 
 from foilsmith.core import markup
 from foilsmith.core.generation import Request
@@ -13,10 +14,11 @@ from foilsmith.methods.prompts.local import QUESTION_END, LocalPrompts, Written,
 from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.local.distractors import fitting, other_numbers, provenance
 from foilsmith.methods.sources.local.siblings import find_siblings
-from foilsmith.methods.sources.local.terms import Term, is_said
+from foilsmith.methods.sources.local.terms import Term, is_grounded, is_said
 from foilsmith.methods.text.headings import section_topic
 
 _QUESTION_TOKENS, _STATEMENT_TOKENS = 100, 56
+_LETTER = r"[\w--\p{Han}]"  # Chinese has no spaces to mark where a word ends
 _OTHERS, _CANDIDATES = 2, 8  # the most from each source but the model, and in all
 
 
@@ -74,7 +76,7 @@ class LocalWriter:
             return faulty(draft, "no-stem", "No question with a short answer was written.")
         if not self._language.is_english and detect_language(stem) == "en":
             return faulty(draft, "language", "It is in English, and the source is not.")
-        if not is_said(key, term.passage.text):
+        if not is_grounded(key, term.passage.text):
             return faulty(draft, "unsupported", "The passage does not hold the key.")
         if is_said(key, stem):
             return faulty(draft, "giveaway", "The stem holds the key.")
@@ -87,7 +89,7 @@ class LocalWriter:
         return [each if each.flags else self._blanked(each.question, next(replies)) for each in drafts]
 
     def _blanked(self, draft: Question, reply: Continuation) -> Judged:
-        key = re.compile(rf"(?<![A-Za-z\d]){re.escape(draft.answer)}(?![A-Za-z\d])", re.IGNORECASE)
+        key = regex.compile(rf"(?iV1)(?<!{_LETTER}){regex.escape(draft.answer)}(?!{_LETTER}|[+#])")
         stem, blanks = key.subn(BLANK, self._language.respell(reply.text.strip()))
         if blanks != 1 or not reply.ended:
             return faulty(draft, "no-stem", "No statement was written that holds the key once.")
