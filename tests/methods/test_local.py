@@ -109,6 +109,8 @@ def test_a_draft_has_evidence_features_and_no_second_key():
 def test_an_option_that_is_right_by_common_knowledge_is_replaced():
     [question] = draft(WORDS[:1], 1, Scripted("cousin | lever | pulley | wedge")).questions
     assert (question.distractors, question.spares) == (("lever", "pulley", "wedge"), ())
+    [question] = draft(["20"], 1, Scripted("cousin | lever | pulley | wedge")).questions
+    assert "cousin" in question.distractors
 
 
 def until_exhausted(keys, count, **options):

@@ -33,10 +33,10 @@ def saved(kind, folder):
 
 
 @torch.inference_mode()
-def read(model, tree, prompts):
+def read(model, tree, prompts, precision=torch.float32):
     leaves = [tree.leaf(prompt, 0) for prompt in prompts]
     nodes = dict.fromkeys(node for leaf in leaves for node in reversed(list(leaf.path())) if node.unread)
-    step = Pass(list(nodes), "cpu")
+    step = Pass(list(nodes), "cpu", precision)
     logits = model(step.tokens, position_ids=step.positions, use_cache=False, tree_pass=step).logits[0]
     for node in nodes:
         node.read = len(node.tokens)
@@ -57,6 +57,16 @@ def test_shared_beginnings_are_read_once_and_change_no_result(kind, tmp_path):
     logits, count = read(model, tree, later)
     assert count == 3
     assert torch.allclose(logits, expected, atol=0.05)
+
+
+@pytest.mark.parametrize("weights", [torch.float32, torch.bfloat16])
+@pytest.mark.parametrize("attention", [torch.float32, torch.bfloat16])
+def test_weights_and_attention_may_each_be_in_bf16(weights, attention, tmp_path):
+    plain, config = saved(SmolLM3Config, tmp_path)
+    model = AutoModelForCausalLM.from_pretrained(tmp_path, config=config, dtype=weights)
+    logits, _ = read(model, PrefixTree(config, "cpu", 0), PROMPTS, attention)
+    expected = torch.stack([plain(torch.tensor([prompt])).logits[0, -1] for prompt in PROMPTS])
+    assert (logits - expected).std() < 0.05 * expected.std()
 
 
 @pytest.mark.skipif(not torch.cpu.get_capabilities().get("avx2"), reason="int8 needs an x86 CPU")

@@ -80,12 +80,15 @@ def finish(draft: Question, assessment: Assessment, vocabulary: Vocabulary) -> J
 
 
 def check_without_passage(drafts: Sequence[Judged], model: InstructModel) -> list[Judged]:
-    """With the passage in view, the model overlooks options that are right by common knowledge."""
+    """With the passage in view, the model overlooks options that are right by common knowledge.
+
+    Numbers are exempt: without its passage, any limit is as believable as the right one.
+    """
     asked = [
         {
             text: is_accepted("", draft.stem, text, draft.answer)
             for text in (*draft.distractors, *draft.spares)
-            if not flags
+            if not (flags or is_number(draft.answer))
         }
         for draft, flags in drafts
     ]
