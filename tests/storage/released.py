@@ -68,7 +68,7 @@ def main():
         queue = JobQueue(Settings(home=home, database_url="", broker_url=""))
         fill(queue)
         hold_exam(queue)
-        with (FOLDER / f"{version('foilsmith')}.zip").open("w+b") as file:
+        with (FOLDER / f"{version('foilsmith')}.zip").open("x+b") as file:  # never over an earlier one
             back_up(queue.database, queue.folders, file)
         queue.database.close()
         with tarfile.open(FOLDER / f"{version('foilsmith')}.tar.xz", "w:xz") as tar:

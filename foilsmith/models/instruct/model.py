@@ -28,7 +28,7 @@ _FAMILY = ("smollm3", "llama")  # every layer attends to all earlier tokens
 _BATCH = 48  # each new token reads all the weights, so even a CPU gains from a large batch
 _CACHED_TOKENS = 7000  # 0.5 GB for SmolLM3-3B
 _CACHED_REPLIES = 10_000  # 80 MB
-PROBED_DEPTH = 0.55  # the 20th of 36 layers, whose states told good drafts from bad ones best
+_PROBED_DEPTH = 0.55  # the 20th of 36 layers, whose states told good drafts from bad ones best
 _INT8_VERSION = "int8-1"  # raise it when the quantisation or its calibration text changes
 # Without this mark, SmolLM3's template adds today's date, and a seed would give other questions tomorrow.
 _OWN_INSTRUCTIONS = "/system_override"
@@ -151,7 +151,7 @@ class LocalInstructModel:
                 output_hidden_states=True,
                 tree_pass=step,
             ).hidden_states
-            states = torch.stack([layers[round(PROBED_DEPTH * len(layers))][0], layers[-1][0]], dim=1)
+            states = torch.stack([layers[round(_PROBED_DEPTH * len(layers))][0], layers[-1][0]], dim=1)
             for node in nodes:
                 node.read, last[node] = len(node.tokens), states[step.last_row(node)].clone()
         middle, final = torch.stack([last[leaf] for leaf in leaves]).unbind(dim=1)
