@@ -60,8 +60,9 @@ def read_labels() -> list[dict]:
 def fit_probe(states: States, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
     scale = np.append(states.deviation * len(states.mean) ** 0.5, (states.odds.std() or 1) / ODDS_SIZE)
     centre = np.append(states.mean, states.odds.mean())
-    table = (states.inputs()[rows, :-1] - centre) / scale
-    model = LogisticRegression(C=PROBE_C, max_iter=500).fit(table, states.labels[rows])
+    table = (states.inputs()[rows, :-1].astype(np.float64) - centre) / scale
+    # A looser fit stops at a point that depends on how the processor rounds.
+    model = LogisticRegression(C=PROBE_C, tol=1e-7, max_iter=2000).fit(table, states.labels[rows])
     weights = model.coef_[0] / scale
     return np.append(weights, model.intercept_[0] - weights @ centre).astype(np.float32)
 
