@@ -26,7 +26,7 @@ from foilsmith.methods.sources import Judged
 from foilsmith.methods.sources.local.completing import top_up
 from foilsmith.methods.sources.local.passages import short_passages
 from foilsmith.methods.sources.local.source import LocalSource
-from foilsmith.methods.sources.local.terms import is_grounded, is_said
+from foilsmith.methods.sources.local.terms import is_grounded, is_said, key_terms
 from foilsmith.methods.sources.local.writer import LocalWriter
 
 ENGLISH = require_language("en")
@@ -111,6 +111,32 @@ def test_an_option_that_is_right_by_common_knowledge_is_replaced():
     assert (question.distractors, question.spares) == (("lever", "pulley", "wedge"), ())
     [question] = draft(["20"], 1, Scripted("cousin | lever | pulley | wedge")).questions
     assert "cousin" in question.distractors
+
+
+def test_a_key_that_alone_echoes_the_stem_is_a_giveaway():
+    assert not draft(["gadget-almrak"], 1).questions
+    [question] = draft(["gadget-almrak"], 1, Scripted("gadget-lever | gadget-axle | gadget-wedge")).questions
+    assert question.provenance.features["key_echo"] == 0
+
+
+def test_a_term_is_asked_about_once_with_or_without_its_article():
+    [held] = draft(WORDS[:1], 1).questions
+    held = held.model_copy(update={"answer": f"la {WORDS[0]}", "stem": "¿Qué es?", "evidence": None})
+    assert [each.answer for each in draft(WORDS[:2], 2, held=[held]).questions] == WORDS[1:2]
+    assert len(draft([f"l’{WORDS[0]}", WORDS[0]], 2).questions) == 1
+
+
+def test_a_passage_gives_each_of_its_numbers_once():
+    class Listing(Scripted):
+        def _reply(self, dialogue):
+            return "7 bits | 7 binary digits | 128 signs"
+
+    block = Block(
+        text="The code has 7 bits, or 7 binary digits, and so it can tell 128 signs apart.", location=""
+    )
+    passages = short_passages([Document(name="code.md", blocks=[block])], ENGLISH)
+    terms = key_terms(passages, Listing(), LocalPrompts(ENGLISH))
+    assert sorted(term.text.split()[0] for term in terms) == ["128", "7"]
 
 
 def until_exhausted(keys, count, **options):

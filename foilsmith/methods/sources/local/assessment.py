@@ -26,6 +26,7 @@ LEAST_FAIR = -0.5  # log-odds
 SURE_KEY = 0.0  # the model's own log-odds that the key is right
 _CAUTION = 0.5  # how much a candidate's odds of being right count against its odds of tempting
 _KNOWN_WRONG = -2.0  # the model's own log-odds that a distractor is right, without the passage
+_TELLING_ECHO = 0.2  # the share of its words that the key takes from the stem, beyond the distractors' share
 _WANTED = DRAFT_OPTIONS - 1
 
 Readings = dict[Probe, list[float]]  # one for a draft, or one for each of its candidates
@@ -74,6 +75,8 @@ def finish(draft: Question, assessment: Assessment, vocabulary: Vocabulary) -> J
         return Judged(draft, flags)
     assert draft.provenance
     features = _describe(draft, chosen.distractors, assessment, vocabulary)
+    if features["key_echo"] >= _TELLING_ECHO:
+        return faulty(draft, "giveaway", "The key echoes the stem, and the other options do not.")
     rounded = {name: round(float(value), 2) for name, value in features.items()}
     provenance = draft.provenance.model_copy(update={"features": rounded})
     return Judged(chosen.model_copy(update={"passage": None, "provenance": provenance}))

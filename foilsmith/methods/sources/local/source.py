@@ -22,7 +22,7 @@ from foilsmith.methods.sources.drafting.topics import MIN_SIMILARITY
 from foilsmith.methods.sources.local.assessment import assess, check_without_passage
 from foilsmith.methods.sources.local.distractors import METHOD
 from foilsmith.methods.sources.local.passages import Passage, short_passages
-from foilsmith.methods.sources.local.terms import Term, Vocabulary, is_number, is_said, key_terms
+from foilsmith.methods.sources.local.terms import Term, Vocabulary, is_number, is_said, key_terms, term_key
 from foilsmith.methods.sources.local.writer import LocalWriter
 
 KINDS = (Kind.QUESTION, Kind.CLOZE)
@@ -147,7 +147,7 @@ def _open_passages(passages: Sequence[Passage], request: Request) -> tuple[list[
 
 
 def _mark(state: str, term: Term) -> str:
-    return f"{state}:{answer_key(term.text)}"
+    return f"{state}:{term_key(term.text)}"
 
 
 def _is_barren(tried: frozenset[str], request: Request) -> bool:
@@ -159,12 +159,12 @@ def _is_barren(tried: frozenset[str], request: Request) -> bool:
 
 def _fresh(terms: Sequence[Term], request: Request) -> list[Term]:
     """Each promising term once, unless it was used or is a key already."""
-    keys = {answer_key(each.answer) for each in request.held}
+    keys = {term_key(each.answer) for each in request.held}
     fresh: dict[str, Term] = {}
     for term in terms:
-        unused = answer_key(term.text) not in keys and _mark("used", term) not in request.tried
+        unused = term_key(term.text) not in keys and _mark("used", term) not in request.tried
         if unused and term.promise >= _LEAST_PROMISE:
-            fresh.setdefault(answer_key(term.text), term)
+            fresh.setdefault(term_key(term.text), term)
     return list(fresh.values())
 
 

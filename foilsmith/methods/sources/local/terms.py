@@ -31,6 +31,11 @@ def is_number(key: str) -> bool:
     return key.lstrip("$€£-−")[:1].isdigit()
 
 
+def term_key(text: str) -> str:
+    """The same for a term with and without its article, in any language."""
+    return answer_key(_ARTICLE.sub("", text))
+
+
 def is_said(phrase: str, text: str) -> bool:
     """In any inflection, and with or without an article."""
     stems = word_stems(_ARTICLE.sub("", phrase))
@@ -45,6 +50,11 @@ def is_grounded(key: str, passage: str) -> bool:
     return is_said(unit if unit and is_number(key) else key, passage)
 
 
+def _subject(term: str) -> str:
+    """Within one passage, "7 bits" and "7 binary digits" would give the same question."""
+    return re.findall(r"\d[\d.,]*|$", term)[0] if is_number(term) else term_key(term)
+
+
 def key_terms(passages: Sequence[Passage], model: InstructModel, prompts: LocalPrompts) -> list[Term]:
     """The most promising first."""
     asked = [ask(each.text) for each in passages for ask in (prompts.terms, prompts.numbers)]
@@ -55,9 +65,8 @@ def key_terms(passages: Sequence[Passage], model: InstructModel, prompts: LocalP
         own: dict[str, str] = {}
         for texts, most in lists:
             said = (text for text in texts if text and not is_long(text) and is_grounded(text, passage.text))
-            own |= dict(
-                list({answer_key(text): text for text in said if answer_key(text) not in own}.items())[:most]
-            )
+            new = {_subject(text): text for text in said if _subject(text) not in own}
+            own |= dict(list(new.items())[:most])
         found += [(text, passage) for text in own.values()]
     promises = read_probe(Probe.TERM, model, [prompts.question(each.text, text) for text, each in found])
     terms = [Term(*each, promise) for each, promise in zip(found, promises, strict=True)]
