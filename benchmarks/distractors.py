@@ -66,6 +66,7 @@ def main() -> None:
     parser.add_argument("--second-stage", choices=SECOND_STAGES, default="infonce")
     parser.add_argument("--ablation", action="store_true")
     options = parser.parse_args()
+    options.work.mkdir(parents=True, exist_ok=True)
     settings, folder = Settings(), options.data / options.set
     models = load_models(settings.models, settings.model_cache)
     pipeline = ModelDistractorPipeline(cached_models(models), settings.model_cache)
