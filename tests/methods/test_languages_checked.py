@@ -60,3 +60,25 @@ def test_repeats_are_found_by_meaning_in_russian(models):
     )
     flags = find_repeats([Question(stem=stem, answer="Париж", language="ru") for stem in stems], models)
     assert [bool(each) for each in flags] == [False, False, True]
+
+
+@pytest.mark.parametrize(
+    ("code", "stem", "keys"),
+    [
+        ("de", "Wo liegt das Erbgut einer Tierzelle?", ("Der Zellkern", "Zellkern", "Die Zellwand")),
+        ("es", "¿Qué guarda los genes de una célula?", ("núcleo", "el núcleo", "el citoplasma")),
+        ("fr", "Quel gaz les plantes rejettent-elles ?", ("l’oxygène", "oxygène", "l’azote")),
+    ],
+)
+def test_a_repeat_is_found_with_or_without_the_article_of_its_key(models, code, stem, keys):
+    flags = find_repeats([Question(stem=stem, answer=key, language=code) for key in keys], models)
+    assert [bool(each) for each in flags] == [False, True, False]
+
+
+def test_two_cases_of_one_noun_are_two_questions(models):
+    asked = {
+        "dem Hund": "Wie lautet der Dativ von „Hund“?",
+        "den Hund": "Wie lautet der Akkusativ von „Hund“?",
+    }
+    drills = [Question(stem=stem, answer=key, language="de") for key, stem in asked.items()]
+    assert find_repeats(drills, models) == [[], []]

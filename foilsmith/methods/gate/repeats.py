@@ -15,6 +15,7 @@ from foilsmith.methods.retrieval.questions import word_stems
 from foilsmith.methods.text.english.words import ARTICLES, roots, uninflected, words
 from foilsmith.methods.text.language import question_language, table_entry
 from foilsmith.methods.text.polarity import is_negative
+from foilsmith.methods.text.words import without_article
 
 SAME_MEANING = 0.8
 _MOST = 0.7
@@ -36,7 +37,13 @@ def _could_repeat(one: Question, other: Question) -> bool:
     same_passage = not (one.passage and other.passage) or one.passage == other.passage
     same_polarity = is_negative(one) == is_negative(other)
     same_numbers = set(re.findall(r"\d+", one.stem)) == set(re.findall(r"\d+", other.stem))
-    return same_passage and same_polarity and same_numbers and bool(why_equivalent(one.answer, other.answer))
+    return same_passage and same_polarity and same_numbers and _same_key(one.answer, other.answer)
+
+
+def _same_key(one: str, other: str) -> bool:
+    """One may lack the other's article. Two articles, as in "dem Hund" and "den Hund", may be the point."""
+    spellings = {(one, other), (without_article(one), other), (one, without_article(other))}
+    return any(why_equivalent(*pair) for pair in spellings)
 
 
 def are_repeats(pairs: Sequence[tuple[Question, Question]], embedder: Embedder | None) -> list[bool]:
@@ -63,7 +70,8 @@ def find_repeats(questions: Sequence[Question], models: Models) -> list[list[Fla
     by_key: dict[tuple[str, ...], list[int]] = defaultdict(list)
     pairs = []
     for index, question in enumerate(questions):
-        key = tuple(uninflected(word) for word in words(question.answer) if word.lower() not in ARTICLES)
+        bare = words(without_article(question.answer))
+        key = tuple(uninflected(word) for word in bare if word.lower() not in ARTICLES)
         pairs += [(index, earlier) for earlier in by_key[key][-_COMPARED:]]
         by_key[key].append(index)
     by_language: dict[str, list[tuple[int, int]]] = defaultdict(list)

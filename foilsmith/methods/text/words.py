@@ -16,6 +16,9 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{Nd}}_]--{_CJK}]"
 _JOINER = rf"(?:(?<=\p{{L}})['’.:](?=\p{{L}})|(?<=\d)[.,](?=\d))(?={_LETTER})"
 _WORD = regex.compile(rf"(?P<unspaced>{_CJK}+)|{_LETTER}+(?:{_JOINER}{_LETTER}+)*", regex.VERSION1)
 _UNSPACED = regex.compile(_CJK)
+_ARTICLE = regex.compile(
+    r"(?i)^(?:(?:the|an?|d(?:e[mnrs]|ie|as|u)|ein\w{0,2}|el|l[aeo]s?|un[ae]?) |l['’])(?=\w{3})"
+)
 _FUNCTION_WORD = 5.9  # Zipf frequency
 _stemming = threading.Lock()  # a stemmer has state
 
@@ -28,6 +31,11 @@ def fold(text: str) -> str:
     """Equal for spellings that differ in letter case, in ё and е, or in the two Chinese scripts."""
     text = normalise(text).lower().replace("ё", "е")
     return convert_script(text, "t2s") if is_unspaced(text) else text
+
+
+def without_article(phrase: str) -> str:
+    """In English, German, Spanish or French."""
+    return _ARTICLE.sub("", phrase)
 
 
 def split_words(text: str) -> Iterator[str]:

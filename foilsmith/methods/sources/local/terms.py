@@ -11,12 +11,10 @@ from foilsmith.methods.probes import Probe, read_probe
 from foilsmith.methods.prompts.local import LocalPrompts, is_long, listed, tidy
 from foilsmith.methods.retrieval.questions import word_stems
 from foilsmith.methods.sources.local.passages import Passage, subjects
+from foilsmith.methods.text.words import without_article
 
 _LISTED, _EMPHASISED, _NUMBERS = 4, 3, 3  # the most of each from one passage
 _LIST_TOKENS = 20
-_ARTICLE = re.compile(
-    r"^(?:(?:the|an?|d(?:e[mnrs]|ie|as|u)|ein\w{0,2}|el|l[aeo]s?|un[ae]?) |l['’])(?=\w{3})", re.I
-)
 _CODE = re.compile("`([^`]+)`")
 
 
@@ -33,12 +31,12 @@ def is_number(key: str) -> bool:
 
 def term_key(text: str) -> str:
     """The same for a term with and without its article, in any language."""
-    return answer_key(_ARTICLE.sub("", text))
+    return answer_key(without_article(text))
 
 
 def is_said(phrase: str, text: str) -> bool:
     """In any inflection, and with or without an article."""
-    stems = word_stems(_ARTICLE.sub("", phrase))
+    stems = word_stems(without_article(phrase))
     if not set(re.findall(r"\d+", phrase)) <= set(re.findall(r"\d+", text)):
         return False
     return stems <= word_stems(text) if stems else phrase in text
@@ -89,7 +87,7 @@ class Vocabulary:
         self._marked = {text.casefold() for text in self.marked}
 
     def _forms(self, phrase: str) -> list[str]:
-        return [phrase.casefold(), _ARTICLE.sub("", phrase.casefold())]
+        return [phrase.casefold(), without_article(phrase.casefold())]
 
     def count(self, phrase: str) -> int:
         return max(map(self._text.count, self._forms(phrase)))
