@@ -1,6 +1,7 @@
 """A measured figure with its target, and what the parts of `python -m benchmarks` share."""
 
 import multiprocessing
+import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -31,6 +32,12 @@ class Figure(NamedTuple):
         if self.least is not None:
             return f"at least {self.least:g}"
         return "" if self.most is None else f"at most {self.most:g}"
+
+
+def default_environment(home: str) -> dict[str, str]:
+    """With none of the user's settings, so that no benchmark touches their database."""
+    others = {key: value for key, value in os.environ.items() if not key.startswith("FOILSMITH_")}
+    return others | {"FOILSMITH_HOME": home}
 
 
 def in_fresh_process(function: Callable[..., Result], *arguments: Any) -> Result:

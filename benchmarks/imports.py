@@ -1,6 +1,5 @@
 """Whether the commands that run no model stay clear of torch, and how soon they start."""
 
-import os
 import re
 import resource
 import subprocess
@@ -10,17 +9,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from urllib.request import urlopen
 
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, default_environment
 from tests.stocking import wait_for
 
 _COMMAND = [sys.executable, "-X", "importtime", "-m", "foilsmith"]
 _TIMED = ("banks list", "jobs list", "users list", "schedules list", "review --help", "export --help")
 _RUNS = 4
-
-
-def _environment(home: str) -> dict[str, str]:
-    others = {key: value for key, value in os.environ.items() if not key.startswith("FOILSMITH_")}
-    return others | {"FOILSMITH_HOME": home}
 
 
 def _torch_modules(log: str) -> int:
@@ -34,7 +28,7 @@ def _web_log() -> str:
     """From its start until it has served a page."""
     with tempfile.TemporaryDirectory() as home, (log := Path(home, "web.log")).open("w") as output:
         web = subprocess.Popen(
-            [*_COMMAND, "web", "--port", "0"], stdout=output, stderr=output, env=_environment(home)
+            [*_COMMAND, "web", "--port", "0"], stdout=output, stderr=output, env=default_environment(home)
         )
         try:
             address = wait_for(lambda: re.search(r"is at (http://[\w.:]+)", log.read_text()))[1]
@@ -58,7 +52,7 @@ def _processor_seconds(arguments: Sequence[str], environment: Mapping[str, str])
 
 def _start_ratios() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as home:
-        environment = _environment(home) | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": home}
+        environment = default_environment(home) | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": home}
         floor = _processor_seconds(["-c", "import click, pydantic_settings, sqlmodel"], environment)
         yield Figure("processor seconds to import click, pydantic-settings and SQLModel", floor)
         for command in _TIMED:

@@ -3,8 +3,8 @@
 python -m benchmarks.local_speed OUT TEXT... [-n 10] [--plain 4]
 
 It writes each side's questions to OUT. Read them against the rubric: the target is 10 times the plain loop's
-usable questions a processor minute, in under 8 GB. The default starts with no converted model, so its setup
-and its peak memory include the conversion.
+usable questions a processor minute, in under 8 GB. The default runs as a user's job, in an empty home, so its
+setup and its peak memory include the conversion.
 """
 
 import argparse
@@ -15,41 +15,36 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from benchmarks.figures import in_fresh_process, peak_memory
-from foilsmith.core.documents import Document
-from foilsmith.core.generation import Request
+import foilsmith
+from benchmarks.figures import default_environment, in_fresh_process, peak_memory
 from foilsmith.core.languages import resolve_language
-from foilsmith.core.questions import GENERATED_KINDS, Kind
 from foilsmith.core.settings import Settings
 from foilsmith.formats.documents import read_document
-from foilsmith.methods.generators import BuiltInGenerator
 from foilsmith.methods.sources.local.passages import short_passages
 from foilsmith.models.hub import fetch
-from foilsmith.models.loading import load_instruct, load_models
+from foilsmith.models.loading import load_instruct
+from foilsmith.models.residency import release_memory
 
 PROMPT = (
     "Write one multiple-choice question on this passage, with four options and the answer. Nothing else.\n\n"
 )
 MAX_TOKENS = 160
 
-Writer = Callable[[Document, int], list[str]]
+Writer = Callable[[Path, int], list[str]]
 
 
-def default(cache: Path) -> Writer:
+def default() -> Writer:
     settings = Settings()
-    models, instruct = load_models(settings.models, cache), load_instruct(settings.local_model, cache)
-    _ = instruct.name  # loads it
+    _ = load_instruct(settings.local_model, settings.model_cache).name  # converts it
+    release_memory()  # the job loads its own
 
-    def write(text: Document, count: int) -> list[str]:
-        [language] = resolve_language([text], None)
-        request = Request({Kind.QUESTION: count}, substitutes=GENERATED_KINDS, language=language.code)
-        batch = BuiltInGenerator([text], language, models, instruct).make(request)
-        return [each.model_dump_json(exclude_defaults=True) for each in batch.questions]
+    def write(path: Path, count: int) -> list[str]:
+        return [each.model_dump_json(exclude_defaults=True) for each in foilsmith.generate(path, count)]
 
     return write
 
 
-def plain(cache: Path) -> Writer:
+def plain() -> Writer:
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     folder = fetch(Settings().local_model)
@@ -63,20 +58,24 @@ def plain(cache: Path) -> Writer:
         [output] = model.generate(**inputs, max_new_tokens=MAX_TOKENS, do_sample=False, use_cache=True)
         return json.dumps(tokenizer.decode(output[inputs["input_ids"].shape[1] :], skip_special_tokens=True))
 
-    def write(text: Document, count: int) -> list[str]:
+    def write(path: Path, count: int) -> list[str]:
+        text = read_document(path.name, path.read_bytes())
         passages = short_passages([text], *resolve_language([text], None))
         return [ask(passages[(2 * n + 1) * len(passages) // (2 * count)].text) for n in range(count)]
 
     return write
 
 
-def timed(side: Callable[[Path], Writer], paths: list[Path], count: int, out: Path) -> str:
+def timed(side: Callable[[], Writer], paths: list[Path], count: int, out: Path) -> str:
     out.mkdir(parents=True, exist_ok=True)
-    with peak_memory() as peak, tempfile.TemporaryDirectory() as cache:
-        write, made = side(Path(cache)), 0
+    with peak_memory() as peak, tempfile.TemporaryDirectory() as home:
+        environment = default_environment(home)
+        os.environ.clear()
+        os.environ.update(environment)
+        write, made = side(), 0
         setup = time.process_time()
         for path in paths:
-            questions = write(read_document(path.name, path.read_bytes()), count)
+            questions = write(path, count)
             (out / f"{path.stem}.jsonl").write_text("\n".join(questions), "utf-8")
             made += len(questions)
         seconds = time.process_time() - setup
