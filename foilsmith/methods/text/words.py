@@ -35,7 +35,7 @@ def fold(text: str) -> str:
 
 def without_article(phrase: str) -> str:
     """In English, German, Spanish or French."""
-    return _ARTICLE.sub("", phrase)
+    return str(_ARTICLE.sub("", phrase))
 
 
 def split_words(text: str) -> Iterator[str]:
