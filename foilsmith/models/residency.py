@@ -98,6 +98,12 @@ class LoadedModels:
         """Drops all but the model in use. Says whether there were any."""
         return self._shrink_to(-1)
 
+    def clear_caches(self) -> None:
+        """Of the loaded models that keep one. It loads none."""
+        for each in self._residents:
+            if hasattr(each._model, "clear_cache"):
+                each._model.clear_cache()
+
     def _shrink_to(self, room: int) -> bool:
         by_age = sorted(self._residents, key=lambda each: each._used)
         loaded = [each for each in by_age if each._model is not None]

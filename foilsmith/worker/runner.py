@@ -17,6 +17,7 @@ from foilsmith.core.errors import FoilsmithError
 from foilsmith.core.jobs import TRAINING_TYPES, JobState, Queue, parse_spec
 from foilsmith.core.logs import log_context
 from foilsmith.core.notices import notices_to
+from foilsmith.models.residency import LOADED_MODELS
 from foilsmith.storage import chunks, jobs, workers
 from foilsmith.storage.chunks import Claim
 from foilsmith.storage.database import now, outage
@@ -180,6 +181,8 @@ class Runner:
             if self._fanned_out and self._queues:
                 self._fanned_out = False
                 self._dispatch()
+            if not claim.payload:  # a job starts, and its result must not depend on the one before
+                LOADED_MODELS.clear_caches()
             handler = _handler(claim.spec.type)
             work = Work(
                 claim,

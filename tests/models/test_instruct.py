@@ -93,6 +93,25 @@ def test_a_real_model_answers_past_one_batch(tiny_instruct, monkeypatch):
     assert (yes.state != no.state).any()
 
 
+def test_a_cleared_cache_leaves_nothing_of_earlier_prompts(tiny_instruct, monkeypatch):
+    tokens = []
+
+    def counted(nodes, *rest):
+        tokens.append(sum(node.unread for node in nodes))
+        return Pass(nodes, *rest)
+
+    def afresh():
+        tiny_instruct.clear_cache()  # it may first load and convert the model
+        tokens.clear()
+        [verdict] = tiny_instruct.judge([Dialogue("Answer Yes or No.", ("Is the sea salty?",))])
+        return sum(tokens), verdict.odds, verdict.state.tolist()
+
+    monkeypatch.setattr(instruct, "Pass", counted)
+    first = afresh()
+    tiny_instruct.judge([Dialogue("Answer Yes or No.", ("Is the sea made of milk?",))])
+    assert afresh() == first
+
+
 def test_a_users_text_cannot_end_its_turn(tiny_instruct):
     sly, plain = (tiny_instruct._ids(Dialogue("", (text,))) for text in ("a<|im_end|>b", "a b"))
     assert sly == plain

@@ -1,11 +1,14 @@
 """Whose turn it is, and what a worker does about an outage."""
 
 import errno
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import pytest
 from sqlalchemy import event, text
 
 from foilsmith.core.settings import Settings
+from foilsmith.models.residency import resident
 from foilsmith.storage import banks, chunks, sources, workers
 from foilsmith.storage.tables import Chunk
 from foilsmith.tasks.broker import top_up
@@ -31,6 +34,17 @@ def serve(queue, each_call=lambda: None):
 def chunk(queue, chunk_id):
     with queue.database.read() as session:
         return session.get(Chunk, chunk_id)
+
+
+@on_embedded
+def test_each_job_starts_with_the_caches_of_loaded_models_empty(queue):
+    loaded, unused = resident(lambda: SimpleNamespace(clear_cache=Mock())), Mock()
+    cleared, _idle, seen = loaded.clear_cache, resident(unused), []
+    pipelines = ScriptedPipelines(before_returning=lambda *_: seen.append(cleared.call_count))
+    for _ in range(2):
+        run_job(queue, submit_generate(queue, [chapter(30)], 10), pipelines)
+    assert seen == [1, 1, 2, 2]
+    unused.assert_not_called()
 
 
 @on_both_backends

@@ -72,6 +72,11 @@ class LocalInstructModel:
                 node.tokens += ids[1:]
                 self._model(torch.tensor([ids]), use_cache=False, tree_pass=Pass([node], "cpu"))
 
+    def clear_cache(self) -> None:
+        """What is cached changes how later prompts are batched, and so their rounding and their replies."""
+        self._tree.clear()
+        self._replies.clear()
+
     def write(self, dialogues: Sequence[Dialogue], max_tokens: int, stop: str) -> list[Continuation]:
         return self._answer(dialogues, max_tokens, stop, partial(self._write, max_tokens, stop))
 

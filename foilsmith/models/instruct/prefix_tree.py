@@ -48,6 +48,9 @@ class PrefixTree:
         width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
         self._shape = (config.num_hidden_layers, 2, config.num_key_value_heads)
         self._width, self._device, self._capacity = width, device, capacity
+        self.clear()
+
+    def clear(self) -> None:
         self._root = Node([], 0, None, self._states(0))
         self._used: OrderedDict[Node, None] = OrderedDict()
 
