@@ -1,7 +1,6 @@
 """How busy one job keeps a chat server, and what killing its worker costs. The server is a slow mock."""
 
 import json
-import os
 import random
 import subprocess
 import sys
@@ -12,7 +11,7 @@ import zlib
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, default_environment
 from tests.models.chat.mock_server import MODEL, serving
 from tests.scripted import sentences
 
@@ -41,8 +40,8 @@ def _job(kill_after=None):
         server.say, server.tutor.spoil = say, _spoil
         Path(folder, "book.md").write_text("\n\n".join(sentences(6 * QUESTIONS)))
         chat = {"URL": server.url, "MODEL": MODEL, "CONCURRENCY": str(SLOTS)}
-        environment = os.environ | {f"FOILSMITH_CHAT__{name}": value for name, value in chat.items()}
-        environment |= {"FOILSMITH_HOME": folder}
+        environment = default_environment(folder)
+        environment |= {f"FOILSMITH_CHAT__{name}": value for name, value in chat.items()}
 
         def start(*arguments):
             command = [sys.executable, "-m", "foilsmith", *arguments]

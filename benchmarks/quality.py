@@ -93,6 +93,8 @@ def main() -> None:
     arguments.out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(FOILSMITH_CACHE_DIR=str(Settings().model_cache), FOILSMITH_HOME=home)
+        # The user's choice of models is what is measured, but their database and queue are left alone.
+        os.environ.update(FOILSMITH_DATABASE_URL="", FOILSMITH_BROKER_URL="")
         worker = subprocess.Popen([*COMMAND, "worker"], stderr=subprocess.DEVNULL)  # keeps the models loaded
         try:
             measure(arguments.textbooks, arguments.out, arguments.kinds)

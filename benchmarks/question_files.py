@@ -17,6 +17,8 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from benchmarks.figures import default_environment
+
 FORMATS = {
     "jsonl": ".jsonl",
     "csv": ".csv",
@@ -63,7 +65,7 @@ def run(home: Path, count: int, *arguments: str | Path) -> Cost:
     """Runs one command, which must say that it handled all `count` questions."""
     process = subprocess.Popen(
         [sys.executable, "-m", "foilsmith", *map(str, arguments)],
-        env=os.environ | {"FOILSMITH_HOME": str(home), "FOILSMITH_DATABASE_URL": f"sqlite:///{home}.db"},
+        env=default_environment(str(home)),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.figures import Figure
+from benchmarks.figures import Figure, default_environment
 
 _QUESTIONS, _LENGTH = 1000, 40  # in the bank; drawn for each student
 _SMALL, _LARGE = 100_000, 1_000_000
@@ -46,7 +46,7 @@ def _processor_seconds(responses: int) -> float:
         with Path(folder, "answers.csv").open("w", newline="") as file:
             (writer := csv.writer(file)).writerow(("student", "question", "answer"))
             writer.writerows(_answers(responses))
-        environment = os.environ | {"FOILSMITH_HOME": f"{folder}/home", "FOILSMITH_DATABASE_URL": ""}
+        environment = default_environment(f"{folder}/home")
 
         def run(*arguments: str) -> bytes:
             command = [sys.executable, "-m", "foilsmith", *arguments, "--bank", "Bank"]
