@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import cache
 from typing import Any
 
-from foilsmith.methods.text.english.words import ARTICLES, FUNCTION_WORDS, root, uninflected, words
+from foilsmith.methods.text.english.words import FUNCTION_WORDS, after_article, root, uninflected, words
 from foilsmith.methods.text.words import fold
 
 _NUMBER_WORDS = (
@@ -72,7 +72,7 @@ def equal_values(first: str, second: str) -> bool:
 
 def _bare_words(text: str) -> list[str]:
     parts = re.findall(r"\w+|[^\w\s.,;'’\"“”-]|(?<!\w)-|-(?!\w)|(?<=\d)[.,](?=\d)", text)
-    return parts[1:] if len(parts) > 1 and parts[0].lower() in ARTICLES else parts
+    return after_article(parts)
 
 
 def same_words(first: str, second: str) -> bool:

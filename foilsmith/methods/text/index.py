@@ -13,7 +13,7 @@ from foilsmith.core.documents import Block, Document
 from foilsmith.core.protocols import Embedder, Models, Vectors
 from foilsmith.core.questions import Question
 from foilsmith.methods.text.english.sentences import analyse_sentences
-from foilsmith.methods.text.english.words import ARTICLES, roots, uninflected
+from foilsmith.methods.text.english.words import after_article, roots, uninflected
 from foilsmith.methods.text.language import own_text, question_language, table_entry
 from foilsmith.methods.text.sentences import Sentence, sentences_of
 from foilsmith.methods.text.words import content_stems, fold, stem, word_spans
@@ -36,7 +36,7 @@ def _spelled(text: str, language: str) -> tuple[tuple[str, ...], tuple[Span, ...
 
 def _phrase_words(phrase: str, language: str) -> tuple[str, ...]:
     found, _ = _spelled(phrase, language)
-    return found[1:] if len(found) > 1 and found[0] in ARTICLES else found
+    return tuple(after_article(found))
 
 
 def locate(phrase: str, text: str, language: str = "en") -> list[Span]:

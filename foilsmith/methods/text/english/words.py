@@ -1,6 +1,7 @@
 """Single words: their forms, their rarity and their articles."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 import lemminflect
@@ -119,11 +120,14 @@ def roots(text: str) -> frozenset[str]:
     return frozenset(map(root, content_words(text)))
 
 
+def after_article(parts: Sequence[str]) -> list[str]:
+    """A phrase's words, less a leading article. A lone "A" is kept."""
+    return list(parts[1:] if len(parts) > 1 and parts[0].lower() in ARTICLES else parts)
+
+
 def phrase_key(phrase: str) -> str:
     """Equal for a phrase in the singular and the plural, with or without article, hyphens or capitals."""
-    parts = [part for word in words(phrase) for part in re.split(r"[-–‐]", word)]
-    if len(parts) > 1 and parts[0].lower() in ARTICLES:
-        del parts[0]
+    parts = after_article([part for word in words(phrase) for part in re.split(r"[-–‐]", word)])
     return " ".join([*(part.lower() for part in parts[:-1]), *map(singular, parts[-1:])])
 
 
